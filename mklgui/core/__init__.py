@@ -1,0 +1,1 @@
+"""What every layer shares: specifications, errors, progress, parallel work and safe writes."""

@@ -1,0 +1,57 @@
+"""Numpy arrays as fields of a specification: read-only in memory, exact in JSON."""
+
+import base64
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic_core import core_schema
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """Base64 keeps every bit and every NaN, and is far quicker than decimal text for long series."""
+
+    dtype: str
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        return core_schema.no_info_plain_validator_function(
+            self._load,
+            serialization=core_schema.plain_serializer_function_ser_schema(self._dump, when_used="json"),
+        )
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "description": f"An array in row-major order, of numpy type {self.dtype}",
+            "properties": {
+                "shape": {"type": "array", "items": {"type": "integer", "minimum": 0}},
+                "base64": {"type": "string"},
+            },
+            "required": ["shape", "base64"],
+            "additionalProperties": False,
+        }
+
+    def _load(self, value: Any) -> NDArray[Any]:
+        try:
+            if isinstance(value, dict):
+                raw = base64.b64decode(value["base64"], validate=True)
+                return np.frombuffer(raw, self.dtype).reshape(value["shape"])
+            array = np.asarray(value, self.dtype)
+        except (KeyError, TypeError) as error:
+            raise ValueError("not an array of numbers") from error
+        if array.flags.writeable:
+            array = array.copy()
+            array.flags.writeable = False
+        return array
+
+    def _dump(self, array: NDArray[Any]) -> dict[str, Any]:
+        return {"shape": list(array.shape), "base64": base64.b64encode(array.tobytes()).decode("ascii")}
+
+
+StoredFloats = Annotated[Floats, _Stored("<f8")]
+StoredIntegers = Annotated[Integers, _Stored("<i8")]

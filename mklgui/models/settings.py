@@ -1,0 +1,59 @@
+"""Everything that defines a kernel machine before it is fitted."""
+
+from typing import Literal
+
+from mklgui.core.spec import Spec, setting
+from mklgui.kernels import AnyKernel, Gaussian, Linear
+
+
+class MachineSettings(Spec):
+    kernels: tuple[AnyKernel, ...] = (Linear(), Gaussian(sigma=1.0), Gaussian(sigma=2.5))
+    loss: Literal["epsilon", "squared"] = setting(
+        "epsilon",
+        "Loss",
+        "ε-insensitive keeps few support vectors and resists outliers. Squared is more precise on clean data.",
+        labels=("ε-insensitive", "Squared"),
+    )
+    C: float = setting(
+        1000.0,
+        "C",
+        "The price of a training error. Raise it to fit clean data closely; lower it for noisy data.",
+        gt=0,
+        usual=(1e-2, 1e6),
+        log=True,
+    )
+    epsilon: float = setting(
+        0.01,
+        "ε",
+        "Errors below this, in scaled units, are free. Lower it for precision; raise it for fewer support vectors.",
+        ge=0,
+        usual=(1e-5, 0.5),
+        log=True,
+    )
+    weighting: Literal["sparse", "lp", "equal"] = setting(
+        "sparse",
+        "Weights",
+        "Sparse weights pick a few kernels, ℓp weights blend them, and equal weights average them all.",
+        labels=("Sparse", "ℓp norm", "Equal"),
+    )
+    p: float = setting(
+        2.0, "p", "The norm of ℓp weights. Near 1 they are sparse; raise it to even them out.", gt=1, le=100
+    )
+    normalization: Literal["trace", "cosine", "none"] = setting(
+        "trace",
+        "Normalisation",
+        "Puts kernels on one scale. Trace suits most work; cosine is the first paper's equation 8.",
+        labels=("Trace", "Cosine", "None"),
+    )
+    scaling: Literal["symmetric", "unit", "standard"] = setting(
+        "symmetric",
+        "Scaling",
+        "How inputs and target are scaled, from training rows only. Chebyshev kernels need a bounded range.",
+        labels=("−1 to 1", "0 to 1", "Mean 0, deviation 1"),
+    )
+    solver: Literal["auto", "interior-point", "working-set", "low-rank", "clarabel"] = setting(
+        "auto",
+        "Solver",
+        "Automatic picks the quickest route. Clarabel is the general solver, far slower, for cross-checks.",
+        labels=("Automatic", "Interior point", "Working set", "Low rank", "cvxpy + Clarabel"),
+    )
