@@ -1,0 +1,163 @@
+"""When each row of a series happens. Rows are evenly spaced, so rows past the end have times too."""
+
+import math
+from datetime import datetime
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, NaiveDatetime
+
+from mklgui.core.arrays import Floats
+from mklgui.core.spec import Spec
+
+Stamps = NDArray[np.datetime64]
+
+DAY = 86400.0
+YEAR = 365.25 * DAY
+SECONDS_IN = {"ps": 1e-12, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "hour": 3600.0}
+SECONDS_IN |= {"day": DAY, "week": 7 * DAY, "month": YEAR / 12, "year": YEAR}
+_WORDS = {"hour", "day", "business day", "week", "month", "year", "row"}
+
+
+def quantity(amount: float, unit: str, digits: int = 6) -> str:
+    """Such as "40 ns", "1 day" or "3.5 years"."""
+    number = f"{float(f'{amount:.{digits}g}'):.12g}"
+    return f"{number} {unit}{'s' if unit in _WORDS and number != '1' else ''}".rstrip()
+
+
+def exact_span(seconds: float) -> str:
+    """A step, in the largest unit that holds it a whole number of times."""
+    for unit in ("day", "hour", "min"):
+        if seconds % SECONDS_IN[unit] == 0:
+            return quantity(seconds / SECONDS_IN[unit], unit)
+    for unit in ("s", "ms", "µs", "ns", "ps"):
+        amount = round(seconds / SECONDS_IN[unit], 9)
+        if amount >= 1 and (unit in ("ns", "ps") or seconds >= 1 or amount.is_integer()):
+            return quantity(amount, unit)
+        if seconds >= 1e-4 and unit == "ms":
+            break
+    return quantity(seconds, "s")
+
+
+def rough_span(seconds: float) -> str:
+    """A length of time to three digits, in a unit that is easy to picture."""
+    units = [unit for unit, size in SECONDS_IN.items() if unit != "week" and 2 * size <= seconds]
+    unit = units[-1] if units else "s"
+    return quantity(seconds / SECONDS_IN[unit], unit, 3)
+
+
+class StepAxis(Spec):
+    """Time as a number. The default counts rows, for a series whose step is not given."""
+
+    type: Literal["step"] = "step"
+    start: float = 0.0
+    step: float = Field(1.0, gt=0)
+    unit: str = ""
+    name: str = "step"
+    is_date: ClassVar[bool] = False
+
+    def positions(self, rows: ArrayLike) -> Floats:
+        return self.start + self.step * np.asarray(rows, np.float64)
+
+    def labels(self, rows: ArrayLike) -> list[str]:
+        # Rounding far below the step hides the binary residue in sums such as 0.1 + 0.2.
+        decimals = 9 - math.floor(math.log10(self.step))
+        return [f"{round(time, decimals) + 0.0:.15g}" for time in self.positions(rows).tolist()]
+
+    def row_at(self, position: float) -> int:
+        return round((position - self.start) / self.step)
+
+    def sliced(self, first_row: int, every: int = 1) -> "StepAxis":
+        """The axis of `values[first_row::every]`."""
+        return self.replace(start=self.start + first_row * self.step, step=self.step * every)
+
+    @property
+    def step_text(self) -> str | None:
+        if self.name == "step" and not self.unit:
+            return None
+        return exact_span(self.step) if self.unit == "s" else quantity(self.step, self.unit)
+
+    def duration(self, steps: float) -> str | None:
+        if self.step_text is None:
+            return None
+        length = steps * self.step
+        return rough_span(length) if self.unit == "s" else quantity(length, self.unit or "time units", 3)
+
+
+class CalendarAxis(Spec):
+    """Time as dates, `step` periods apart."""
+
+    type: Literal["calendar"] = "calendar"
+    start: NaiveDatetime
+    step: float = Field(1.0, gt=0)
+    period: Literal["second", "business day", "month", "month end"]
+    utc_offset: int | None = Field(None, gt=-1440, lt=1440)
+    """Minutes by which `start` and the labels are ahead of UTC, where the file gave a time zone."""
+    name: str = "date"
+    unit: ClassVar[str] = ""
+    is_date: ClassVar[bool] = True
+
+    def stamps(self, rows: ArrayLike) -> Stamps:
+        start = np.datetime64(self.start, "us")
+        periods = self.step * np.asarray(rows, np.float64)
+        if self.period == "second":
+            return start + np.rint(periods * 1e6).astype("m8[us]")
+        whole, day = np.rint(periods).astype(np.int64), start.astype("M8[D]")
+        if self.period == "business day":
+            days = np.busday_offset(day, whole, roll="forward")
+        else:
+            months = start.astype("M8[M]") + whole
+            day_of_month = 31 if self.period == "month end" else self.start.day
+            last_days = (months + 1).astype("M8[D]") - 1
+            days = np.minimum(months.astype("M8[D]") + (day_of_month - 1), last_days)
+        return np.asarray(days + (start - day))
+
+    def positions(self, rows: ArrayLike) -> Floats:
+        """Seconds since 1970, UTC."""
+        return self.stamps(rows).astype(np.int64) / 1e6 - 60.0 * (self.utc_offset or 0)
+
+    def labels(self, rows: ArrayLike) -> list[str]:
+        """ISO 8601, to the precision that the axis needs."""
+        probe = self.stamps([0, 1, 2])
+        units: tuple[Literal["D", "s", "ms", "us"], ...] = ("D", "s", "ms", "us")
+        unit = next(unit for unit in units if (probe.astype(f"M8[{unit}]") == probe).all())
+        zone = ""
+        if self.utc_offset is not None and unit != "D":
+            hours, minutes = divmod(abs(self.utc_offset), 60)
+            zone = f"{'-' if self.utc_offset < 0 else '+'}{hours:02}:{minutes:02}"
+        texts = np.datetime_as_string(self.stamps(rows), unit).tolist()
+        return [text.replace("T", " ") + zone for text in texts]
+
+    def row_at(self, position: float) -> int:
+        guess = round((position - float(self.positions(0))) / self._mean_seconds)
+        near = np.arange(guess - 3, guess + 4)
+        return int(near[np.abs(self.positions(near) - position).argmin()])
+
+    def sliced(self, first_row: int, every: int = 1) -> "CalendarAxis":
+        """The axis of `values[first_row::every]`."""
+        start: datetime = self.stamps([first_row])[0].item()
+        return self.replace(start=start, step=self.step * every)
+
+    @property
+    def _mean_seconds(self) -> float:
+        return self.step * {"second": 1.0, "business day": DAY * 7 / 5}.get(self.period, YEAR / 12)
+
+    @property
+    def step_text(self) -> str:
+        if self.period == "second":
+            return exact_span(self.step)
+        if self.period == "business day":
+            return quantity(self.step, self.period)
+        return quantity(self.step, "month") if self.step % 12 else quantity(self.step / 12, "year")
+
+    def duration(self, steps: float) -> str:
+        if self.period == "business day":
+            return quantity(steps * self.step, self.period, 3)
+        seconds = steps * self._mean_seconds
+        if self._mean_seconds <= seconds < 2 * self._mean_seconds:
+            return self.step_text if steps == 1 else rough_span(seconds)
+        return rough_span(seconds)
+
+
+TimeAxis = Annotated[StepAxis | CalendarAxis, Field(discriminator="type")]
