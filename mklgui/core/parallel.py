@@ -1,0 +1,156 @@
+"""Independent pieces of work, on every local core or on a Dask cluster."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from mklgui.core.errors import Cancelled, Refusal
+from mklgui.core.monitor import Monitor
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_POLL_SECONDS = 0.05
+_IDLE_SECONDS = 120
+_CONNECT_SECONDS = 10
+# Libraries that a worker loads later read these; threadpoolctl reaches only the ones already loaded.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+
+_inside_task = ContextVar("inside_task", default=False)
+_warm_pools: dict[int, Any] = {}
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def parallel_map(
+    function: Callable[[Item], Outcome],
+    items: Iterable[Item],
+    monitor: Monitor | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[tuple[int, Outcome | Exception]]:
+    """Yield each item's index and outcome as it finishes. One item's failure does not stop the others."""
+    monitor = monitor or Monitor()
+    waiting = deque(enumerate(items))
+    workers = workers or core_count()
+    if _inside_task.get() or (scheduler is None and min(workers, len(waiting)) <= 1):
+        for index, item in waiting:
+            monitor.check()
+            yield index, _attempt(function, item)
+    elif scheduler is not None:
+        with _cluster(scheduler) as cluster:
+            yield from _drain(cluster, function, waiting, len(waiting), monitor)
+    else:
+        yield from _survive_crashes(function, waiting, workers, monitor)
+
+
+def parallel_list(
+    function: Callable[[Item], Outcome],
+    items: Iterable[Item],
+    monitor: Monitor | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> list[Outcome]:
+    """Every outcome, in the items' order. The first failure is raised."""
+    outcomes: dict[int, Outcome] = {}
+    for index, outcome in parallel_map(function, items, monitor, workers=workers, scheduler=scheduler):
+        if isinstance(outcome, Exception):
+            raise outcome
+        outcomes[index] = outcome
+    return [outcomes[index] for index in sorted(outcomes)]
+
+
+def _attempt(function: Callable[[Item], Outcome], item: Item) -> Outcome | Exception:
+    """One BLAS thread everywhere, so that cores are not oversubscribed and sums round alike."""
+    token = _inside_task.set(True)
+    try:
+        with threadpool_limits(1):
+            return function(item)
+    except Cancelled:
+        raise
+    except Exception as error:
+        return error
+    finally:
+        _inside_task.reset(token)
+
+
+def _drain(
+    executor: Executor,
+    function: Callable[[Item], Outcome],
+    waiting: deque[tuple[int, Item]],
+    in_flight: int,
+    monitor: Monitor,
+) -> Iterator[tuple[int, Outcome | Exception]]:
+    """Work through `waiting`. If the executor breaks, unfinished items are put back at its front."""
+    running: dict[Future[Outcome | Exception], tuple[int, Item]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < in_flight:
+                future = executor.submit(_attempt, function, waiting[0][1])
+                running[future] = waiting.popleft()
+            monitor.check()
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                failure = future.exception()
+                if isinstance(failure, BrokenExecutor):
+                    raise failure
+                yield running.pop(future)[0], failure if isinstance(failure, Exception) else future.result()
+    finally:
+        waiting.extendleft(reversed(running.values()))
+
+
+def _survive_crashes(
+    function: Callable[[Item], Outcome], waiting: deque[tuple[int, Item]], workers: int, monitor: Monitor
+) -> Iterator[tuple[int, Outcome | Exception]]:
+    """A worker that dies takes the pool with it, so the first suspect is then tried alone."""
+    while waiting:
+        try:
+            with _local_pool(workers) as pool:
+                yield from _drain(pool, function, waiting, 2 * workers, monitor)
+        except BrokenExecutor:
+            suspect = waiting.popleft()
+            try:
+                with _local_pool(workers) as pool:
+                    yield from _drain(pool, function, deque([suspect]), 1, monitor)
+            except BrokenExecutor:
+                yield suspect[0], Refusal("A worker process died, perhaps for lack of memory.")
+
+
+@contextmanager
+def _local_pool(workers: int) -> Iterator[Executor]:
+    """Each job has a pool to itself, so that cancelling one can kill its workers and harm no other."""
+    # Unlike the standard pool, loky does not rerun the user's script in every worker.
+    from loky import ProcessPoolExecutor
+
+    pool = _warm_pools.pop(workers, None) or ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    if _warm_pools.setdefault(workers, pool) is not pool:
+        pool.shutdown()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise Refusal("Running on a cluster needs Dask: install mklgui with its [dask] extra.") from error
+    try:
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise Refusal(f"No Dask scheduler answered at {address}.", "scheduler") from error
+    with client:
+        yield client.get_executor(pure=False)
