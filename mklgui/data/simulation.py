@@ -1,0 +1,122 @@
+"""A built-in system, sampled as an instrument would sample it."""
+
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.core.spec import Spec, setting
+from mklgui.data import systems
+from mklgui.data.systems import AnySystem
+from mklgui.data.time_axis import StepAxis
+
+if TYPE_CHECKING:
+    from mklgui.data.dataset import Dataset
+
+UPDATES_BETWEEN_REPORTS = 20_000
+MOST_UPDATES_PER_SAMPLE = 50_000
+ESCAPED = 1e6
+"""No attractor of a built-in system comes near this size."""
+
+
+class Simulation(Spec):
+    type: Literal["simulation"] = "simulation"
+    system: AnySystem = systems.Lorenz()
+    length: int = setting(
+        3000, "Length", "How many samples to keep.", ge=2, le=5_000_000, usual=(300, 10_000), log=True
+    )
+    step: float | None = setting(
+        None,
+        "Step",
+        "The time between samples; whole iterations for a map. Longer steps are harder to predict.",
+        ge=1e-6,
+        le=1e6,
+        labels=("Usual for the system",),
+    )
+    transient: int = setting(
+        500, "Transient", "Samples dropped at the start, while the motion settles.", ge=0, le=1_000_000
+    )
+    noise: float = setting(
+        0.0,
+        "Noise",
+        "Gaussian measurement noise, as a fraction of each coordinate's standard deviation: 0.01 is 1%.",
+        ge=0,
+        le=10,
+        usual=(0, 0.1),
+    )
+    seed: int = setting(
+        0, "Noise seed", "Another seed draws other noise on the same orbit.", ge=0, le=2**31 - 1
+    )
+
+    @property
+    def sampling_step(self) -> float:
+        return self.system.sampling_step(self.step)
+
+    def generate(self, monitor: Monitor | None = None) -> "Dataset":
+        # A dataset names the simulation that made it, so the import cannot stand at the top.
+        from mklgui.data.dataset import Column, Dataset
+
+        system, step = self.system, self.sampling_step
+        states = self._orbit(monitor or Monitor())[self.transient :]
+        at_rest = np.allclose(states[-1], states[-10:], rtol=1e-9, atol=1e-12)
+        exponent = None if at_rest else system.published_exponent
+        notes = [f"With these settings, the {system.label} system comes to rest."] if at_rest else []
+        if self.step not in (None, step):
+            notes.append(f"A map moves in whole iterations, so the step is {step:g}, not {self.step:g}.")
+        if self.noise:
+            draws = np.random.default_rng(self.seed).standard_normal(states.shape)
+            states = states + self.noise * states.std(axis=0) * draws
+        return Dataset(
+            name=system.label,
+            columns=tuple(
+                Column(name=name, values=states[:, i]) for i, name in enumerate(system.coordinates)
+            ),
+            preferred=system.coordinates[0],
+            time=StepAxis(start=self.transient * step, step=step, name=system.time_name),
+            origin=self,
+            notes=tuple(notes),
+            lyapunov_per_step=None if exponent is None else exponent * step,
+        )
+
+    def _orbit(self, monitor: Monitor) -> Floats:
+        updates = self.system.updates_per_sample(self.sampling_step)
+        if updates > MOST_UPDATES_PER_SAMPLE:
+            raise Refusal(
+                f"Each sample would take {updates:,} steps of the system, and the limit is "
+                f"{MOST_UPDATES_PER_SAMPLE:,}. Shorten the step between samples.",
+                "step",
+            )
+        states = np.empty((self.transient + self.length, len(self.system.coordinates)))
+        numbers = chain.from_iterable(self.system.orbit(self.sampling_step))
+        rows = max(1, UPDATES_BETWEEN_REPORTS // updates)
+        for first in range(0, len(states), rows):
+            monitor.report("Simulating", first / len(states))
+            block = states[first : first + rows]
+            try:
+                block.flat = np.fromiter(islice(numbers, block.size), np.float64)
+            except (OverflowError, ValueError):  # What powers and cosines make of infinity.
+                block.fill(np.inf)
+            if not (np.abs(block) < ESCAPED).all():
+                raise Refusal(
+                    f"The {self.system.label} system runs off to infinity. {self.system.remedy}", "system"
+                )
+        return states
+
+
+_PAPER_LORENZ = systems.Lorenz(sigma=16, rho=45.92, beta=4)
+
+SYSTEM_PRESETS = {
+    "Lorenz": Simulation(),
+    "Lorenz (Zhang and Hu)": Simulation(system=_PAPER_LORENZ, step=0.02),
+    "Hénon": Simulation(system=systems.Henon()),
+    "Mackey-Glass, τ = 17": Simulation(system=systems.MackeyGlass()),
+    "Mackey-Glass, τ = 30": Simulation(system=systems.MackeyGlass(tau=30)),
+    "Mackey-Glass map (Zhang and Hu)": Simulation(system=systems.MackeyGlassMap()),
+    "Rössler": Simulation(system=systems.Rossler()),
+    "Chua": Simulation(system=systems.Chua()),
+    "Ikeda": Simulation(system=systems.Ikeda()),
+    "Logistic": Simulation(system=systems.Logistic()),
+}
