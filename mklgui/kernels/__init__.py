@@ -1,0 +1,43 @@
+"""Kernel formulas, their normalisation and their validity."""
+
+from mklgui.kernels.base import Kernel, RadialKernel
+from mklgui.kernels.catalogue import CHEBYSHEV_PAPER_SET, KERNELS, MKL_PAPER_SET, PRESETS, AnyKernel
+from mklgui.kernels.chebyshev import (
+    ChebyshevKernel,
+    GeneralizedChebyshev,
+    ModifiedChebyshev,
+    OrthogonalChebyshev,
+)
+from mklgui.kernels.classic import Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
+from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_matrices
+from mklgui.kernels.inspection import Definiteness, definiteness, shape_curve
+from mklgui.kernels.pairs import Pairs, squared_distances
+
+__all__ = [
+    "CHEBYSHEV_PAPER_SET",
+    "KERNELS",
+    "MKL_PAPER_SET",
+    "PRESETS",
+    "AnyKernel",
+    "ChebyshevKernel",
+    "Definiteness",
+    "FittedKernel",
+    "Gaussian",
+    "GeneralizedChebyshev",
+    "Kernel",
+    "Linear",
+    "Matern",
+    "ModifiedChebyshev",
+    "Normalization",
+    "OrthogonalChebyshev",
+    "Pairs",
+    "Polynomial",
+    "RadialKernel",
+    "Sigmoid",
+    "Wavelet",
+    "definiteness",
+    "fit_kernel",
+    "gram_matrices",
+    "shape_curve",
+    "squared_distances",
+]

@@ -1,0 +1,108 @@
+"""The kernels in common use."""
+
+from typing import Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.spec import setting
+from mklgui.kernels.base import Kernel, RadialKernel, decay
+from mklgui.kernels.pairs import Pairs
+
+_WIDTH_HELP = "How far a point's influence reaches. Lower it for fine detail; raise it for a smoother fit."
+_SLOPE_HELP = "Scales the inner product. Raise it to bend the fit more."
+
+
+class Linear(Kernel):
+    label = "Linear"
+    formula = "⟨x, z⟩"
+    type: Literal["linear"] = "linear"
+
+    def of(self, pairs: Pairs) -> Floats:
+        return pairs.inner
+
+
+class Gaussian(RadialKernel):
+    label = "Gaussian"
+    formula = "exp(−‖x − z‖² / 2σ²)"
+    type: Literal["gaussian"] = "gaussian"
+    sigma: float = setting(1.0, "σ", _WIDTH_HELP, gt=0, usual=(0.05, 20), log=True)
+
+    def of_squared_distance(self, d2: Floats) -> Floats:
+        return decay(d2, 0.5 / self.sigma / self.sigma)
+
+
+class Matern(RadialKernel):
+    label = "Matérn"
+    formula = "p(r) exp(−r), r = √(2ν) ‖x − z‖ / σ; p = 1, 1 + r or 1 + r + r²/3"
+    type: Literal["matern"] = "matern"
+    sigma: float = setting(1.0, "σ", _WIDTH_HELP, gt=0, usual=(0.05, 50), log=True)
+    nu: Literal[0.5, 1.5, 2.5] = setting(  # type: ignore[valid-type]
+        2.5,
+        "ν",
+        "Smoothness. 1/2 allows corners, and 5/2 is close to a Gaussian.",
+        labels=("1/2", "3/2", "5/2"),
+    )
+
+    def of_squared_distance(self, d2: Floats) -> Floats:
+        r = np.sqrt(d2)
+        r *= np.sqrt(2 * self.nu) / self.sigma
+        values = decay(r, 1.0)
+        if self.nu == 2.5:
+            r *= r / 3 + 1
+        if self.nu > 0.5:
+            r += 1
+            values *= r
+        return values
+
+
+class Polynomial(Kernel):
+    label = "Polynomial"
+    formula = "(γ ⟨x, z⟩ + c)ᵈ"
+    type: Literal["polynomial"] = "polynomial"
+    degree: int = setting(
+        3, "Degree", "The highest power, d. Raise it for a more winding fit.", ge=1, le=20, usual=(2, 6)
+    )
+    gamma: float = setting(1.0, "γ", _SLOPE_HELP, gt=0, usual=(0.01, 10), log=True)
+    coef0: float = setting(1.0, "c", "The share of the lower powers. At 0 only the highest is left.", ge=0)
+
+    def of(self, pairs: Pairs) -> Floats:
+        base = pairs.inner * self.gamma
+        base += self.coef0
+        # Repeated products are several times as fast as numpy's general power.
+        values = base.copy()
+        for _ in range(self.degree - 1):
+            values *= base
+        return values
+
+
+class Wavelet(Kernel):
+    label = "Wavelet"
+    formula = "∏ⱼ cos(1.75 (xⱼ − zⱼ) / a) · exp(−‖x − z‖² / 2a²)"
+    type: Literal["wavelet"] = "wavelet"
+    dilation: float = setting(2.0, "a", _WIDTH_HELP, gt=0, usual=(0.1, 40), log=True)
+
+    def of(self, pairs: Pairs) -> Floats:
+        values = decay(pairs.squared_distance, 0.5 / self.dilation / self.dilation)
+        for index in range(pairs.dimension):
+            values *= pairs.coordinate(index).dot(self._wave)
+        return values
+
+    def _wave(self, x: Floats) -> Floats:
+        # cos(u − v) = cos u cos v + sin u sin v needs a cosine for each point, not for each pair.
+        phase = 1.75 / self.dilation * x
+        return np.hstack([np.cos(phase), np.sin(phase)])
+
+
+class Sigmoid(Kernel):
+    label = "Sigmoid"
+    formula = "tanh(γ ⟨x, z⟩ + c)"
+    positive_semidefinite = False
+    type: Literal["sigmoid"] = "sigmoid"
+    gamma: float = setting(0.5, "γ", _SLOPE_HELP, gt=0, usual=(0.01, 10), log=True)
+    coef0: float = setting(0.0, "c", "Shifts the curve. Away from 0 it adds even powers.", usual=(-2, 2))
+
+    def of(self, pairs: Pairs) -> Floats:
+        values = pairs.inner * self.gamma
+        values += self.coef0
+        return np.tanh(values, out=values)

@@ -1,0 +1,141 @@
+"""A kernel made ready for one training set: drawn into its domain, repaired if indefinite, and normalised."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.errors import Refusal
+from mklgui.core.spec import Spec
+from mklgui.kernels.base import Kernel
+from mklgui.kernels.catalogue import AnyKernel
+from mklgui.kernels.edge import REACH, continued, outside
+from mklgui.kernels.inspection import ROUNDING, spread_rows
+from mklgui.kernels.pairs import MatchedPairs, Pairs
+
+Normalization = Literal["trace", "cosine", "none"]
+
+# Scaling leaves the extreme training values within rounding of a bound, on either side of it.
+_SLACK = 1e-9
+_LANDMARKS = 400
+
+
+class FittedKernel(Spec):
+    kernel: AnyKernel
+    normalization: Normalization = "none"
+    scale: float = 1.0
+    training_box: StoredFloats | None = None
+    """The centre and half-width of each input, where training points had to be drawn into the domain."""
+    landmarks: StoredFloats | None = None
+    projection: StoredFloats | None = None
+    """Takes an indefinite kernel's values at the landmarks to the features of its positive part."""
+    notes: tuple[str, ...] = ()
+
+    def __call__(self, X: Floats, Z: Floats | None = None) -> Floats:
+        matrix: Floats = gram_matrices([self], X, Z)[0]
+        return matrix
+
+    def diagonal(self, X: Floats) -> Floats:
+        plain = self._plain_diagonal(self.kernel.points(X))
+        return (plain > 0).astype(float) if self.normalization == "cosine" else plain * self.scale
+
+    def outside_domain(self, X: Floats) -> int:
+        """How many rows the edge rule applies to."""
+        if self.training_box is None:
+            return self.kernel.outside_domain(X)
+        return int(outside(self._drawn_in(self.kernel.points(X)), REACH + _SLACK).sum())
+
+    def write(self, pairs: Pairs, out: Floats) -> None:
+        """Put the normalised matrix in `out`. The points are already divided by the kernel's widths."""
+        if self.normalization == "cosine":
+            np.multiply(self._plain(pairs), self._inverse_lengths(pairs.X)[:, None], out=out)
+            out *= self._inverse_lengths(pairs.Z)
+        else:
+            np.multiply(self._plain(pairs), self.scale, out=out)
+
+    def _plain(self, pairs: Pairs) -> Floats:
+        if self.landmarks is not None:
+            return pairs.dot(self._positive_features)
+        if self.training_box is not None:
+            X = self._drawn_in(pairs.X)
+            drawn_in = type(pairs)(X, X if pairs.Z is pairs.X else self._drawn_in(pairs.Z))
+            return continued(self.kernel.of, drawn_in, REACH + _SLACK)
+        return self.kernel.on(pairs)
+
+    def _plain_diagonal(self, points: Floats) -> Floats:
+        return self._plain(MatchedPairs(points, points))
+
+    def _inverse_lengths(self, points: Floats) -> Floats:
+        # The linear kernel's origin has no direction, so it is given no likeness to anything.
+        lengths = np.sqrt(self._plain_diagonal(points))
+        inverse: Floats = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        return inverse
+
+    def _drawn_in(self, points: Floats) -> Floats:
+        assert self.training_box is not None
+        drawn_in: Floats = (points - self.training_box[0]) * (REACH / self.training_box[1])
+        return drawn_in
+
+    def _positive_features(self, points: Floats) -> Floats:
+        assert self.landmarks is not None
+        assert self.projection is not None
+        return self.kernel.on(Pairs(points, self.landmarks)) @ self.projection
+
+
+def fit_kernel(kernel: Kernel, X: Floats, normalization: Normalization = "trace") -> FittedKernel:
+    points = kernel.points(X)
+    fields: dict[str, Any] = {"kernel": kernel, "normalization": normalization}
+    if not kernel.positive_semidefinite:
+        fields |= _repair(kernel, points)
+    elif kernel.bounded_domain:
+        fields |= _draw_in(kernel, points)
+    fitted = FittedKernel(**fields)
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = float(fitted._plain_diagonal(points).mean())
+    if not np.isfinite(mean):
+        raise Refusal(f"{kernel.describe()} overflows on these inputs. Scale them or lower it.", "kernels")
+    if normalization == "trace" and mean > np.finfo(float).tiny:
+        return fitted.model_copy(update={"scale": 1 / mean})
+    return fitted
+
+
+def gram_matrices(kernels: Sequence[FittedKernel], X: Floats, Z: Floats | None = None) -> Floats:
+    """One matrix for each kernel. Kernels with the same widths share distances and inner products."""
+    Z = X if Z is None else Z
+    matrices = np.empty((len(kernels), len(X), len(Z)))
+    shared: dict[tuple[float, ...] | None, Pairs] = {}
+    for fitted, matrix in zip(kernels, matrices, strict=True):
+        kernel = fitted.kernel
+        if kernel.widths not in shared:
+            left = kernel.points(X)
+            shared[kernel.widths] = Pairs(left, left if Z is X else kernel.points(Z))
+        fitted.write(shared[kernel.widths], matrix)
+    return matrices
+
+
+def _draw_in(kernel: Kernel, points: Floats) -> dict[str, Any]:
+    count = int(outside(points, 1 - _SLACK).sum())
+    if not count:
+        return {}
+    low, high = points.min(axis=0), points.max(axis=0)
+    note = (
+        f"{count} of {len(points)} training points lay at or beyond the edge of the {kernel.label} kernel's "
+        f"domain, so it sees each input's training range as ±{REACH}."
+    )
+    return {"training_box": [(low + high) / 2, np.where(high > low, (high - low) / 2, 1)], "notes": (note,)}
+
+
+def _repair(kernel: Kernel, points: Floats) -> dict[str, Any]:
+    """Keep the positive part of the spectrum, as features that new points get in the same way."""
+    landmarks = spread_rows(points, _LANDMARKS)
+    values, vectors = np.linalg.eigh(kernel.on(Pairs(landmarks, landmarks)))
+    size = np.abs(values)
+    kept = values > ROUNDING * size.max()
+    removed = size[values < 0].sum() / (size.sum() or 1)
+    note = (
+        f"{kernel.describe()} is not positive semidefinite, so it was repaired for training and prediction "
+        f"alike: its negative eigenvalues, {100 * removed:.2g}% of the spectrum, were set to zero."
+    )
+    projection = vectors[:, kept] / np.sqrt(values[kept])
+    return {"landmarks": landmarks, "projection": projection, "notes": (note,)}

@@ -1,0 +1,85 @@
+"""What kernel formulas are written in: distances and inner products of pairs of points."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+
+# Up to this many coordinate differences, subtracting directly beats a matrix product.
+_FEW_DIFFERENCES = 8192
+# Below this share of a point's squared length, the product form has lost four digits to cancellation.
+_CANCELLATION = 1e-4
+
+
+def squared_lengths(X: Floats) -> Floats:
+    lengths: Floats = np.einsum("...k,...k->...", X, X)
+    return lengths
+
+
+def squared_distances(X: Floats, Z: Floats) -> Floats:
+    """‖x − z‖² for every pair, to full relative accuracy even for points that nearly coincide."""
+    if X.size * len(Z) <= _FEW_DIFFERENCES:
+        return squared_lengths(X[:, None] - Z)
+    centre = Z.mean(axis=0)
+    left, right = X - centre, Z - centre
+    lengths = squared_lengths(left)[:, None]
+    distances: Floats = (
+        np.hstack([-2 * left, lengths, np.ones_like(lengths)])
+        @ np.column_stack([right, np.ones(len(Z)), squared_lengths(right)]).T
+    )
+    close = np.flatnonzero(distances <= _CANCELLATION * lengths)
+    rows, columns = np.divmod(close, len(Z))
+    distances.flat[close] = sum((x[rows] - z[columns]) ** 2 for x, z in zip(X.T, Z.T, strict=True))
+    return distances
+
+
+class Pairs:
+    """Every row of X with every row of Z. Kernels share the cached arrays, so they never write to them."""
+
+    def __init__(self, X: Floats, Z: Floats) -> None:
+        self.X, self.Z = X, Z
+
+    @property
+    def dimension(self) -> int:
+        return int(self.X.shape[1])
+
+    @cached_property
+    def inner(self) -> Floats:
+        """⟨x, z⟩"""
+        return self._dot(self.X, self.Z)
+
+    @cached_property
+    def squared_distance(self) -> Floats:
+        """‖x − z‖²"""
+        return squared_distances(self.X, self.Z)
+
+    def dot(self, features: Callable[[Floats], Floats]) -> Floats:
+        """⟨features(x), features(z)⟩, as a new array."""
+        left = features(self.X)
+        return self._dot(left, left if self.Z is self.X else features(self.Z))
+
+    def coordinate(self, index: int) -> Self:
+        """The same pairs, seen along one input."""
+        x = self.X[:, index, None]
+        return type(self)(x, x if self.Z is self.X else self.Z[:, index, None])
+
+    @staticmethod
+    def _dot(left: Floats, right: Floats) -> Floats:
+        # Given one array twice, numpy takes a symmetric routine that is slower for thin matrices.
+        return np.dot(left, (right.copy() if right is left else right).T)  # type: ignore[no-any-return]
+
+
+class MatchedPairs(Pairs):
+    """Each row of X with the same row of Z, so that a kernel's one formula also gives its diagonal."""
+
+    @cached_property
+    def squared_distance(self) -> Floats:
+        return squared_lengths(self.X - self.Z)
+
+    @staticmethod
+    def _dot(left: Floats, right: Floats) -> Floats:
+        products: Floats = np.einsum("ik,ik->i", left, right)
+        return products
