@@ -1,6 +1,7 @@
 """Numpy arrays as fields of a specification: read-only in memory, exact in JSON."""
 
 import base64
+import zlib
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -31,8 +32,9 @@ class _Stored:
             "properties": {
                 "shape": {"type": "array", "items": {"type": "integer", "minimum": 0}},
                 "base64": {"type": "string"},
+                "crc32": {"type": "integer"},
             },
-            "required": ["shape", "base64"],
+            "required": ["shape", "base64", "crc32"],
             "additionalProperties": False,
         }
 
@@ -40,17 +42,21 @@ class _Stored:
         try:
             if isinstance(value, dict):
                 raw = base64.b64decode(value["base64"], validate=True)
+                if zlib.crc32(raw) != value["crc32"]:
+                    raise ValueError("the numbers do not match their checksum")
                 return np.frombuffer(raw, self.dtype).reshape(value["shape"])
             array = np.asarray(value, self.dtype)
         except (KeyError, TypeError) as error:
             raise ValueError("not an array of numbers") from error
-        if array.flags.writeable:
+        if array.flags.writeable or not array.flags.c_contiguous:
+            # One memory order, so that a model predicts the same bits before and after it is saved.
             array = array.copy()
             array.flags.writeable = False
         return array
 
     def _dump(self, array: NDArray[Any]) -> dict[str, Any]:
-        return {"shape": list(array.shape), "base64": base64.b64encode(array.tobytes()).decode("ascii")}
+        raw = array.tobytes()
+        return {"shape": list(array.shape), "base64": base64.b64encode(raw).decode(), "crc32": zlib.crc32(raw)}
 
 
 StoredFloats = Annotated[Floats, _Stored("<f8")]

@@ -129,10 +129,14 @@ def _survive_crashes(
 @contextmanager
 def _local_pool(workers: int) -> Iterator[Executor]:
     """Each job has a pool to itself, so that cancelling one can kill its workers and harm no other."""
-    # Unlike the standard pool, loky does not rerun the user's script in every worker.
     from loky import ProcessPoolExecutor
+    from loky.backend import get_context
 
-    pool = _warm_pools.pop(workers, None) or ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    # loky's own start method does not rerun the user's script in every worker, but a bundle needs "spawn".
+    context = get_context("spawn" if getattr(sys, "frozen", False) else "loky")
+    pool = _warm_pools.pop(workers, None) or ProcessPoolExecutor(
+        workers, timeout=_IDLE_SECONDS, context=context, env=_ONE_THREAD
+    )
     try:
         yield pool
     except BaseException:
