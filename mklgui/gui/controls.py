@@ -1,0 +1,229 @@
+"""The editor for each kind of setting."""
+
+import math
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSlider, QWidget
+
+from mklgui.core.spec import Hints
+from mklgui.gui.widgets import ComboBox, describe
+
+_SLIDER_STEPS = 200
+
+
+class Control(QWidget):
+    """`field` takes the keyboard. Values are passed on unchecked, for the specification to judge."""
+
+    edited = Signal(object)
+    dragged = Signal(object)
+
+    def __init__(self, field: QWidget) -> None:
+        super().__init__()
+        self.field = field
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row.addWidget(field)
+        self.setFocusProxy(field)
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def describe(self, name: str, help: str) -> None:
+        describe(self.field, name, help)
+
+
+class Switch(Control):
+    field: QCheckBox
+
+    def __init__(self) -> None:
+        super().__init__(QCheckBox())
+        self.field.toggled.connect(self._toggle)
+
+    def show_value(self, value: bool) -> None:
+        with QSignalBlocker(self.field):
+            self.field.setChecked(value)
+
+    def _toggle(self, on: bool) -> None:
+        self.edited.emit(on)
+
+
+class Choice(Control):
+    field: ComboBox
+
+    def __init__(self, values: tuple[Any, ...], labels: tuple[str, ...]) -> None:
+        super().__init__(ComboBox())
+        self._values = values
+        self.field.addItems(labels)
+        self.field.currentIndexChanged.connect(self._choose)
+
+    def show_value(self, value: Any) -> None:
+        with QSignalBlocker(self.field):
+            self.field.setCurrentIndex(self._values.index(value))
+
+    def _choose(self, index: int) -> None:
+        self.edited.emit(self._values[index])
+
+
+class _LineEdit(QLineEdit):
+    stepped = Signal(int)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key())):
+            self.stepped.emit(step)
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: Any) -> bool:
+        # With nothing typed, Undo and Redo belong to the window.
+        if event.type() == event.Type.ShortcutOverride and not self.isModified():
+            keys = QKeySequence.StandardKey
+            if event.matches(keys.Undo) or event.matches(keys.Redo):
+                return False
+        return super().event(event)
+
+
+class Text(Control):
+    field: _LineEdit
+
+    def __init__(self, blank: str = "", optional: bool = False) -> None:
+        super().__init__(_LineEdit(placeholderText=blank))
+        self._optional = optional
+        self._shown = ""
+        self.field.setMinimumWidth(44)
+        self.field.editingFinished.connect(self._commit)
+
+    def show_value(self, value: Any) -> None:
+        self._shown = "" if value is None else self._format(value)
+        self.field.setText(self._shown)
+        self.field.setCursorPosition(0)
+
+    def _commit(self) -> None:
+        # Leaving a field untouched must not round its value to the digits shown.
+        if (text := self.field.text()) != self._shown:
+            self.edited.emit(None if self._optional and not text.strip() else self._parse(text))
+
+    def _format(self, value: Any) -> str:
+        return str(value)
+
+    def _parse(self, text: str) -> Any:
+        return text
+
+
+def format_number(value: float) -> str:
+    if isinstance(value, int):
+        return str(value)
+    digits, _, exponent = f"{value:.6g}".partition("e")
+    return f"{digits}e{int(exponent)}" if exponent else digits
+
+
+def parse_number(text: str) -> float | str:
+    """Takes 1e-3 and 8/3. Other text is returned as it is, for the specification to refuse."""
+    above, slash, below = text.replace("−", "-").partition("/")
+    try:
+        return float(above) / float(below) if slash else int(above) if above.isdecimal() else float(above)
+    except (ValueError, ZeroDivisionError):
+        return text
+
+
+class Numbers(Text):
+    def _format(self, value: tuple[float, ...]) -> str:
+        return ", ".join(map(format_number, value))
+
+    def _parse(self, text: str) -> tuple[float | str, ...]:
+        return tuple(map(parse_number, text.replace(",", " ").split()))
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Number(Text):
+    """The arrow keys step it. A setting with a usual range also gets a slider."""
+
+    def __init__(self, whole: bool, optional: bool, hints: Hints) -> None:
+        super().__init__(hints.labels[0] if hints.labels else "None" if optional else "", optional)
+        self._whole, self._hints = whole, hints
+        self._value: float | None = None
+        self.field.stepped.connect(self._step)
+        self.slider: QSlider | None = None
+        if hints.usual:
+            low, high = hints.usual
+            steps = int(min(high - low, _SLIDER_STEPS)) if whole and not hints.log else _SLIDER_STEPS
+            self.slider = _Slider(Qt.Orientation.Horizontal, maximum=steps, pageStep=max(steps // 10, 1))
+            # The field beside it serves the keyboard, so Tab stops once for each setting.
+            self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            self.slider.valueChanged.connect(self._slide)
+            self.slider.sliderReleased.connect(self._release)
+            self.field.setFixedWidth(78 if optional else 64)
+            self.row.addWidget(self.slider, 1)
+
+    def describe(self, name: str, help: str) -> None:
+        super().describe(name, help)
+        if self.slider:
+            describe(self.slider, f"{name} slider", help)
+
+    def show_value(self, value: float | None) -> None:
+        super().show_value(value)
+        self._value = value
+        if self.slider and not self.slider.isSliderDown():
+            low, high = self._ends()
+            place = 0 if value is None else (self._scaled(value) - low) / (high - low)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(min(max(place, 0), 1) * self.slider.maximum()))
+
+    def _format(self, value: float) -> str:
+        return format_number(value)
+
+    def _parse(self, text: str) -> float | str:
+        return parse_number(text)
+
+    def _scaled(self, value: float) -> float:
+        return math.log(max(value, 1e-300)) if self._hints.log else value
+
+    def _ends(self) -> tuple[float, float]:
+        assert self._hints.usual
+        return self._scaled(self._hints.usual[0]), self._scaled(self._hints.usual[1])
+
+    def _slide(self, position: int) -> None:
+        assert self.slider
+        low, high = self._ends()
+        value = low + (high - low) * position / self.slider.maximum()
+        value = math.exp(value) if self._hints.log else value
+        signal = self.dragged if self.slider.isSliderDown() else self.edited
+        signal.emit(round(value) if self._whole else float(f"{value:.3g}"))
+
+    def _release(self) -> None:
+        self.edited.emit(self._value)
+
+    def _step(self, direction: int) -> None:
+        self._commit()
+        value = self._value or 0
+        if self._whole:
+            self.edited.emit(value + direction)
+        elif self._hints.log and value:
+            self.edited.emit(float(f"{value * 10 ** (direction / 10):.3g}"))
+        else:
+            size = 10 ** (math.floor(math.log10(abs(value))) - 1) if value else 0.01
+            self.edited.emit(float(f"{value + direction * size:.6g}"))
+
+
+def control_for(field: FieldInfo, hints: Hints) -> Control:
+    kinds = get_args(field.annotation) if get_origin(field.annotation) in (Union, UnionType) else ()
+    optional = NoneType in kinds
+    kind = next((each for each in kinds if each is not NoneType), field.annotation)
+    blank = hints.labels[0] if hints.labels else ""
+    if get_origin(kind) is Literal or (kind is bool and optional):
+        values = (None,) * optional + (get_args(kind) or (True, False))
+        names = {"None": "Automatic", "True": "Yes", "False": "No"}
+        plain = tuple(names.get(str(value), str(value).capitalize()) for value in values)
+        return Choice(values, plain[: len(values) - len(hints.labels)] + hints.labels)
+    if kind is bool:
+        return Switch()
+    if kind in (int, float):
+        return Number(kind is int, optional, hints)
+    return Text(blank, optional) if kind is str else Numbers(blank, optional)

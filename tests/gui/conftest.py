@@ -1,0 +1,59 @@
+"""Every Qt test gets a private home, and fails if it leaves a widget, a thread or a timer behind."""
+
+import gc
+
+import pytest
+import shiboken6
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QApplication
+
+from mklgui.gui import theme
+from mklgui.gui.worker import _threads, stop_all_jobs
+
+
+def flush_deletions():
+    for _ in range(2):
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        QApplication.processEvents()
+
+
+def open_widgets():
+    return [widget for widget in QApplication.topLevelWidgets() if widget.parent() is None]
+
+
+def ticking_timers():
+    wrappers = shiboken6.Shiboken.getAllValidWrappers()
+    return [
+        each for each in wrappers if isinstance(each, QTimer) and each.isActive() and not each.isSingleShot()
+    ]
+
+
+@pytest.fixture(scope="session")
+def styled_app(qapp):
+    theme.apply(theme.LIGHT)
+    return qapp
+
+
+@pytest.fixture(autouse=True)
+def app_home(styled_app, tmp_path_factory, monkeypatch):
+    """The folder of preferences, logs and autosaves. Give each widget you make to `qtbot.addWidget`."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("MKLGUI_HOME", str(folder))
+    yield folder
+    flush_deletions()
+    abandoned = sum(not thread.monitor.cancelled and thread.isRunning() for thread in _threads)
+    stop_all_jobs()
+    flush_deletions()
+    if open_widgets() or ticking_timers():
+        gc.collect()
+        flush_deletions()
+    widgets, timers = open_widgets(), ticking_timers()
+    leaks = [repr(each) for each in widgets + timers]
+    for timer in timers:
+        timer.stop()
+    for widget in widgets:
+        widget.deleteLater()
+    flush_deletions()
+    theme.apply(theme.LIGHT)
+    assert not abandoned, "a job was still running, and nothing had cancelled it"
+    assert not leaks, f"left behind: {leaks}"
