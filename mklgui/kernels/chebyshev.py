@@ -22,7 +22,7 @@ class ChebyshevKernel(Kernel):
     )
 
     def polynomials(self, X: Floats) -> Floats:
-        """P₀(x) to Pₙ(x) side by side. For a vector x the even orders are scalars and the odd ones vectors."""
+        """P₀(x) to Pₙ(x) side by side. For a vector x, even orders are scalars and odd ones vectors."""
         terms = [np.ones((len(X), 1)), self.kind * X]
         for order in range(2, self.order + 1):
             product = X * terms[-1] if order % 2 else np.einsum("ik,ik->i", X, terms[-1])[:, None]
