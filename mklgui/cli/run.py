@@ -1,0 +1,5 @@
+"""`mklgui forecast`."""
+
+
+def rerun() -> None:
+    raise NotImplementedError

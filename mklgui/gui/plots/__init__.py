@@ -1,0 +1,21 @@
+"""Plots. A `Chart` says what to show, and a `Plot` shows it."""
+
+from mklgui.gui.plots.base import Plot
+from mklgui.gui.plots.chart import Axis, Chart, named, time_axis
+from mklgui.gui.plots.marks import Band, Bars, HeatMap, Line, Mark, Points, Rule, Text
+
+__all__ = [
+    "Axis",
+    "Band",
+    "Bars",
+    "Chart",
+    "HeatMap",
+    "Line",
+    "Mark",
+    "Plot",
+    "Points",
+    "Rule",
+    "Text",
+    "named",
+    "time_axis",
+]

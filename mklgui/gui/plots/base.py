@@ -1,0 +1,149 @@
+"""A plot in the window: a title, a legend and a canvas, with the means to zoom, copy and export it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from mklgui.gui import theme
+from mklgui.gui.plots import legend
+from mklgui.gui.plots.canvas import Canvas
+from mklgui.gui.plots.chart import Chart
+from mklgui.gui.plots.style import Style
+from mklgui.gui.widgets import ElidedLabel, ToolButton, tooltip
+
+_MOST_LEGEND_ROWS = 2
+_MOUSE_HELP = (
+    "Drag to pan and scroll to zoom; or use the arrow keys, plus and minus. Double-click or 0 resets."
+)
+
+
+class _Legend(QWidget):
+    toggled = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setToolTip(tooltip("Click an entry to hide or show it."))
+        self.setAccessibleName("Legend")
+        self.entries: list[legend.Entry] = []
+        self.hidden: set[str] = set()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        style = Style.on_screen()
+        with QPainter(self) as painter:
+            for entry in self.entries:
+                painter.setOpacity(0.35 if entry.mark.label in self.hidden else 1.0)
+                legend.paint_entry(painter, entry, style)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for entry in self.entries:
+            if entry.box.contains(event.position()) and event.button() == Qt.MouseButton.LeftButton:
+                self.toggled.emit(entry.mark.label)
+
+
+class Plot(QWidget):
+    """Shows one `Chart` after another. The user's zoom lasts while the axes mean the same."""
+
+    clicked = Signal(float, float)
+    """Where the user clicked, in the data's units."""
+
+    def __init__(self, title: str = "", message: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.chart = Chart(title)
+        self.canvas = Canvas()
+        self.canvas.setAccessibleDescription(_MOUSE_HELP)
+        self.canvas.clicked.connect(self.clicked)
+        self.canvas.zoomed.connect(self._offer_reset)
+        self.title = ElidedLabel("heading")
+        self.legend = _Legend()
+        self.legend.toggled.connect(self._toggle)
+        self._reset = ToolButton(f"Reset zoom\n{_MOUSE_HELP}", self.reset_zoom, icon="fit")
+        self._reset.setAccessibleName("Reset zoom")
+        self.header = QHBoxLayout(spacing=0)
+        self.header.addWidget(self.title, 1)
+        self.header.addWidget(self._reset)
+        self.header.addStrut(20)
+        self.body = QVBoxLayout(self, spacing=0)
+        self.body.setContentsMargins(6, 3, 4, 3)
+        self.body.addLayout(self.header)
+        self.body.addWidget(self.legend)
+        self.body.addWidget(self.canvas, 1)
+        theme.changed.connect(self._repaint)
+        self.explain(message)
+
+    def sizeHint(self) -> QSize:
+        return QSize(360, 240)
+
+    def show_chart(self, chart: Chart) -> None:
+        meanings = [[replace(axis, limits=None) for axis in (c.x, c.y)] for c in (chart, self.chart)]
+        if not chart.empty:
+            kept = zip(self.canvas.zoom, *meanings, strict=True)
+            self.canvas.zoom = [span if new == old else None for span, new, old in kept]
+        # A passing message must not cost the user their zoom.
+        self.chart = replace(chart, x=self.chart.x, y=self.chart.y) if chart.empty else chart
+        self.title.setText(chart.title)
+        self.canvas.setAccessibleName(f"{chart.title} plot. {chart.message}".strip())
+        self._draw()
+
+    def explain(self, message: str) -> None:
+        """Say why there is nothing to draw."""
+        self.show_chart(Chart(self.chart.title, message=message))
+
+    def as_seen(self) -> Chart:
+        """The chart as the user has zoomed it, without the marks that they have hidden."""
+        return self.canvas.as_seen()
+
+    def reset_zoom(self) -> None:
+        self.canvas.reset_zoom()
+
+    def menu(self) -> QMenu:
+        # The export dialog is built on plots, so it cannot be imported before them.
+        from mklgui.gui import export
+
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("&Reset zoom", self.reset_zoom)
+        menu.addAction("&Copy image", lambda: export.copy_figure(self, [self.as_seen()]))
+        menu.addAction("&Export figure…", lambda: export.export_figure(self, [self.as_seen()]))
+        for action in menu.actions():
+            action.setEnabled(not self.chart.empty)
+        return menu
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu().popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_legend()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours.border))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+
+    def _draw(self) -> None:
+        self._fit_legend()
+        hidden = self.legend.hidden & {entry.mark.label for entry in self.legend.entries}
+        marks = tuple(mark for mark in self.chart.marks if mark.label not in hidden)
+        all_hidden = "Everything is hidden. Click the legend to show it." if hidden and not marks else ""
+        self.canvas.show_chart(replace(self.chart, marks=marks, message=self.chart.message or all_hidden))
+        self._offer_reset()
+
+    def _fit_legend(self) -> None:
+        self.legend.entries = legend.lay_out(self.chart, Style.on_screen(), self.width() - 12)
+        rows = max(_MOST_LEGEND_ROWS, self.height() // 70)
+        self.legend.setFixedHeight(int(min(legend.height(self.legend.entries), rows * legend.ROW)))
+        self.legend.update()
+
+    def _toggle(self, label: str) -> None:
+        self.legend.hidden ^= {label}
+        self._draw()
+
+    def _offer_reset(self) -> None:
+        self._reset.setVisible(any(self.canvas.zoom) and not self.chart.empty)
+
+    def _repaint(self) -> None:
+        self.update()

@@ -1,0 +1,111 @@
+"""What a plot shows, as plain values. The window and every export draw from the same description."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mklgui.core.arrays import Floats
+from mklgui.data import TimeAxis
+from mklgui.gui.plots.marks import Mark
+
+Span = tuple[float, float]
+View = tuple[Span, Span]
+"""The x and y ranges in sight, in axis coordinates: powers of ten on a logarithmic axis."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    _: KW_ONLY
+    log: bool = False
+    whole: bool = False
+    """Ticks fall on whole numbers only."""
+    categories: tuple[str, ...] = ()
+    """Names for the positions 0, 1, 2 and so on, in place of numbers."""
+    limits: Span | None = None
+    """The first view, in the data's units. Without limits, the axis fits the marks."""
+    time: TimeAxis | None = None
+    hidden: bool = False
+
+    @property
+    def dates(self) -> bool:
+        return self.time is not None and self.time.is_date
+
+    def forward(self, values: ArrayLike) -> Floats:
+        """From the data's units to axis coordinates."""
+        array = np.asarray(values, np.float64)
+        return np.log10(np.where(array > 0, array, np.nan)) if self.log else array
+
+    def backward(self, coordinate: float) -> float:
+        return 10.0 ** min(coordinate, 300.0) if self.log else coordinate
+
+    def describe(self, value: float) -> str:
+        """A value as the cursor read-out gives it."""
+        if self.time is not None:
+            return self.time.labels([self.time.row_at(value)])[0]
+        if 0 <= round(value) < len(self.categories):
+            return self.categories[round(value)]
+        return f"{value:.6g}"
+
+
+def named(name: str, unit: str) -> str:
+    """An axis label, such as "current (mA)"."""
+    return f"{name} ({unit})" if unit and f"({unit})" not in name and f"[{unit}]" not in name else name
+
+
+def time_axis(time: TimeAxis, limits: Span | None = None) -> Axis:
+    """The axis for positions that come from `time.positions`."""
+    return Axis(named(time.name, time.unit), time=time, limits=limits, whole=time.step_text is None)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    x: Axis = Axis()
+    y: Axis = Axis()
+    marks: tuple[Mark, ...] = ()
+    """Drawn in order, so the last lies on top."""
+    _: KW_ONLY
+    message: str = ""
+    """Why there is nothing to draw. It takes the place of the axes."""
+    along_time: bool = False
+    """Every mark's x rises. Long series are then thinned to the pixels, and y fits what is in sight."""
+    square: bool = False
+    """A unit is as long on one axis as on the other."""
+
+    @property
+    def empty(self) -> bool:
+        return bool(self.message) or not self.marks
+
+    def fit_x(self) -> Span:
+        return _fit(
+            self.x,
+            [span for mark in self.marks if (span := mark.x_extent(self))],
+            0.0 if self.along_time else 0.04,
+        )
+
+    def fit_y(self, x_view: Span) -> Span:
+        within = (self.x.backward(x_view[0]), self.x.backward(x_view[1])) if self.along_time else None
+        return _fit(self.y, [span for mark in self.marks if (span := mark.y_extent(self, within))], 0.07)
+
+    def first_view(self) -> View:
+        x_view = self.fit_x()
+        return x_view, self.fit_y(x_view)
+
+
+def _fit(axis: Axis, extents: list[Span], margin: float) -> Span:
+    if axis.limits is not None:
+        extents, margin = [axis.limits], 0.0
+    elif axis.categories:
+        return -0.5, len(axis.categories) - 0.5
+    ends = axis.forward(extents)
+    if not np.isfinite(ends).any():
+        return 0.0, 1.0
+    # Ranges near the ends of floating point would overflow once scaled to pixels.
+    low, high = np.clip([np.nanmin(ends), np.nanmax(ends)], -1e150, 1e150).tolist()
+    if high - low <= 1e-14 * abs(high):
+        room = 0.5 if axis.log else 0.05 * abs(high) or 1.0
+    else:
+        room = margin * (high - low)
+    return low - room, high + room

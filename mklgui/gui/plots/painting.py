@@ -1,0 +1,198 @@
+"""Draws marks with a QPainter, on the screen or on paper."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+
+from mklgui.core.arrays import Floats
+from mklgui.gui.plots.chart import Chart, Span, View
+from mklgui.gui.plots.marks import Band, Bars, HeatMap, Line, Points, Rule, Text, in_sight
+from mklgui.gui.plots.style import Style, heat_colours
+from mklgui.gui.plots.thinning import outline, thin_line, thin_points, unbroken
+
+_FAR = 1e6
+"""Pixels from the plot beyond which coordinates are drawn in, since Qt's rasteriser overflows."""
+_WIDE_INK, _SMOOTH_INK = 9_000, 250_000
+"""On screen, lines longer than these, in pixels, give up their width and then their antialiasing."""
+_PIECE = 250
+"""Stroking takes time quadratic in a line's length, so lines go to Qt in pieces of this many points."""
+
+
+@dataclass(frozen=True)
+class Easel:
+    """A chart's view, laid on a rectangle of pixels."""
+
+    painter: QPainter
+    chart: Chart
+    view: View
+    frame: QRectF
+    style: Style
+
+    def across(self, x: ArrayLike) -> Floats:
+        return _scaled(self.chart.x.forward(x), self.view[0], self.frame.left(), self.frame.width())
+
+    def down(self, y: ArrayLike) -> Floats:
+        return _scaled(self.chart.y.forward(y), self.view[1], self.frame.bottom(), -self.frame.height())
+
+    def sighted(self, x: Floats) -> slice:
+        if not self.chart.along_time:
+            return slice(None)
+        low, high = map(self.chart.x.backward, self.view[0])
+        return in_sight(x, (low, high))
+
+    def columns(self, x: Floats) -> int:
+        """How many points of a rising `x` can be told apart."""
+        pixels = min(float(np.ptp(self.across(x[[0, -1]]))), self.frame.width()) if len(x) else 0.0
+        return max(int(np.nan_to_num(pixels) * self.style.detail), 1)
+
+
+def _scaled(values: Floats, span: Span, start: float, length: float) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.clip((values - span[0]) * (length / (span[1] - span[0])) + start, -_FAR, _FAR)
+
+
+def paint_marks(easel: Easel) -> None:
+    easel.painter.save()
+    easel.painter.setClipRect(easel.frame, Qt.ClipOperation.IntersectClip)
+    for mark in easel.chart.marks:
+        easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        match mark:
+            case Line():
+                _line(easel, mark)
+            case Points():
+                _points(easel, mark)
+            case Band():
+                _band(easel, mark)
+            case Bars():
+                _bars(easel, mark)
+            case Rule():
+                _rule(easel, mark)
+            case Text():
+                at = QPointF(float(easel.across(mark.x)), float(easel.down(mark.y)))
+                if not np.isnan(at.x() + at.y()):
+                    easel.style.write(easel.painter, mark.text, at, mark.anchor, mark.colour)
+            case HeatMap():
+                _heat_map(easel, mark)
+    easel.painter.restore()
+
+
+def _polygon(x: Floats, y: Floats) -> QPolygonF:
+    polygon: QPolygonF = create_qpolygonf(len(x))
+    memory = ndarray_from_qpolygonf(polygon)
+    memory[:, 0], memory[:, 1] = x, y
+    return polygon
+
+
+def _line(easel: Easel, line: Line) -> None:
+    x, y = line.xy
+    if easel.chart.along_time:
+        part = easel.sighted(x)
+        x, y = thin_line(x[part], y[part], easel.columns(x[part]))
+    x, y = easel.across(x), easel.down(y)
+    painter, piece = easel.painter, _PIECE
+    pen = easel.style.pen(line, line.width, line.dash)
+    if not easel.style.paper:
+        ink = np.nansum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
+        if ink > _WIDE_INK or len(x) > _WIDE_INK / 3:
+            pen.setWidth(0)
+            piece = len(x)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(ink < _SMOOTH_INK))
+    painter.setPen(pen)
+    lone = []
+    for stretch in unbroken(x, y):
+        if stretch.stop - stretch.start == 1:
+            lone.append(stretch.start)
+        for start in range(stretch.start, stretch.stop - 1, piece):
+            part = slice(start, min(start + piece + 1, stretch.stop))
+            painter.drawPolyline(_polygon(x[part], y[part]))
+    # A value between two gaps has no neighbour to be joined to.
+    _dots(painter, x[lone], y[lone], easel.style.pen(line, line.width + 1))
+
+
+def _dots(painter: QPainter, x: Floats, y: Floats, pen: QPen, hollow: bool = False) -> None:
+    radius = pen.widthF() / 2
+    painter.setPen(QPen(pen.color(), 1.0) if hollow else Qt.PenStyle.NoPen)
+    painter.setBrush(Qt.BrushStyle.NoBrush if hollow else pen.color())
+    for across, down in zip(x.tolist(), y.tolist(), strict=True):
+        painter.drawEllipse(QPointF(across, down), radius, radius)
+
+
+def _points(easel: Easel, points: Points) -> None:
+    x, y = points.xy
+    part = easel.sighted(x)
+    x, y = easel.across(x[part]), easel.down(y[part])
+    box = easel.frame.adjusted(-points.size, -points.size, points.size, points.size)
+    inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
+    x, y = thin_points(x[inside], y[inside], points.size / 2 / easel.style.detail)
+    if len(x) > 1500 and not easel.style.paper:
+        easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        easel.painter.setPen(QPen(easel.style.colour(points.colour, points.opacity), points.size / 2))
+        easel.painter.drawPointsNp(x, y)
+    else:
+        _dots(easel.painter, x, y, easel.style.pen(points, points.size), points.hollow)
+
+
+def _band(easel: Easel, band: Band) -> None:
+    x, lower, upper = (np.asarray(values, np.float64) for values in (band.x, band.lower, band.upper))
+    part = easel.sighted(x)
+    x, lower, upper = outline(x[part], lower[part], upper[part], easel.columns(x[part]))
+    x, lower, upper = easel.across(x), easel.down(lower), easel.down(upper)
+    easel.painter.setPen(Qt.PenStyle.NoPen)
+    easel.painter.setBrush(easel.style.colour(band.colour, band.opacity))
+    for part in unbroken(x, lower, upper):
+        there_and_back = np.r_[x[part], x[part][::-1]], np.r_[upper[part], lower[part][::-1]]
+        easel.painter.drawPolygon(_polygon(*there_and_back))
+
+
+def _bars(easel: Easel, bars: Bars) -> None:
+    x, y = bars.corners()
+    # A logarithmic axis has no zero, so there the bars rise from the edge.
+    x, y = easel.across(x), easel.down(y)
+    x[0], y[0] = np.nan_to_num(x[0], nan=easel.frame.left()), np.nan_to_num(y[0], nan=easel.frame.bottom())
+    colour = easel.style.colour(bars.colour, bars.opacity)
+    corners = np.vstack([x, y]).T
+    for left, right, bottom, top in corners[np.isfinite(corners).all(axis=1)].tolist():
+        easel.painter.fillRect(QRectF(QPointF(left, top), QPointF(right, bottom)).normalized(), colour)
+
+
+def _rule(easel: Easel, rule: Rule) -> None:
+    frame, painter, style = easel.frame, easel.painter, easel.style
+    at = float(easel.across(rule.position) if rule.vertical else easel.down(rule.position))
+    if np.isnan(at):
+        return
+    painter.setPen(style.pen(rule, 1.0, rule.dash))
+    label = "" if rule.listed else rule.label
+    if not rule.vertical:
+        painter.drawLine(QLineF(frame.left(), at, frame.right(), at))
+        style.write(painter, label, QPointF(frame.right() - 4, at - 1), (1, 1), rule.colour, backed=True)
+        return
+    painter.drawLine(QLineF(at, frame.top(), at, frame.bottom()))
+    cramped = not rule.label_before and at < frame.right() < at + style.width(label) + 4
+    before, after = (label, "") if cramped else (rule.label_before, label)
+    style.write(painter, before, QPointF(at - 4, frame.top() + 1), (1, 0), rule.colour, backed=True)
+    style.write(painter, after, QPointF(at + 4, frame.top() + 1), (0, 0), rule.colour, backed=True)
+
+
+def _heat_map(easel: Easel, heat: HeatMap) -> None:
+    values = np.asarray(heat.values, np.float64)
+    if heat.span is None:
+        return
+    low, high = heat.span
+    if heat.log:
+        values, low, high = np.log(np.where(values > 0, values, np.nan)), np.log(low), np.log(high)
+    colours = heat_colours((values - low) / (high - low or 1.0))
+    rows, columns = values.shape
+    x, y = easel.across(np.arange(columns + 1) - 0.5), easel.down(np.arange(rows + 1) - 0.5)
+    if values.size > 10_000:
+        pixels = np.ascontiguousarray(colours[::-1])
+        image = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888).copy()
+        easel.painter.drawImage(QRectF(QPointF(x[0], y[-1]), QPointF(x[-1], y[0])), image)
+        return
+    easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for row, column in np.argwhere(np.isfinite(values)).tolist():
+        cell = QRectF(QPointF(x[column], y[row + 1]), QPointF(x[column + 1], y[row]))
+        easel.painter.fillRect(cell, QColor(*colours[row, column].tolist()))
