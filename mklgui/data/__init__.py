@@ -3,17 +3,46 @@
 from mklgui.data.dataset import Column, Dataset
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
+from mklgui.data.simulation import SYSTEM_PRESETS, Simulation
+from mklgui.data.summary import summarise
+from mklgui.data.system import System
+from mklgui.data.systems import (
+    SYSTEMS,
+    AnySystem,
+    Chua,
+    Henon,
+    Ikeda,
+    Logistic,
+    Lorenz,
+    MackeyGlass,
+    MackeyGlassMap,
+    Rossler,
+)
 from mklgui.data.time_axis import CalendarAxis, StepAxis, TimeAxis
 
 __all__ = [
+    "SYSTEMS",
+    "SYSTEM_PRESETS",
     "Ambiguous",
+    "AnySystem",
     "CalendarAxis",
+    "Chua",
     "Column",
     "Dataset",
     "FileOrigin",
+    "Henon",
+    "Ikeda",
+    "Logistic",
+    "Lorenz",
+    "MackeyGlass",
+    "MackeyGlassMap",
     "Preparation",
     "ReadOptions",
+    "Rossler",
+    "Simulation",
     "StepAxis",
+    "System",
     "TimeAxis",
     "Transform",
+    "summarise",
 ]

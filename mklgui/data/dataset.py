@@ -11,6 +11,7 @@ from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 from mklgui.data.options import FileOrigin
+from mklgui.data.simulation import Simulation
 from mklgui.data.time_axis import StepAxis, TimeAxis
 
 
@@ -30,7 +31,7 @@ class Dataset(Spec):
     preferred: str
     """The column to forecast unless the user names another."""
     time: TimeAxis = StepAxis()
-    origin: FileOrigin | None = None
+    origin: Simulation | FileOrigin | None = None
     notes: tuple[str, ...] = ()
     lyapunov_per_step: float | None = None
 
