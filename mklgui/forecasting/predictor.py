@@ -3,9 +3,14 @@
 from abc import abstractmethod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
+
+_LONGEST_BRIDGE = 5000
+"""How many rows before the end a complete stretch is looked for."""
 
 
 class Predictor(Spec):
@@ -23,6 +28,11 @@ class Predictor(Spec):
         """Continue each of `histories`, shaped (runs, window, channels), to (runs, steps, channels)."""
 
     @property
+    def shortest_window(self) -> int:
+        """The fewest rows that `run` can make do with, where no more have been observed."""
+        return self.window
+
+    @property
     def steps_ahead(self) -> int:
         """How far `direct` looks past the last value that it is given."""
         return 1
@@ -36,3 +46,38 @@ class Predictor(Spec):
         if whole.any():
             predicted[places[whole]] = self.run(histories[whole], 1)[:, 0]
         return predicted
+
+    def continue_from(self, history: Floats, steps: int) -> Floats:
+        """The `steps` rows after `history`, shaped (rows, channels), which may be short or have gaps.
+
+        The run starts from the last complete stretch, and takes up each later observation as it passes.
+        """
+        recent = history[-(self.window + _LONGEST_BRIDGE) :].copy()
+        whole = np.isfinite(recent).all(axis=1)
+        lengths = complete_lengths(whole)
+        starts = np.flatnonzero(lengths >= self.shortest_window)
+        if not len(starts):
+            raise Refusal(
+                f"The forecast needs {self.shortest_window} values in a row to start from, "
+                f"but the history has at most {lengths.max(initial=0)}."
+            )
+        row = int(starts[-1]) + 1
+        first = row - lengths[row - 1]
+        while True:
+            known = recent[None, max(first, row - self.window) : row]
+            if whole[row:].all() and row < len(recent):
+                row = len(recent)
+            elif not np.isfinite(recent[row:]).any():
+                return self.run(known, len(recent) - row + steps)[0, len(recent) - row :]
+            elif whole[row]:
+                row += int(np.argmin(whole[row:]))
+            else:
+                gap = recent[row : row + int(np.argmax(np.append(whole[row:], True)))]
+                np.copyto(gap, self.run(known, len(gap))[0], where=np.isnan(gap))
+                row += len(gap)
+
+
+def complete_lengths(whole: NDArray[np.bool_]) -> Integers:
+    """For each row, how many rows in a row are complete, up to and including it."""
+    rows = np.arange(len(whole), dtype=np.int64)
+    return rows - np.maximum.accumulate(np.where(whole, -1, rows))

@@ -1,0 +1,174 @@
+"""How the error of held-out free runs grows with the horizon, and the bands that follow from it."""
+
+import warnings
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.errors import Refusal
+from mklgui.core.spec import Spec
+from mklgui.forecasting.predictor import Predictor, complete_lengths
+
+RELIABLE_ERROR = 0.4
+"""A forecast is reliable while its error stays under this many standard deviations of the series."""
+
+_LEVELS = np.array([0.0, 0.25, 0.5, 0.68, 0.8, 0.9, 0.95, 0.99, 1.0])
+_FEWEST_RUNS = 5
+
+
+class Forecast(Spec):
+    """A forecast and its band, in the series' own units."""
+
+    mean: StoredFloats
+    lower: StoredFloats
+    upper: StoredFloats
+
+
+class HorizonErrors(Spec):
+    rmse: StoredFloats
+    """Shaped (horizons, channels), in the series' units. Row 0 is one step ahead."""
+    half_widths: StoredFloats
+    """Quantiles of the absolute error, shaped (levels, horizons, channels). They never narrow."""
+    scale: StoredFloats
+    """Each channel's standard deviation."""
+    runs: int
+    wanders: bool = False
+    """Whether the series itself was still moving away at the last horizon, so errors have no ceiling."""
+
+    @classmethod
+    def from_runs(cls, predicted: Floats, actual: Floats, scale: Floats) -> Self:
+        """Both are shaped (runs, horizons, channels). NaN marks what was not observed."""
+        from scipy.optimize import isotonic_regression
+
+        errors = np.abs(predicted - actual)
+        counts = np.isfinite(errors).sum(axis=0).min(axis=1)
+        if not counts.any():
+            raise Refusal("No held-out value follows a complete stretch, so the errors cannot be measured.")
+        measured = np.flatnonzero(counts >= min(_FEWEST_RUNS, counts.max()))
+        errors = errors[:, measured]
+        horizons = np.arange(measured[-1] + 1)
+
+        def each_horizon(column: Floats) -> Floats:
+            return np.interp(horizons, measured, column)
+
+        def widening(column: Floats) -> Floats:
+            return each_horizon(isotonic_regression(column).x)
+
+        return cls(
+            rmse=np.apply_along_axis(each_horizon, 0, np.sqrt(np.nanmean(errors**2, axis=0))),
+            half_widths=np.apply_along_axis(widening, 1, _quantiles(errors)),
+            scale=np.where(scale > 0, scale, 1.0),
+            runs=len(errors),
+            wanders=_wanders(actual[:, : len(horizons)]),
+        )
+
+    @property
+    def steps(self) -> int:
+        """The longest horizon that was measured."""
+        return len(self.rmse)
+
+    @property
+    def nrmse(self) -> Floats:
+        """The error at each horizon over all channels, in standard deviations."""
+        return np.asarray(np.sqrt(np.mean((self.rmse / self.scale) ** 2, axis=1)))
+
+    @property
+    def reliable_steps(self) -> int:
+        """Steps before the error first passes `RELIABLE_ERROR`. It equals `steps` if it never did."""
+        return int(np.argmax(np.append(self.nrmse > RELIABLE_ERROR, True)))
+
+    def band(self, mean: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
+        """The lower and upper edges around `mean`, shaped (steps, channels), for any number of steps."""
+        if not 0 < level < 1:
+            raise Refusal(f"The band's level must lie between 0 and 1, such as 0.9, not {level:g}.", "level")
+        above = int(np.searchsorted(_LEVELS, level))
+        share = (level - _LEVELS[above - 1]) / (_LEVELS[above] - _LEVELS[above - 1])
+        widths = (1 - share) * self.half_widths[above - 1] + share * self.half_widths[above]
+        widths = np.concatenate([widths, self._beyond(widths, len(mean), level)])[: len(mean)]
+        return mean - widths.reshape(mean.shape), mean + widths.reshape(mean.shape)
+
+    def _beyond(self, widths: Floats, steps: int, level: float) -> Floats:
+        """Past the measured horizons, the band keeps growing by the power law that it ended on."""
+        last, middle = widths[-1], widths[(self.steps - 1) // 2]
+        power = np.log2(np.divide(last, middle, out=np.ones_like(last), where=middle > 0))
+        further = np.arange(self.steps + 1, steps + 1)[:, None] / self.steps
+        if self.wanders:
+            return np.asarray(last * further ** np.clip(power, 0.5, 2.0))
+        # Two unrelated values of a bounded series differ by √2 deviations, so errors level off there.
+        ceiling = np.maximum(last, np.sqrt(2) * NormalDist().inv_cdf(0.5 + level / 2) * self.scale)
+        return np.asarray(np.minimum(last * further ** np.minimum(power, 30.0), ceiling))
+
+
+def _quantiles(errors: Floats) -> Floats:
+    """With n runs, a new error falls under the k-th smallest with chance k / (n + 1)."""
+    ordered = np.sort(errors, axis=0)
+    counts = np.isfinite(errors).sum(axis=0)
+    places = np.clip(_LEVELS[:, None, None] * (counts + 1) - 1, 0, counts - 1)
+    below = np.take_along_axis(ordered, np.floor(places).astype(int), axis=0)
+    above = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=0)
+    quantiles: Floats = below + (above - below) * (places % 1)
+    quantiles[0] = 0.0
+    return quantiles
+
+
+def _wanders(actual: Floats) -> bool:
+    moved = (actual - actual[:, :1]) ** 2
+    half = moved.shape[1] // 2
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        late, early = np.nanmean(moved[:, half:], axis=(0, 1)), np.nanmean(moved[:, :half], axis=(0, 1))
+    return bool((late > 1.8 * early).any())
+
+
+def choose_origins(
+    values: Floats, window: int, start: int, steps: int, stop: int | None = None, most: int = 100
+) -> Integers:
+    """Evenly spread rows of `values[start:stop]` that follow `window` complete rows.
+
+    Runs of `steps` are preferred to end by `stop`, but the first half of the stretch is always used.
+    """
+    end = len(values) if stop is None else stop
+    ready = 1 + np.flatnonzero(complete_lengths(np.isfinite(values[: end - 1]).all(axis=1)) >= window)
+    ready = ready[ready >= start]
+    ready = ready[: max((len(ready) + 1) // 2, int(np.searchsorted(ready, end - steps, side="right")))]
+    return ready[np.linspace(0, len(ready) - 1, min(most, len(ready))).astype(np.int64)]
+
+
+def stretches(values: Floats, origins: Integers, first: int, last: int) -> Floats:
+    """Rows from `origin + first` to before `origin + last` for each origin, with NaN past either end."""
+    rows = origins[:, None] + np.arange(first, last)
+    inside = (rows >= 0) & (rows < len(values))
+    return np.where(inside[..., None], values[np.clip(rows, 0, len(values) - 1)], np.nan)
+
+
+def held_out_errors(
+    predictor: Predictor, values: Floats, start: int, steps: int, stop: int | None = None
+) -> HorizonErrors:
+    """The errors of free runs from many origins in `values[start:stop]`, which the fit must not have seen."""
+    values = values[:stop]
+    steps = max(1, min(steps, len(values) - start))
+    window = predictor.window
+    origins = choose_origins(values, window, start, steps)
+    if len(origins) < _FEWEST_RUNS:
+        window = predictor.shortest_window
+        origins = choose_origins(values, window, start, steps)
+    if not len(origins):
+        raise Refusal(
+            f"No held-out value follows {window} values in a row, so the errors cannot be measured."
+        )
+    predicted = predictor.run(stretches(values, origins, -window, 0), steps)
+    return HorizonErrors.from_runs(predicted, stretches(values, origins, 0, steps), np.nanstd(values, axis=0))
+
+
+def run_losses(predicted: Floats, actual: Floats) -> Floats:
+    """Each run's mean log of its running error, for values in standard deviations.
+
+    The log counts digits, and in chaos each digit buys the same extra time. Unlike the time to a threshold,
+    it also ranks forecasts that never fail, and those of series too noisy ever to pass.
+    """
+    squared = np.mean((predicted - actual) ** 2, axis=2)
+    seen = np.isfinite(actual).all(axis=2)
+    running = np.cumsum(np.where(seen, squared, 0.0), axis=1) / np.maximum(np.cumsum(seen, axis=1), 1)
+    logs = np.where(seen, 0.5 * np.log(running + 1e-30), 0.0)
+    return np.asarray(logs.sum(axis=1) / np.maximum(seen.sum(axis=1), 1))

@@ -1,0 +1,117 @@
+"""Forecasts that are a weighted sum of earlier values: persistence, seasons and autoregression."""
+
+from typing import Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.forecasting.predictor import Predictor, complete_lengths
+
+_MOST_INPUTS = 96
+_MOST_ROWS = 20_000
+
+
+class LinearPredictor(Predictor):
+    type: Literal["linear"] = "linear"
+    name: str
+    lags: StoredIntegers
+    coefficients: StoredFloats
+    """Shaped (lags × channels, channels), and applied to values less `centre`."""
+    centre: StoredFloats
+    intercept: StoredFloats
+    largest_step: StoredFloats
+    """No forecast moves further in one step, so none can grow faster than a straight line."""
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    @property
+    def window(self) -> int:
+        return int(self.lags.max())
+
+    def run(self, histories: Floats, steps: int) -> Floats:
+        runs, known, channels = histories.shape
+        path = np.concatenate([histories - self.centre, np.empty((runs, steps, channels))], axis=1)
+        limit = np.maximum(self.largest_step, 2 * np.ptp(histories, axis=1))
+        for row in range(known, known + steps):
+            value = path[:, row - self.lags].reshape(runs, -1) @ self.coefficients + self.intercept
+            path[:, row] = np.clip(value, path[:, row - 1] - limit, path[:, row - 1] + limit)
+        return path[:, known:] + self.centre
+
+
+def repeat(values: Floats, period: int = 1) -> LinearPredictor:
+    """Repeats the last `period` values."""
+    channels = values.shape[1]
+    return LinearPredictor(
+        name="Persistence" if period == 1 else f"Seasonal persistence, period {period}",
+        lags=np.array([period]),
+        coefficients=np.eye(channels),
+        centre=np.zeros(channels),
+        intercept=np.zeros(channels),
+        largest_step=np.zeros(channels),
+    )
+
+
+def strongest_period(values: Floats) -> int:
+    """The lag of the highest peak in the autocorrelation about a straight trend, or 1 without a peak."""
+    rows = np.flatnonzero(np.isfinite(values).all(axis=1))
+    trend = np.column_stack([np.ones(len(rows)), rows / len(values)])
+    centred = values[rows] - values[rows].mean(axis=0)
+    rest = np.zeros_like(values)
+    rest[rows] = centred - trend @ np.linalg.lstsq(trend, centred)[0]
+    rest /= np.maximum(rest.std(axis=0), 1e-300)
+    size = 1 << (2 * len(rest)).bit_length()
+    power = (np.abs(np.fft.rfft(rest, size, axis=0)) ** 2).sum(axis=1)
+    longest = min(len(values) // 3, int(complete_lengths(np.isfinite(values).all(axis=1)).max()))
+    correlation = np.fft.irfft(power)[: longest + 1]
+    # Measuring a peak from the trough before it stops slow drift from favouring the shortest lags.
+    rise = correlation - np.minimum.accumulate(correlation)
+    return max(1, int(np.argmax(rise)))
+
+
+def autoregression(values: Floats, *, differenced: bool = False) -> LinearPredictor:
+    """Least squares, with the order chosen by the Hannan-Quinn criterion.
+
+    `differenced` fits the steps between values, so that the forecast follows a drifting level.
+    """
+    channels = values.shape[1]
+    centre, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+    spread[spread == 0] = 1.0
+    scaled = (values - centre) / spread
+    series = np.diff(scaled, axis=0) if differenced else scaled
+    weights, intercept = _best_order(series)
+    if differenced:
+        nothing = np.zeros((1, channels, channels))
+        weights = np.concatenate([weights, nothing]) - np.concatenate([[-np.eye(channels)], weights])
+    name = f"Linear autoregression, order {len(weights)}"
+    if not len(weights):
+        name, weights = "The mean", np.zeros((1, channels, channels))
+    return LinearPredictor(
+        name=name,
+        lags=np.arange(1, len(weights) + 1),
+        coefficients=(weights / spread[:, None] * spread).reshape(-1, channels),
+        centre=centre,
+        intercept=intercept * spread,
+        largest_step=np.nanmax(values, axis=0) - np.nanmin(values, axis=0),
+    )
+
+
+def _best_order(series: Floats) -> tuple[Floats, Floats]:
+    """One QR factorisation holds the fit of every order, since each order's inputs include the last's."""
+    channels = series.shape[1]
+    lengths = complete_lengths(np.isfinite(series).all(axis=1))
+    most = max(1, _MOST_INPUTS // channels)
+    while most and np.count_nonzero(lengths > most) < max(
+        3 * most * channels, np.count_nonzero(lengths) // 3
+    ):
+        most -= 1
+    rows: Integers = np.flatnonzero(lengths > most)[-_MOST_ROWS:]
+    inputs = series[rows[:, None] - np.arange(1, most + 1)].reshape(len(rows), -1)
+    factor = np.linalg.qr(np.column_stack([np.ones(len(rows)), inputs, series[rows]]), mode="r")
+    sizes = 1 + channels * np.arange(most + 1)
+    unexplained = np.array([(factor[size:, -channels:] ** 2).sum(axis=0) for size in sizes]) / len(rows)
+    penalty = 2 * np.log(np.log(len(rows) + 16)) * sizes / np.maximum(len(rows) - sizes - 1, 1)
+    size = sizes[np.argmin(np.log(unexplained + 1e-26).mean(axis=1) + penalty)]
+    solution = np.linalg.lstsq(factor[:size, :size], factor[:size, -channels:], rcond=1e-13)[0]
+    return solution[1:].reshape(-1, channels, channels), solution[0]

@@ -1,0 +1,39 @@
+"""What a series must be before it can be forecast."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.forecasting.predictor import complete_lengths
+
+FEWEST_VALUES = 20
+MOST_CHANNELS = 32
+
+
+def as_rows(series: ArrayLike, name: str = "series") -> Floats:
+    """`series` shaped (rows, channels), with NaN for a gap."""
+    try:
+        values = np.array(series, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise Refusal(f"The {name} must hold only numbers, with NaN for a gap.") from error
+    if values.ndim not in (1, 2):
+        raise Refusal(f"The {name} must be shaped (values,) or (values, channels), not {values.shape}.")
+    if np.isinf(values).any():
+        raise Refusal(f"The {name} holds an infinite value. Replace it with NaN to mark it as a gap.")
+    return values[:, None] if values.ndim == 1 else values
+
+
+def check_series(values: Floats) -> None:
+    whole = np.isfinite(values).all(axis=1)
+    if whole.sum() < FEWEST_VALUES:
+        raise Refusal(f"The series has {whole.sum()} values, and a forecast needs at least {FEWEST_VALUES}.")
+    if not 1 <= values.shape[1] <= MOST_CHANNELS:
+        raise Refusal(f"From 1 to {MOST_CHANNELS} columns can be forecast together, not {values.shape[1]}.")
+    if not np.ptp(values[whole], axis=0).any():
+        raise Refusal("The series does not vary, so there is nothing to forecast.")
+    if np.count_nonzero(complete_lengths(whole) >= 3) < FEWEST_VALUES // 2:
+        raise Refusal(
+            f"The series has too many gaps: at least {FEWEST_VALUES // 2} values must follow two others "
+            "without one. Resample it to a longer step."
+        )
