@@ -1,5 +1,6 @@
 """Plots. A `Chart` says what to show, and a `Plot` shows it."""
 
+from mklgui.gui.plots.area import PlotArea
 from mklgui.gui.plots.base import Plot
 from mklgui.gui.plots.chart import Axis, Chart, named, time_axis
 from mklgui.gui.plots.marks import Band, Bars, HeatMap, Line, Mark, Points, Rule, Text
@@ -13,6 +14,7 @@ __all__ = [
     "Line",
     "Mark",
     "Plot",
+    "PlotArea",
     "Points",
     "Rule",
     "Text",

@@ -47,7 +47,7 @@ def arrange(chart: Chart, view: View, area: QRectF, style: Style, least_margin: 
     frame = area.adjusted(1, 4, -4, -below)
     frame.setHeight(max(frame.height(), 1.0))
     y_ticks = ticks(chart.y, view[1], frame.height(), upright=True)
-    y_ticks = [(place, style.shorten(label, 0.4 * area.width())) for place, label in y_ticks]
+    y_ticks = [(place, style.shorten(label, 0.45 * area.width())) for place, label in y_ticks]
     if not chart.y.hidden:
         widest = max((style.width(label) for _, label in y_ticks), default=0.0)
         # Whole steps keep the frame still while its labels change.
@@ -81,6 +81,8 @@ def paint_chart(painter: QPainter, layout: Layout) -> None:
     if style.grid:
         _grid(painter, layout)
     paint_marks(Easel(painter, chart, layout.view, layout.frame, style))
+    if chart.along_time and not chart.shows_data(layout.view[0]):
+        style.write(painter, "Nothing in this stretch.", layout.frame.center(), (0.5, 1.2), "muted")
     if not chart.x.hidden:
         _x_axis(painter, layout)
     if not chart.y.hidden:

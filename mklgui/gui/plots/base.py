@@ -1,6 +1,7 @@
 """A plot in the window: a title, a legend and a canvas, with the means to zoom, copy and export it."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -11,16 +12,16 @@ from mklgui.gui.plots import legend
 from mklgui.gui.plots.canvas import Canvas
 from mklgui.gui.plots.chart import Chart
 from mklgui.gui.plots.style import Style
-from mklgui.gui.widgets import ElidedLabel, ToolButton, tooltip
+from mklgui.gui.widgets import ElidedLabel, ToolButton, menu_text, tooltip
 
-_MOST_LEGEND_ROWS = 2
+_FEWEST_LEGEND_ROWS = 2
 _MOUSE_HELP = (
     "Drag to pan and scroll to zoom; or use the arrow keys, plus and minus. Double-click or 0 resets."
 )
 
 
 class _Legend(QWidget):
-    toggled = Signal(str)
+    toggled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,6 +29,21 @@ class _Legend(QWidget):
         self.setAccessibleName("Legend")
         self.entries: list[legend.Entry] = []
         self.hidden: set[str] = set()
+        self._chart = Chart("")
+
+    def show_chart(self, chart: Chart) -> None:
+        self._chart = chart
+        self.entries = legend.lay_out(chart, Style.on_screen(), self.width())
+        rows = max(_FEWEST_LEGEND_ROWS, self.window().height() // 200)
+        self.setFixedHeight(int(min(legend.height(self.entries), rows * legend.ROW)))
+        self.update()
+
+    def toggle(self, label: str) -> None:
+        self.hidden ^= {label}
+        self.toggled.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_chart(self._chart)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         style = Style.on_screen()
@@ -39,7 +55,7 @@ class _Legend(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for entry in self.entries:
             if entry.box.contains(event.position()) and event.button() == Qt.MouseButton.LeftButton:
-                self.toggled.emit(entry.mark.label)
+                self.toggle(entry.mark.label)
 
 
 class Plot(QWidget):
@@ -57,7 +73,7 @@ class Plot(QWidget):
         self.canvas.zoomed.connect(self._offer_reset)
         self.title = ElidedLabel("heading")
         self.legend = _Legend()
-        self.legend.toggled.connect(self._toggle)
+        self.legend.toggled.connect(self._draw)
         self._reset = ToolButton(f"Reset zoom\n{_MOUSE_HELP}", self.reset_zoom, icon="fit")
         self._reset.setAccessibleName("Reset zoom")
         self.header = QHBoxLayout(spacing=0)
@@ -104,17 +120,19 @@ class Plot(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("&Reset zoom", self.reset_zoom)
+        shown = menu.addMenu("&Show")
         menu.addAction("&Copy image", lambda: export.copy_figure(self, [self.as_seen()]))
         menu.addAction("&Export figure…", lambda: export.export_figure(self, [self.as_seen()]))
+        for entry in self.legend.entries:
+            choice = shown.addAction(menu_text(entry.text), partial(self.legend.toggle, entry.mark.label))
+            choice.setCheckable(True)
+            choice.setChecked(entry.mark.label not in self.legend.hidden)
         for action in menu.actions():
             action.setEnabled(not self.chart.empty)
         return menu
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu().popup(event.globalPos())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_legend()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -125,22 +143,12 @@ class Plot(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
 
     def _draw(self) -> None:
-        self._fit_legend()
+        self.legend.show_chart(self.chart)
         hidden = self.legend.hidden & {entry.mark.label for entry in self.legend.entries}
-        marks = tuple(mark for mark in self.chart.marks if mark.label not in hidden)
+        marks = tuple(mark for mark in self.chart.marks if not hidden & {mark.label, mark.kind})
         all_hidden = "Everything is hidden. Click the legend to show it." if hidden and not marks else ""
         self.canvas.show_chart(replace(self.chart, marks=marks, message=self.chart.message or all_hidden))
         self._offer_reset()
-
-    def _fit_legend(self) -> None:
-        self.legend.entries = legend.lay_out(self.chart, Style.on_screen(), self.width() - 12)
-        rows = max(_MOST_LEGEND_ROWS, self.height() // 70)
-        self.legend.setFixedHeight(int(min(legend.height(self.legend.entries), rows * legend.ROW)))
-        self.legend.update()
-
-    def _toggle(self, label: str) -> None:
-        self.legend.hidden ^= {label}
-        self._draw()
 
     def _offer_reset(self) -> None:
         self._reset.setVisible(any(self.canvas.zoom) and not self.chart.empty)

@@ -87,10 +87,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.readout.hide()
         self.redraw()
 
-    def reset_zoom(self) -> None:
-        self.zoom = [None, None]
+    def zoom_to(self, x_view: Span | None) -> None:
+        self.zoom = [x_view, None]
         self.redraw()
         self.zoomed.emit()
+
+    def reset_zoom(self) -> None:
+        self.zoom_to(None)
 
     def as_seen(self) -> Chart:
         """The chart, limited to what the user has zoomed in on."""

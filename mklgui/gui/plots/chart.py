@@ -89,6 +89,10 @@ class Chart:
         within = (self.x.backward(x_view[0]), self.x.backward(x_view[1])) if self.along_time else None
         return _fit(self.y, [span for mark in self.marks if (span := mark.y_extent(self, within))], 0.07)
 
+    def shows_data(self, x_view: Span) -> bool:
+        ends = [self.x.forward(span) for mark in self.marks if (span := mark.x_extent(self))]
+        return any(not (high < x_view[0] or low > x_view[1]) for low, high in ends)
+
     def first_view(self) -> View:
         x_view = self.fit_x()
         return x_view, self.fit_y(x_view)

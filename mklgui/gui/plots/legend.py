@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mklgui.gui.plots.chart import Chart
-from mklgui.gui.plots.marks import HeatMap, Line, Mark, Points, Rule
+from mklgui.gui.plots.marks import Band, Bars, HeatMap, Line, Mark, Points, Rule
 from mklgui.gui.plots.style import Style, heat_colours
 
 ROW = 16.0
@@ -60,7 +60,7 @@ def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
             for step, colour in enumerate(heat_colours(np.linspace(0, 1, int(_RAMP) // 2)).tolist()):
                 painter.fillRect(QRectF(start + 2 * step, middle - 4, 2.5, 8), QColor(*colour))
             style.write(painter, high, QPointF(start + _RAMP + 4, middle), (0, 0.5), "muted")
-        case _:
+        case Band() | Bars():
             painter.fillRect(QRectF(left, middle - 4.5, _SWATCH, 9), style.colour(mark.colour, mark.opacity))
     style.write(painter, entry.text, QPointF(left + _key_width(mark, style) + 4, middle), (0, 0.5))
 
@@ -68,7 +68,7 @@ def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
 def _key_width(mark: Mark, style: Style) -> float:
     if isinstance(mark, HeatMap):
         return sum(map(style.width, _ends(mark))) + _RAMP + 12
-    return _SWATCH / 2 if isinstance(mark, Points) else _SWATCH
+    return {Mark: 0.0, Points: _SWATCH / 2}.get(type(mark), _SWATCH)
 
 
 def _ends(heat: HeatMap) -> tuple[str, str]:

@@ -18,8 +18,12 @@ Dash = Literal["solid", "dashed", "dotted"]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
+    """On its own, a remark in the legend."""
+
     label: str = ""
     """Its entry in the legend. Marks with one label share an entry."""
+    kind: str = ""
+    """A second legend entry that it belongs to, as "Free run" is for each run's own."""
     colour: Colour = "ink"
     opacity: float = 1.0
     listed: bool = True

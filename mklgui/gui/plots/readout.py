@@ -14,7 +14,7 @@ def read_out(chart: Chart, view: View, across: float, up: float) -> list[str]:
     """Lines of text for a cursor at the given axis coordinates."""
     x, y = chart.x.backward(across), chart.y.backward(up)
     if chart.along_time:
-        values = [f"{mark.label or chart.y.label}: {text}" for mark in chart.marks if (text := _at(mark, x))]
+        values = [f"{_name(mark) or chart.y.label}: {text}" for mark in chart.marks if (text := _at(mark, x))]
         return [chart.x.describe(x), *values[:_MOST_LINES]] if values else []
     for mark in reversed(chart.marks):
         if isinstance(mark, HeatMap):
@@ -27,6 +27,10 @@ def read_out(chart: Chart, view: View, across: float, up: float) -> list[str]:
                 point = (lengths[bar], positions[bar]) if mark.horizontal else (positions[bar], lengths[bar])
                 return _place(chart, *point, mark.label)
     return _nearest(chart, view, across, up) or _place(chart, x, y)
+
+
+def _name(mark: Mark) -> str:
+    return ", ".join(filter(None, dict.fromkeys([mark.label, mark.kind])))
 
 
 def _at(mark: Mark, x: float) -> str:
@@ -42,7 +46,7 @@ def _at(mark: Mark, x: float) -> str:
         return ""
     curves = (mark.lower, mark.upper) if isinstance(mark, Band) else (mark.y,)
     values = [np.asarray(curve)[nearest] for curve in curves]
-    return "missing" if np.isnan(values).any() else " to ".join(f"{value:.6g}" for value in values)
+    return "none" if np.isnan(values).any() else " to ".join(f"{value:.6g}" for value in values)
 
 
 def _nearest(chart: Chart, view: View, across: float, up: float) -> list[str]:

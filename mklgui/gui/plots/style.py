@@ -15,7 +15,7 @@ from mklgui.publishing.text import one_line
 
 FONT_PIXELS = 11
 _DASHES = {"dashed": [3.5, 2.5], "dotted": [0.3, 2.2]}
-# Evenly spaced samples of viridis, by Smith and van der Walt, which is readable in grey and by the colour-blind.
+# Samples of Smith and van der Walt's viridis, which is readable in grey and by the colour-blind.
 _VIRIDIS = np.array(
     [QColor(name).getRgb() for name in ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")]
 )

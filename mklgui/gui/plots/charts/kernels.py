@@ -1,0 +1,113 @@
+"""Charts of what the solver did with the kernels."""
+
+import numpy as np
+
+from mklgui.experiments import SeriesResult
+from mklgui.gui.plots.chart import Axis, Chart, time_axis
+from mklgui.gui.plots.charts.series import first_stretch
+from mklgui.gui.plots.charts.subject import Subject
+from mklgui.gui.plots.marks import Bars, Line, Mark, Points, Text
+from mklgui.publishing.text import distinct
+
+_NO_KERNELS = "Only a run of your own kernel set has this."
+_SMALLEST_GAP = 1e-16
+
+
+def weights_chart(subject: Subject) -> Chart:
+    title = "Kernel weights"
+    weighted = [(run, weights) for run in subject.runs if (weights := run.result.kernel_weights)]
+    if not weighted:
+        waiting = "After a run, this shows the weight that each kernel earned."
+        return Chart(title, message="This method has no kernels." if subject.runs else waiting)
+    names = [distinct([name for name, _ in weights]) for _, weights in weighted]
+    # The first kernel goes at the top.
+    rows = list(dict.fromkeys(name for each in names for name in each))[::-1]
+    reach = max(1.0, *(weight for _, weights in weighted for _, weight in weights))
+    thickness = 0.7 / len(weighted)
+    marks: list[Mark] = []
+    for order, ((run, weights), own) in enumerate(zip(weighted, names, strict=True)):
+        places = np.array([rows.index(name) for name in own]) + 0.35 - (order + 0.5) * thickness
+        lengths = [weight for _, weight in weights]
+        label = subject.name(run)
+        marks.append(Bars(places, lengths, label=label, colour=run.colour, width=thickness, horizontal=True))
+        if len(weighted) == 1 and len(rows) <= 12:
+            marks += [Text(x, y, f" {x:.2f}", anchor=(0, 0.5)) for x, y in zip(lengths, places, strict=True)]
+    longest = max(weight for _, weights in weighted for _, weight in weights)
+    x = Axis("weight", limits=(0, max(reach * 1.02, 1.4 * longest if len(weighted) == 1 else 0)))
+    return Chart(title, x, Axis(categories=tuple(rows)), tuple(marks))
+
+
+def folds_chart(subject: Subject) -> Chart:
+    title = "Kernel weights across folds"
+    run = next((run for run in reversed(subject.runs) if run.result.validation), None)
+    if run is None or run.result.validation is None:
+        return Chart(
+            title, message="Run with cross-validation to see how steady the weights are across folds."
+        )
+    weights = run.result.validation.fold_weights[:, ::-1]
+    names = distinct([name for name, _ in run.result.kernel_weights])[::-1]
+    places = np.arange(len(names))
+    spread = places + np.linspace(0.25, -0.25, len(weights))[:, None]
+    mean = subject.name(run, "Mean")
+    marks = (
+        Bars(
+            places,
+            weights.mean(axis=0),
+            label=mean,
+            colour=run.colour,
+            opacity=0.3,
+            width=0.7,
+            horizontal=True,
+        ),
+        Points(weights.ravel(), spread.ravel(), label="Each fold", colour=run.colour, size=4),
+    )
+    return Chart(title, Axis("weight"), Axis(categories=tuple(names)), marks)
+
+
+def convergence_chart(subject: Subject) -> Chart:
+    marks: list[Mark] = []
+    for run in subject.runs:
+        for machine in run.result.machines:
+            gaps = np.maximum(machine.history.gaps, _SMALLEST_GAP)
+            iterations, label = (
+                np.arange(1, len(gaps) + 1),
+                subject.name(run, str(machine.status).capitalize()),
+            )
+            if len(gaps):
+                marks.append(Line(iterations, gaps, label=label, colour=run.colour))
+                marks.append(Points(iterations, gaps, label=label, colour=run.colour, size=4))
+    if not marks:
+        waiting = "While the solver works, this shows it closing in on the optimum."
+        return Chart("Convergence", message=_NO_KERNELS if subject.runs else waiting)
+    return Chart("Convergence", Axis("iteration", whole=True), Axis("duality gap", log=True), tuple(marks))
+
+
+def shares_chart(subject: Subject) -> Chart:
+    title = "Each kernel's share"
+    if not subject.runs:
+        return Chart(title, message="After a run, this shows what each kernel adds to the prediction.")
+    result = subject.runs[-1].result
+    if not result.machines:
+        return Chart(title, message=_NO_KERNELS)
+    if subject.shares is None:
+        return Chart(title, message="Working out the shares…")
+    rows, shares = subject.shares
+    names = distinct([name for name, _ in result.kernel_weights])
+    parts = list(enumerate(zip(names, shares, strict=True)))
+    y = Axis(subject.label(subject.predicted, "share"))
+    if not isinstance(result, SeriesResult):
+        dots = (Points(result.fitted, share, label=name, colour=place) for place, (name, share) in parts)
+        return Chart(
+            title, Axis(subject.label(subject.predicted, f"fitted {subject.predicted}")), y, tuple(dots)
+        )
+    if result.task.preparation.log:
+        y = Axis(f"share of log {subject.predicted}")
+    # Rows that are missing must break the lines.
+    every = np.arange(rows[0], rows[-1] + 1) if len(rows) else rows
+    spaced = np.full((len(shares), len(every)), np.nan)
+    spaced[:, np.searchsorted(every, rows)] = shares
+    x = subject.data.time.positions(every)
+    lines = (Line(x, spaced[place], label=name, colour=place, width=1) for place, (name, _) in parts)
+    return Chart(
+        title, time_axis(subject.data.time, first_stretch(subject)), y, tuple(lines), along_time=True
+    )

@@ -1,0 +1,180 @@
+"""The places in the plot area. Each offers a few charts under tabs, and can fill the area."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QTabBar, QWidget
+
+from mklgui.gui import theme
+from mklgui.gui.plots.base import Plot
+from mklgui.gui.plots.charts import series
+from mklgui.gui.plots.charts.catalogue import TRAJECTORY, Topic
+from mklgui.gui.plots.charts.subject import Subject
+from mklgui.gui.plots.charts.trajectory import Pose, Trajectory, real_coordinates, trajectory
+from mklgui.gui.widgets import ComboBox, ToolButton, describe, tooltip
+
+_DEGREES_PER_PIXEL = 0.6
+_STRETCHES: dict[series.Stretch, str] = {
+    "all": "Show the whole series.",
+    "test": "Show the free run at the start of the test part.",
+    "forecast": "Show the forecast past the last row.",
+}
+
+
+class Panel(Plot):
+    enlarging = Signal()
+    topic_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.topics: tuple[Topic, ...] = ()
+        self.picked = False
+        """Whether the user has chosen a tab, which the program should then leave alone."""
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.setAccessibleName("Plot to show")
+        self.tabs.currentChanged.connect(self._pick)
+        self.enlarge = ToolButton("Enlarge this plot, or put it back", self.enlarging.emit, icon="enlarge")
+        self.title.hide()
+        self.header.insertWidget(0, self.tabs)
+        self.header.insertStretch(1)
+        self.header.addWidget(self.enlarge)
+        self._style_tabs()
+        theme.changed.connect(self._style_tabs)
+
+    @property
+    def topic(self) -> Topic:
+        return self.topics[self.tabs.currentIndex()]
+
+    def offer(self, topics: tuple[Topic, ...]) -> None:
+        if topics == self.topics:
+            return
+        self.topics, self.picked = topics, False
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for topic in topics:
+                self.tabs.setTabToolTip(self.tabs.addTab(topic.name), tooltip(topic.help))
+
+    def suggest(self, topic: Topic) -> None:
+        if topic in self.topics and not self.picked:
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(self.topics.index(topic))
+
+    def show_subject(self, subject: Subject) -> None:
+        self.show_chart(self.topic.chart(subject))
+
+    def _pick(self) -> None:
+        self.picked = True
+        self.topic_changed.emit()
+
+    def _style_tabs(self) -> None:
+        colours = theme.current()
+        self.tabs.setStyleSheet(
+            f"QTabBar {{ font-size: 11px; font-weight: 600 }}"
+            f"QTabBar::tab {{ color: {colours.muted}; padding: 2px 0; margin-right: 7px;"
+            f"                border: none; border-bottom: 2px solid transparent }}"
+            f"QTabBar::tab:hover, QTabBar::tab:selected {{ color: {colours.text} }}"
+            f"QTabBar::tab:selected:!only-one {{ border-color: {colours.accent} }}"
+        )
+
+
+class TopPanel(Panel):
+    """Wide enough to have its legend beside the tabs, with a choice of column and of stretch."""
+
+    column_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._subject: Subject | None = None
+        self.columns = ComboBox()
+        describe(self.columns, "Column shown", "The column that the plots show.")
+        self.columns.textActivated.connect(self.column_chosen)
+        self.stretches = {
+            name: ToolButton(help, partial(self._go_to, name), text=name.capitalize())
+            for name, help in _STRETCHES.items()
+        }
+        self.header.takeAt(1)
+        self.header.insertWidget(1, self.columns)
+        self.header.insertSpacing(2, 8)
+        self.header.insertWidget(3, self.legend, 1)
+        for button in self.stretches.values():
+            self.header.insertWidget(self.header.count() - 1, button)
+
+    def show_subject(self, subject: Subject) -> None:
+        if self._subject is None or self._subject.columns != subject.columns:
+            self.columns.clear()
+            self.columns.addItems(subject.columns)
+        self._subject = subject
+        self.columns.setCurrentIndex(subject.columns.index(subject.column))
+        self.columns.setVisible(len(subject.columns) > 1)
+        for name, button in self.stretches.items():
+            button.setVisible(
+                bool(subject.series_runs) and (name != "test" or subject.task.test_fraction > 0)
+            )
+        super().show_subject(subject)
+
+    def _go_to(self, name: series.Stretch) -> None:
+        if self._subject is not None:
+            self.canvas.zoom_to(series.stretch(self._subject, name))
+
+
+class TrajectoryPanel(Panel):
+    """Turns under the mouse, and has a slider for how far the free run has gone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pose = Pose()
+        self.trajectory: Trajectory | None = None
+        self.canvas.box.turned.connect(self.turn)
+        help = "Show one column against its own earlier values, in place of the system's coordinates."
+        self.delayed = ToolButton(help, self.topic_changed.emit, text="Delay")
+        self.delayed.setCheckable(True)
+        self.header.insertWidget(2, self.delayed)
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1)
+        describe(
+            self.slider, "Time", "How far the free run has gone. Watch for where it leaves the true path."
+        )
+        self.slider.valueChanged.connect(self._draw_trajectory)
+        self._time = QLabel(
+            alignment=Qt.AlignmentFlag.AlignRight, minimumWidth=56, styleSheet="font-size: 11px"
+        )
+        self._time.setProperty("role", "muted")
+        self._timeline = QWidget()
+        row = QHBoxLayout(self._timeline, spacing=4)
+        row.setContentsMargins(2, 0, 2, 0)
+        row.addWidget(self.slider, 1)
+        row.addWidget(self._time)
+        self.body.addWidget(self._timeline)
+
+    def show_subject(self, subject: Subject) -> None:
+        spatial = self.canvas.box.turntable = self.topic is TRAJECTORY
+        self.trajectory = trajectory(subject, self.delayed.isChecked()) if spatial else None
+        self.delayed.setVisible(spatial and bool(real_coordinates(subject)))
+        steps = self.trajectory.steps if self.trajectory else 0
+        self._timeline.setVisible(steps > 0)
+        if steps:
+            with QSignalBlocker(self.slider):
+                at_end = self.slider.value() == self.slider.maximum() or self.slider.value() > steps
+                self.slider.setMaximum(steps)
+                self.slider.setValue(steps if at_end else self.slider.value())
+        if spatial:
+            self._draw_trajectory()
+        else:
+            super().show_subject(subject)
+
+    def turn(self, across: float, down: float) -> None:
+        elevation = min(max(self.pose.elevation + down * _DEGREES_PER_PIXEL, -90.0), 90.0)
+        self.pose = Pose(self.pose.azimuth + across * _DEGREES_PER_PIXEL, elevation)
+        self._draw_trajectory()
+
+    def reset_zoom(self) -> None:
+        super().reset_zoom()
+        self.pose = Pose()
+        self._draw_trajectory()
+
+    def _draw_trajectory(self) -> None:
+        if self.trajectory is not None:
+            self._time.setText(f"step {self.slider.value()}")
+            self.show_chart(self.trajectory.chart(replace(self.pose, steps=self.slider.value())))
