@@ -1,0 +1,64 @@
+"""Clears away what would mislead the measures: trends, spikes, oversampling and tied values."""
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from mklgui.core.arrays import Floats
+from mklgui.dynamics.delay import first_lag_below
+
+FEWEST_AFTER_AVERAGING = 600
+
+
+def standardised(values: Floats) -> Floats:
+    # Dividing by the largest deviation first keeps the squares of huge or tiny numbers in range.
+    centred = values - np.nanmedian(values)
+    centred = centred / np.nanmax(np.abs(centred))
+    return np.asarray((centred - np.nanmean(centred)) / np.nanstd(centred))
+
+
+def filled(values: Floats) -> Floats:
+    """With straight lines across the gaps, for the measures that need every value."""
+    present = np.flatnonzero(np.isfinite(values))
+    return np.interp(np.arange(len(values)), present, values[present])
+
+
+def trend(values: Floats) -> Floats | None:
+    """The best parabola through a standardised series, if it is more than the series' own slow wandering."""
+    time = np.linspace(-1, 1, len(values))
+    rows = np.flatnonzero(np.isfinite(values))
+    rows = np.random.default_rng(0).choice(rows, min(len(rows), 50_000), replace=False)
+    basis, triangle = np.linalg.qr(legendre.legvander(time[rows], 10))
+    parts = basis.T @ values[rows]
+    share, wandering = (parts[1:3] ** 2).sum() / len(rows), (parts[3:] ** 2).mean() / len(rows)
+    if share < 0.25 and (share < 0.002 or share < 40 * wandering):
+        return None
+    return np.asarray(legendre.legval(time, np.linalg.solve(triangle[:3, :3], parts[:3])))
+
+
+def tamed(values: Floats) -> Floats | None:
+    """A spiky series on a scale that compresses the spikes. A smooth rescaling changes no invariant."""
+    lower, middle, upper = np.nanquantile(values, [0.25, 0.5, 0.75])
+    spread = upper - lower
+    if spread < 1e-6 or np.nanmax(np.abs(values - middle)) < 8 * spread:
+        return None
+    return standardised(np.arcsinh((values - middle) / spread))
+
+
+def oversampling(correlation: Floats, length: int) -> int:
+    """How many neighbouring samples say the same thing. Measuring from lag 1 leaves white noise out."""
+    if correlation[1] < 0.8:
+        return 1
+    distinct = first_lag_below(correlation, correlation[1] - 0.025) or len(correlation)
+    return max(1, min(distinct - 1, length // FEWEST_AFTER_AVERAGING))
+
+
+def averaged(values: Floats, stride: int) -> Floats:
+    """Means of `stride` samples each. A block is a gap if half of it or more is missing."""
+    whole = len(values) // stride * stride
+    missing = np.isnan(values[:whole]).reshape(-1, stride).mean(axis=1)
+    return np.where(missing < 0.5, filled(values)[:whole].reshape(-1, stride).mean(axis=1), np.nan)
+
+
+def resolution(values: Floats) -> float:
+    """The smallest difference that the series can show, and at least enough to swamp rounding error."""
+    return max(1e-6, float(np.diff(np.unique(values[np.isfinite(values)])).min()))

@@ -1,0 +1,150 @@
+"""What kind of series this is, and the evidence."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.core.spec import Spec
+from mklgui.dynamics import conditioning
+from mklgui.dynamics.delay import DelayCurves, autocorrelation, find_delay
+from mklgui.dynamics.divergence import Divergence, divergence
+from mklgui.dynamics.false_neighbours import FalseNeighbours, false_neighbours
+from mklgui.dynamics.geometry import CorrelationSums, Recurrences, correlation_sums, recurrences
+from mklgui.dynamics.spectrum import Spectrum, spectrum
+from mklgui.dynamics.surrogates import SurrogateTest, surrogate_test
+from mklgui.dynamics.verdict import Verdict, judge
+
+FEWEST_VALUES = 50
+MOST_VALUES = 1_000_000
+MOST_POINTS = 100_000
+
+
+class Diagnosis(Spec):
+    """A measure that the series is too short or too broken for is None."""
+
+    verdict: Verdict
+    reason: str
+    delay_curves: DelayCurves
+    false_neighbours: FalseNeighbours
+    divergence: Divergence | None
+    correlation_sums: CorrelationSums | None
+    surrogate_test: SurrogateTest | None
+    spectrum: Spectrum
+    recurrences: Recurrences | None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def delay(self) -> int | None:
+        return self.delay_curves.chosen
+
+    @property
+    def dimension(self) -> int | None:
+        return self.false_neighbours.dimension
+
+    @property
+    def lyapunov_per_step(self) -> float | None:
+        """Only chaos has one: the divergence curve of noise has a slope too, but it means nothing."""
+        return self.divergence.line[0] if self.divergence and self.verdict == "chaotic" else None
+
+    @property
+    def correlation_dimension(self) -> float | None:
+        """Noise has none, though the slopes of a short, slow stretch of it can level off by chance."""
+        sums = self.correlation_sums
+        return sums.dimension if sums and self.verdict != "stochastic" else None
+
+
+def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -> Diagnosis:
+    """Diagnose one evenly sampled series, in which NaN marks a gap."""
+    monitor, random = monitor or Monitor(), np.random.default_rng(seed)
+    notes: list[str] = []
+    monitor.report("Preparing", 0.0)
+    first_row, series = _checked(values, notes)
+    series = _steadied(series, notes)
+
+    monitor.report("Finding the delay", 0.05)
+    correlation = autocorrelation(series)
+    curves = find_delay(series, correlation, monitor)
+    power = spectrum(series, correlation)
+
+    stride = conditioning.oversampling(correlation, len(series))
+    resolution = conditioning.resolution(series)
+    tie_breaks = resolution * random.uniform(-0.25, 0.25, len(series))
+    points = _thinned(series + tie_breaks, stride, notes)
+    delay = max(1, min(round((curves.chosen or len(series)) / stride), len(points) // 50))
+    monitor.report("Finding the dimension", 0.15)
+    unfolding = false_neighbours(points, delay, resolution, random, monitor)
+    # Somewhat more than the least dimension: spare coordinates average out noise and undo near-crossings.
+    dimension = min(8, max(3 if delay == 1 else 6, (unfolding.dimension or 3) + 1))
+
+    monitor.report("Following neighbours", 0.35)
+    parting = divergence(points, dimension, delay, stride, random, monitor)
+    monitor.report("Testing against surrogates", 0.6)
+    test = surrogate_test(points, dimension, delay, random, monitor)
+    monitor.report("Measuring the attractor", 0.9)
+    verdict, reason = judge(points, len(series) / (curves.chosen or len(series)), power, parting, test)
+    return Diagnosis(
+        verdict=verdict,
+        reason=reason,
+        delay_curves=curves,
+        false_neighbours=unfolding,
+        divergence=parting,
+        correlation_sums=correlation_sums(points, delay, random, monitor),
+        surrogate_test=test,
+        spectrum=power,
+        recurrences=recurrences(points, unfolding.dimension or 3, delay, first_row, stride),
+        notes=tuple(notes),
+    )
+
+
+def _checked(values: ArrayLike, notes: list[str]) -> tuple[int, Floats]:
+    """The row of the first value, and the series from there to the last one."""
+    series = np.asarray(values, np.float64)
+    if series.ndim == 0 or series.size != len(series):
+        raise Refusal(f"A diagnosis takes one series, not an array of shape {series.shape}.")
+    present = np.flatnonzero(np.isfinite(series))
+    if len(present) and present[-1] - present[0] >= MOST_VALUES:
+        present = present[present < present[0] + MOST_VALUES]
+        notes.append(f"Only the first {MOST_VALUES:,} rows were examined. Crop the series to see others.")
+    if len(present) < FEWEST_VALUES:
+        raise Refusal(
+            f"A diagnosis needs at least {FEWEST_VALUES} values, and the series has {len(present)}."
+        )
+    series = series.ravel()[present[0] : present[-1] + 1]
+    series = np.where(np.isfinite(series), series, np.nan)
+    if np.nanmin(series) == np.nanmax(series):
+        raise Refusal("The series does not vary, so there is nothing to diagnose.")
+    if missing := len(series) - len(present):
+        notes.append(
+            f"{missing:,} of {len(series):,} values are missing. Delay vectors that touch a gap were left out; "
+            "the spectrum and the surrogates bridge gaps with straight lines."
+        )
+    return int(present[0]), conditioning.standardised(series)
+
+
+def _steadied(series: Floats, notes: list[str]) -> Floats:
+    if (trend := conditioning.trend(series)) is not None:
+        rest = series - trend
+        if np.nanstd(rest) < 1e-9:
+            raise Refusal("The series is a smooth trend and nothing else, so there is nothing to diagnose.")
+        notes.append(f"A slow trend, holding {1 - np.nanvar(rest):.0%} of the variance, was taken out first.")
+        series = conditioning.standardised(rest)
+    if (compressed := conditioning.tamed(series)) is not None:
+        notes.append(
+            "The series has tall spikes, so it was examined on a scale that compresses them (asinh)."
+        )
+        series = compressed
+    return series
+
+
+def _thinned(series: Floats, stride: int, notes: list[str]) -> Floats:
+    """The series as the neighbour searches see it: no denser and no longer than it need be."""
+    points = conditioning.averaged(series, stride)
+    if stride > 1:
+        notes.append(
+            f"Neighbouring values are much alike, so neighbours were sought among means of {stride}."
+        )
+    if len(points) > MOST_POINTS:
+        notes.append(f"Neighbours were sought in the first {MOST_POINTS * stride:,} rows.")
+    return points[:MOST_POINTS]

@@ -1,0 +1,124 @@
+"""How quickly nearby orbits part: Rosenstein's method, with displacement along the orbit left out."""
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.monitor import Monitor
+from mklgui.core.spec import Spec
+from mklgui.dynamics.conditioning import filled
+from mklgui.dynamics.neighbours import complete_rows, delay_vectors, nearest_pairs, sample
+
+FITTED_PART = (0.1, 0.45)
+"""Of the curve's whole rise. Before it the pairs are still lining up, and after it some have saturated."""
+FINER = 16
+FEWEST_PAIRS = 20
+
+
+class Divergence(Spec):
+    steps: StoredFloats
+    log_distance: StoredFloats
+    """The mean natural logarithm of the distance between neighbours, in standard deviations."""
+    window: int
+    """The steps that one delay vector spans. Until then, pairs are close merely because they were chosen so."""
+
+    @property
+    def rise(self) -> float:
+        return float(self.log_distance.max() - self.log_distance[0])
+
+    @property
+    def rise_after_window(self) -> float:
+        later = np.interp(np.maximum(self.window, self.steps), self.steps, self.log_distance)
+        return float(later.max() - later[0])
+
+    def time_to(self, part: float) -> float:
+        """The steps after which the curve has made this part of its rise."""
+        level = self.log_distance[0] + part * self.rise
+        return float(np.interp(level, np.maximum.accumulate(self.log_distance), self.steps))
+
+    @property
+    def fitted_range(self) -> tuple[int, int]:
+        first, last = (round(self.time_to(part)) for part in FITTED_PART)
+        return first, max(last, first + 1)
+
+    @property
+    def line(self) -> tuple[float, float]:
+        """The slope per step and the intercept of the line through the fitted range."""
+        steps = np.linspace(*self.fitted_range, 50)
+        slope, intercept = np.polyfit(steps, np.interp(steps, self.steps, self.log_distance), 1)
+        return float(slope), float(intercept)
+
+    @property
+    def steadiness(self) -> float:
+        """The later growth rate over the earlier: near 1 if growth is exponential, and low for a power law."""
+        early, middle, late = (self.time_to(part) for part in (0.1, 0.4, 0.7))
+        return (middle - early) / (late - middle) if late > middle else 0.0
+
+
+def divergence(
+    values: Floats, dimension: int, delay: int, stride: int, random: np.random.Generator, monitor: Monitor
+) -> Divergence | None:
+    """None where too few delay vectors are complete. Each of `values` stands for `stride` steps."""
+    vectors = delay_vectors(values, dimension, delay)
+    reach = min(len(vectors) // 5, 150 * delay)
+    rows = complete_rows(vectors[: len(vectors) - reach // 3])
+    if len(rows) < FEWEST_PAIRS:
+        return None
+    own, near = nearest_pairs(vectors, rows, sample(rows, 3000, random), 4 * delay, monitor)
+    strands = _Strands(values, dimension, delay, own, near) if delay > 1 else None
+    curve = {}
+    for step in np.unique(np.rint(np.geomspace(1, reach + 1, 70)).astype(np.int64)) - 1:
+        monitor.check()
+        here = _rows(vectors, own + step)
+        apart = strands.offsets(here, step) if strands else here - _rows(vectors, near + step)
+        squares = np.einsum("ij,ij->i", apart, apart) / dimension
+        squares = squares[squares > 0]
+        if len(squares) < max(FEWEST_PAIRS, len(own) // 20):
+            break
+        curve[step * stride] = np.log(squares).mean() / 2
+    if len(curve) < 4:
+        return None
+    return Divergence(
+        steps=np.array(list(curve), np.float64),
+        log_distance=np.array(list(curve.values())),
+        window=((dimension - 1) * delay + 1) * stride,
+    )
+
+
+def _rows(vectors: Floats, rows: Integers) -> Floats:
+    """NaN outside the series."""
+    found = vectors[np.clip(rows, 0, len(vectors) - 1)]
+    found[(rows < 0) | (rows >= len(vectors))] = np.nan
+    return found
+
+
+class _Strands:
+    """The neighbours of a flow, as curves between the samples.
+
+    Two orbits that merely run slightly out of step have not diverged, and that lag, which neither grows nor
+    shrinks, would bias the slope. So each neighbour slides along its own curve to stay abreast of its partner.
+    """
+
+    def __init__(self, values: Floats, dimension: int, delay: int, own: Integers, near: Integers) -> None:
+        from scipy.interpolate import make_interp_spline
+
+        samples, times = np.arange(len(values)), np.arange((len(values) - 1) * FINER) / FINER
+        fine = make_interp_spline(samples, filled(values), 5)(times)
+        fine[np.isnan(np.interp(times, samples, values))] = np.nan
+        self._points = delay_vectors(fine, dimension, delay * FINER)
+        self._tangents = delay_vectors(np.gradient(fine), dimension, delay * FINER)
+        self._own, self._places = own * FINER, near * FINER
+        self._longest_slide = delay * FINER / 2
+
+    def offsets(self, partners: Floats, step: int) -> Floats:
+        """From each strand, `step` samples on, to its partner, at right angles to the strand."""
+        for _ in range(2):
+            places = self._places + step * FINER
+            apart, tangents = partners - _rows(self._points, places), _rows(self._tangents, places)
+            along = np.einsum("ij,ij->i", apart, tangents) / (
+                np.einsum("ij,ij->i", tangents, tangents) + 1e-300
+            )
+            slide = np.clip(np.nan_to_num(along), -self._longest_slide, self._longest_slide)
+            self._places += np.rint(slide).astype(np.int64)
+        # A strand that has slid all the way to its partner's own stretch of orbit is no longer a neighbour.
+        along[np.abs(self._places - self._own) < 4 * self._longest_slide] = np.nan
+        return apart - along[:, None] * tangents
