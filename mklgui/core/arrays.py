@@ -56,7 +56,11 @@ class _Stored:
 
     def _dump(self, array: NDArray[Any]) -> dict[str, Any]:
         raw = array.tobytes()
-        return {"shape": list(array.shape), "base64": base64.b64encode(raw).decode(), "crc32": zlib.crc32(raw)}
+        return {
+            "shape": list(array.shape),
+            "base64": base64.b64encode(raw).decode(),
+            "crc32": zlib.crc32(raw),
+        }
 
 
 StoredFloats = Annotated[Floats, _Stored("<f8")]

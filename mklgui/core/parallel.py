@@ -1,5 +1,6 @@
 """Independent pieces of work, on every local core or on a Dask cluster."""
 
+import atexit
 import os
 import sys
 from collections import deque
@@ -61,13 +62,17 @@ def parallel_list(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    stage: str = "Working",
 ) -> list[Outcome]:
-    """Every outcome, in the items' order. The first failure is raised."""
+    """Every outcome, in the items' order, with progress reported as `stage`. The first failure is raised."""
+    monitor, items = monitor or Monitor(), list(items)
+    monitor.report(stage, 0.0)
     outcomes: dict[int, Outcome] = {}
     for index, outcome in parallel_map(function, items, monitor, workers=workers, scheduler=scheduler):
         if isinstance(outcome, Exception):
             raise outcome
         outcomes[index] = outcome
+        monitor.report(stage, len(outcomes) / len(items))
     return [outcomes[index] for index in sorted(outcomes)]
 
 
@@ -144,6 +149,13 @@ def _local_pool(workers: int) -> Iterator[Executor]:
         raise
     if _warm_pools.setdefault(workers, pool) is not pool:
         pool.shutdown()
+
+
+@atexit.register
+def _close_warm_pools() -> None:
+    """Left to the garbage collector, a pool would report an error while Python shuts down."""
+    while _warm_pools:
+        _warm_pools.popitem()[1].shutdown()
 
 
 @contextmanager

@@ -1,0 +1,40 @@
+"""How a result relates to the settings in the editor."""
+
+from mklgui.core.errors import Refusal
+from mklgui.experiments.describe import differences, setting_text
+from mklgui.experiments.experiment import Experiment
+from mklgui.experiments.result import Result, SeriesResult
+from mklgui.forecasting import AutoModel, KernelPredictor
+from mklgui.forecasting.kernel_predictor import machine_label
+
+
+def is_outdated(result: Result, experiment: Experiment) -> bool:
+    """Whether running the result's method on `experiment` would be a different run."""
+    ran = result.experiment
+    tuning = None if ran.tuning is None else experiment.tuning or ran.tuning
+    return bool(differences([ran, experiment.replace(method=ran.method, tuning=tuning)]))
+
+
+def default_name(result: Result) -> str:
+    if result.experiment.method != "kernels":
+        return setting_text(result.experiment, "method")
+    settings = result.machines[0].settings
+    name = machine_label(settings)
+    if len(settings.active_kernels) == 1:
+        name += f", {settings.active_kernels[0].label}"
+    return f"{name}, tuned" if result.tuned else name
+
+
+def editable(result: Result) -> Experiment:
+    """What Auto or tuning chose, as a kernel set to edit and run."""
+    experiment = result.experiment.replace(method="kernels", tuning=None)
+    if not isinstance(result, SeriesResult):
+        return experiment.replace(machine=result.machine.settings)
+    if isinstance(result.predictor, KernelPredictor):
+        return experiment.replace(embedding=result.predictor.embedding, machine=result.machines[0].settings)
+    if isinstance(result.predictor, AutoModel):
+        embedding, machine = result.predictor.editable()
+        return experiment.replace(
+            embedding=embedding, machine=machine, pairs=experiment.pairs.replace(count=2000)
+        )
+    raise Refusal(f"{result.predictor.label} has no kernels to edit.")

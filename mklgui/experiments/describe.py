@@ -1,0 +1,88 @@
+"""An experiment's settings in words, for tables, the methods paragraph and telling runs apart."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from mklgui.core.spec import Spec, settings_of
+from mklgui.data import Simulation
+from mklgui.experiments.experiment import Experiment, SeriesTask
+from mklgui.kernels import Kernel
+from mklgui.models.settings import MachineSettings
+from mklgui.models.validation import Validation
+
+
+def setting_text(spec: Spec, name: str) -> str:
+    """One declared setting's value, as the editor shows it."""
+    value, labels = getattr(spec, name), settings_of(type(spec))[name].labels
+    if value is None:
+        return labels[0] if labels else "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if labels and value in (choices := get_args(type(spec).model_fields[name].annotation)):
+        return labels[choices.index(value)]
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def describe_settings(experiment: Experiment) -> dict[str, str]:
+    """Every setting that bears on the result, by title. Those that its method ignores are left out."""
+    data, task = experiment.data, experiment.task
+    described = {"Data": f"{data.name}, {len(data)} rows"}
+    if isinstance(data.origin, Simulation):
+        described |= _declared(data.origin.system, "System") | _declared(data.origin, "Simulation")
+    if isinstance(task, SeriesTask):
+        described["Columns"] = ", ".join(task.columns)
+        described["Preparation"] = ", ".join(task.preparation.describe()) or "none"
+        described |= _declared(task) | _declared(experiment, only="method")
+        if experiment.method == "kernels":
+            described |= _declared(experiment.embedding) | _declared(experiment.pairs)
+            if experiment.pairs.sampling == "random":
+                described["Draw"] = str(experiment.pairs.draw)
+            described |= _learning(experiment.machine, experiment.validation, experiment.tuning)
+    else:
+        described |= {"Inputs": ", ".join(task.inputs), "Target": task.target}
+        described |= _learning(experiment.machine, experiment.validation or Validation(), experiment.tuning)
+    return described | _declared(experiment, only="seed")
+
+
+def differences(experiments: Sequence[Experiment]) -> dict[str, list[str]]:
+    """The settings that are not the same in all of them, with each experiment's value."""
+    described = [describe_settings(experiment) for experiment in experiments]
+    # Two files may share a name and a length.
+    versions = list(dict.fromkeys(experiment.data for experiment in experiments))
+    if len({settings["Data"] for settings in described}) < len(versions):
+        for settings, experiment in zip(described, experiments, strict=True):
+            settings["Data"] += f" (version {versions.index(experiment.data) + 1})"
+    titles = dict.fromkeys(title for settings in described for title in settings)
+    rows = {title: [settings.get(title, "–") for settings in described] for title in titles}
+    return {title: values for title, values in rows.items() if len(set(values)) > 1}
+
+
+def _learning(machine: MachineSettings, validation: Spec | None, tuning: Spec | None) -> dict[str, str]:
+    ignored = {
+        "epsilon": machine.loss == "squared",
+        "p": machine.weighting != "lp",
+    }
+    described = {"Kernels": "; ".join(map(_kernel_text, machine.active_kernels))}
+    for name in settings_of(MachineSettings):
+        if not ignored.get(name):
+            described |= _declared(machine, only=name)
+    for prefix, spec in ("Validation", validation), ("Tuning", tuning):
+        if spec is not None:
+            described |= _declared(spec, prefix)
+    return described
+
+
+def _kernel_text(kernel: Kernel) -> str:
+    """In full, since the kernel's own short description rounds."""
+    parameters = [f"{title} = {text}" for title, text in _declared(kernel).items()]
+    if kernel.widths is not None:
+        parameters.append(f"widths = {' '.join(map(repr, kernel.widths))}")
+    return f"{kernel.label} ({', '.join(parameters)})" if parameters else kernel.label
+
+
+def _declared(spec: Spec, prefix: str = "", only: str | None = None) -> dict[str, str]:
+    fields = type(spec).model_fields
+    return {
+        f"{prefix}: {fields[name].title}" if prefix else str(fields[name].title): setting_text(spec, name)
+        for name in ([only] if only else settings_of(type(spec)))
+    }

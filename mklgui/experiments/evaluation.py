@@ -1,0 +1,148 @@
+"""Puts a fitted predictor to work on a series, and brings what it says back to the series' units."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.data import Dataset, Transform
+from mklgui.experiments.experiment import Experiment, SeriesTask
+from mklgui.experiments.result import Prediction, Score
+from mklgui.experiments.selection import TrainingProblem
+from mklgui.forecasting import HorizonErrors, Predictor, choose_origins, stretches
+from mklgui.forecasting.predictor import complete_lengths
+from mklgui.forecasting.series import check_series
+from mklgui.models.metrics import nrmse, rmse
+
+_MOST_ORIGINS = 60
+_ROWS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class HeldOutErrors:
+    """A predictor's errors, and those of repeating the last value from the same origins."""
+
+    own: HorizonErrors
+    persistence: HorizonErrors
+
+
+@dataclass(frozen=True)
+class SplitSeries:
+    data: Dataset
+    task: SeriesTask
+    observed: Floats
+    prepared: Floats
+    """The series as models see it."""
+    transform: Transform
+    split: int
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> "SplitSeries":
+        task = experiment.task
+        assert isinstance(task, SeriesTask)
+        data = task.preparation.select(experiment.data)
+        for name in task.columns:
+            if data.column(name).categories:
+                raise Refusal(
+                    f"{name} holds text, which cannot be forecast. Choose another column.", "columns"
+                )
+        observed, split = data.matrix(task.columns), task.split(len(data))
+        check_series(observed)
+        try:
+            check_series(observed[:split])
+        except Refusal as refusal:
+            raise Refusal(
+                f"Without its test part: {refusal} Lower the test share.", "test_fraction"
+            ) from None
+        transform = task.preparation.learn(observed[:split])
+        return cls(data, task, observed, transform.apply(observed), transform, split)
+
+    def __len__(self) -> int:
+        return len(self.observed)
+
+    @property
+    def training(self) -> Floats:
+        """All that fitting, scaling and selection may see."""
+        return self.prepared[: self.split]
+
+    def training_problem(self, experiment: Experiment) -> TrainingProblem:
+        """With several columns, the first is the target."""
+        rows = experiment.pairs.rows(self.training, experiment.embedding)
+        overlapping = np.searchsorted(rows, rows + experiment.embedding.span, "right") - np.arange(len(rows))
+        gap = max(1, int(overlapping.max()) - 1)
+        return TrainingProblem(experiment.embedding.inputs(self.training, rows), self.training[rows, 0], gap)
+
+    def direct(self, predictor: Predictor, start: int, stop: int, monitor: Monitor) -> Prediction:
+        """Predict each of these rows from true values. Only those in the test part are scored."""
+        rows, ahead = np.arange(start, stop), predictor.steps_ahead
+        pieces = []
+        for piece in np.array_split(rows, math.ceil(len(rows) / _ROWS_AT_ONCE)):
+            monitor.check()
+            pieces.append(predictor.direct(self.prepared, piece))
+        values = self.transform.restore_each(np.concatenate(pieces), self.observed, rows)
+        last_known = stretches(self.observed, rows, -ahead, 1 - ahead)[:, 0]
+        tested = np.where(rows[:, None] >= self.split, self.observed[rows], np.nan)
+        label = "One-step" if ahead == 1 else f"Direct {ahead}-step"
+        return _scored(Prediction(label=label, start=start, values=values), tested, last_known)
+
+    def free_run(
+        self, predictor: Predictor, label: str, start: int, steps: int, errors: HorizonErrors | None
+    ) -> Prediction:
+        """Continue the rows before `start`, seeing none from it on."""
+        whole = np.isfinite(self.observed[:start]).all(axis=1)
+        # If the history ends in a gap, the run has to begin before the gap and cross it.
+        ready = np.flatnonzero(complete_lengths(whole) >= max(self.transform.difference, 1))
+        if not len(ready):
+            raise Refusal("Undoing the difference needs that many rows in a row without a gap.", "difference")
+        origin = int(ready[-1]) + 1
+        unseen = start - origin
+        path = predictor.continue_from(self.prepared[:origin], unseen + steps)
+        path = self.transform.restore(path, self.observed, origin)
+        prediction = Prediction(label=label, start=start, values=path[unseen:])
+        if errors is not None:
+            lower, upper = errors.band(path, self.task.level)
+            prediction = prediction.replace(lower=lower[unseen:], upper=upper[unseen:])
+        actual = stretches(self.observed, np.array([start]), 0, steps)[0]
+        return _scored(prediction, actual, np.broadcast_to(self.observed[origin - 1], actual.shape))
+
+    def held_out_errors(self, predictor: Predictor, start: int, stop: int, steps: int) -> HeldOutErrors:
+        """Free runs from many origins between `start` and `stop`: rows that the predictor has not seen."""
+        observed, prepared = self.observed[:stop], self.prepared[:stop]
+        steps = min(steps, stop - start)
+        for window in predictor.window, predictor.shortest_window:
+            origins = choose_origins(prepared, window, start, steps, most=_MOST_ORIGINS)
+            if len(origins):
+                break
+        else:
+            raise Refusal(
+                f"No held-out value follows {window} values in a row, so errors cannot be measured."
+            )
+        paths = predictor.run(stretches(prepared, origins, -window, 0), steps)
+        predicted = [
+            self.transform.restore(path, observed, int(origin))
+            for path, origin in zip(paths, origins, strict=True)
+        ]
+        actual, scale = stretches(observed, origins, 0, steps), np.nanstd(observed, axis=0)
+        return HeldOutErrors(
+            HorizonErrors.from_runs(np.array(predicted), actual, scale),
+            HorizonErrors.from_runs(observed[origins - 1, None], actual, scale),
+        )
+
+
+def _scored(prediction: Prediction, actual: Floats, persistence: Floats) -> Prediction:
+    """Both are scored on the same rows, so that they can be compared."""
+    actual = np.where(np.isnan(prediction.values + persistence), np.nan, actual)
+    return prediction.replace(
+        score=_score(actual, prediction.values), persistence=_score(actual, persistence)
+    )
+
+
+def _score(actual: Floats, predicted: Floats) -> Score:
+    absolute, relative = rmse(actual[:, 0], predicted[:, 0]), nrmse(actual, predicted)
+    return Score(
+        rmse=absolute if math.isfinite(absolute) else None,
+        nrmse=relative if math.isfinite(relative) else None,
+    )

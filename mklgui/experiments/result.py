@@ -1,0 +1,144 @@
+"""What a run produced. A result holds all that plots and tables need, so nothing is refitted to show it."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.core.spec import Spec
+from mklgui.data import Dataset
+from mklgui.experiments.experiment import Experiment, SeriesTask, TableTask
+from mklgui.forecasting import AnyPredictor, AutoModel, HorizonErrors
+from mklgui.forecasting.kernel_predictor import KernelPredictor
+from mklgui.models.machine import Machine
+from mklgui.models.tuning import Tuned
+from mklgui.models.validation import CrossValidation
+
+
+class Score(Spec):
+    """Errors on the test part. With several columns, RMSE is the first one's and NRMSE covers them all."""
+
+    rmse: float | None = None
+    nrmse: float | None = None
+
+
+class Prediction(Spec):
+    """Predicted rows of a series, from row `start`, shaped (rows, columns), in the series' units."""
+
+    label: str
+    start: int
+    values: StoredFloats
+    lower: StoredFloats | None = None
+    upper: StoredFloats | None = None
+    score: Score = Score()
+    persistence: Score = Score()
+    """What repeating the last value that this prediction was given would have scored."""
+
+    @property
+    def rows(self) -> Integers:
+        return np.arange(self.start, self.start + len(self.values))
+
+
+class _Result(Spec):
+    experiment: Experiment
+    summary: str = ""
+    """One sentence on what the result means."""
+    notes: tuple[str, ...] = ()
+    seconds: float = 0.0
+    draft: bool = False
+    """A quick or unfinished result, which lacks the slower parts."""
+    stopped_early: bool = False
+    validation: CrossValidation | None = None
+    tuned: Tuned | None = None
+
+    @property
+    @abstractmethod
+    def machines(self) -> tuple[Machine, ...]:
+        """The solved kernel machines, one for each predicted column. Auto and the baselines have none."""
+
+    @property
+    def kernel_weights(self) -> list[tuple[str, float]]:
+        """Each kernel's description and learned weight, averaged over the columns."""
+        if not self.machines:
+            return []
+        labels = [kernel.describe() for kernel in self.machines[0].settings.active_kernels]
+        weights = np.mean([machine.weights for machine in self.machines], axis=0)
+        return list(zip(labels, weights.tolist(), strict=True))
+
+
+class SeriesResult(_Result):
+    type: Literal["series"] = "series"
+    predictor: AnyPredictor
+    direct: Prediction
+    """One-step or direct v-step predictions from true values. Rows before `split` are the training fit."""
+    free_run: Prediction | None = None
+    """From the start of the test part, fed on its own output."""
+    forecast: Prediction | None = None
+    """Past the last row."""
+    errors: HorizonErrors | None = None
+    """Of many held-out free runs."""
+    persistence_errors: HorizonErrors | None = None
+
+    @property
+    def task(self) -> SeriesTask:
+        assert isinstance(self.experiment.task, SeriesTask)
+        return self.experiment.task
+
+    @property
+    def series(self) -> Dataset:
+        """The data after cropping and downsampling. Every row number in a result counts in this."""
+        return self.task.preparation.select(self.experiment.data)
+
+    @property
+    def actual(self) -> Floats:
+        return self.series.matrix(self.task.columns)
+
+    @property
+    def split(self) -> int:
+        return self.task.split(len(self.series))
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        return self.predictor.machines if isinstance(self.predictor, KernelPredictor) else ()
+
+    @property
+    def kernel_weights(self) -> list[tuple[str, float]]:
+        if isinstance(self.predictor, AutoModel):
+            return list(zip(self.predictor.kernel_labels, map(float, self.predictor.weights), strict=True))
+        return super().kernel_weights
+
+    def support_rows(self, channel: int = 0) -> Integers:
+        """The rows whose values are the targets of support vectors."""
+        if not isinstance(self.predictor, KernelPredictor):
+            return np.empty(0, np.int64)
+        return self.predictor.rows[self.machines[channel].support]
+
+
+class TableResult(_Result):
+    type: Literal["table"] = "table"
+    machine: Machine
+    """Fitted on every row. The scores, and the predictions to judge it by, are in `validation`."""
+    rows: StoredIntegers
+    """The table's complete rows. `actual`, `fitted` and the validation's predictions follow these."""
+    fitted: StoredFloats
+    curve: StoredFloats | None = None
+    """With one numeric input: points (input, prediction) along the fitted curve."""
+
+    @property
+    def task(self) -> TableTask:
+        assert isinstance(self.experiment.task, TableTask)
+        return self.experiment.task
+
+    @property
+    def actual(self) -> Floats:
+        return self.experiment.data.column(self.task.target).values[self.rows]
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        return (self.machine,)
+
+
+Result = SeriesResult | TableResult
+StoredResult = Annotated[Result, Field(discriminator="type")]

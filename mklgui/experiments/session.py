@@ -1,0 +1,110 @@
+"""The session file: data, settings, fitted models and results, in one JSON document."""
+
+import codecs
+from pathlib import Path
+from typing import Any, Final, Literal, Self
+
+import pydantic_core
+from pydantic import TypeAdapter, ValidationError, model_validator
+
+from mklgui import __version__
+from mklgui.core.errors import Refusal
+from mklgui.core.files import write_atomically
+from mklgui.core.spec import Spec
+from mklgui.data import Dataset
+from mklgui.experiments.data_pool import DataPool
+from mklgui.experiments.experiment import Experiment
+from mklgui.experiments.result import StoredResult
+
+FORMAT: Final = "mklgui-session"
+FORMAT_VERSION: Final = 1
+MOST_BYTES = 2 * 2**30
+
+
+class Run(Spec):
+    name: str
+    result: StoredResult
+    colour: int = 0
+    """A position in the palette, kept so that the run always looks the same."""
+
+
+class Session(Spec):
+    experiment: Experiment
+    """The settings in the editor."""
+    runs: tuple[Run, ...] = ()
+    selected: tuple[int, ...] = ()
+    """Positions in `runs` of the ones that the plots show."""
+
+    @model_validator(mode="after")
+    def _selects_its_own_runs(self) -> Self:
+        if not set(self.selected) <= set(range(len(self.runs))):
+            raise ValueError("a selected run does not exist")
+        return self
+
+
+class _SessionFile(Spec):
+    """An mklgui session."""
+
+    format: Literal["mklgui-session"]
+    version: Literal[1]
+    written_by: str
+    datasets: tuple[Dataset, ...]
+    session: Session
+
+
+def save_session(session: Session, path: str | Path) -> None:
+    pool = DataPool([session.experiment.data, *(run.result.experiment.data for run in session.runs)])
+    document = _SessionFile(
+        format=FORMAT,
+        version=FORMAT_VERSION,
+        written_by=f"mklgui {__version__}",
+        datasets=pool.datasets,
+        session=session,
+    )
+    content = document.model_dump_json(indent=1, context=pool).encode()
+    if len(content) > MOST_BYTES:
+        raise Refusal(
+            f"The session is over the limit of {MOST_BYTES >> 30} GB. Delete some runs and save again."
+        )
+    write_atomically(path, content)
+
+
+def load_session(path: str | Path) -> Session:
+    path = Path(path)
+    document = _read_document(path)
+    try:
+        datasets = TypeAdapter(tuple[Dataset, ...]).validate_python(document.get("datasets"))
+        document["datasets"] = datasets
+        return _SessionFile.model_validate(document, context=DataPool(datasets)).session
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "datasets"
+        raise Refusal(
+            f"{path.name} is damaged at {place}: {problem['msg'].removeprefix('Value error, ')}."
+        ) from error
+
+
+def _read_document(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise Refusal(f"{path.name} is over the limit of {MOST_BYTES >> 30} GB for a session.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"Could not open {path}: {error.strerror}.") from error
+    try:
+        document = pydantic_core.from_json(content.removeprefix(codecs.BOM_UTF8))
+    except ValueError as error:
+        raise Refusal(f"{path.name} is damaged or is not a session: its JSON is broken ({error}).") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise Refusal(f"{path.name} is not an mklgui session.")
+    version = document.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise Refusal(
+            f"{path.name} was saved by a newer mklgui, in format {version}. "
+            f"This one reads formats up to {FORMAT_VERSION}: update mklgui to open it."
+        )
+    return document
+
+
+def session_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_SessionFile.model_json_schema()}

@@ -1,0 +1,171 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from mklgui.core.errors import Cancelled, Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.data import Dataset, Preparation
+from mklgui.dynamics import Embedding
+from mklgui.experiments import (
+    Experiment,
+    Pairs,
+    SeriesTask,
+    describe_settings,
+    differences,
+    drafts,
+    editable,
+    is_outdated,
+    kernel_shares,
+    run,
+)
+from mklgui.experiments.experiment import Method
+from mklgui.models.tuning import Tuning
+from mklgui.models.validation import Validation
+
+
+def henon(length):
+    x = [0.1, 0.1]
+    while len(x) < length + 50:
+        x.append(1 - 1.4 * x[-1] ** 2 + 0.3 * x[-2])
+    return np.array(x[50:])
+
+
+def experiment_on(values, *, preparation=None, steps=10, **settings):
+    data = Dataset.from_array(values)
+    task = SeriesTask(columns=data.names, steps=steps, preparation=preparation or Preparation())
+    return Experiment.on(data, task=task, embedding=Embedding(dimension=2)).replace(**settings)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"method": method} for method in get_args(Method)),
+        {"preparation": Preparation(detrend=True, difference=1)},
+        {"tuning": Tuning(budget=8), "validation": Validation(folds=2), "pairs": Pairs(count=30)},
+    ],
+    ids=lambda settings: str(settings.get("method", next(iter(settings)))),
+)
+def test_the_test_part_reaches_neither_the_model_nor_its_free_run_and_band(settings):
+    values = henon(80)
+    changed = np.concatenate([values[:60], 50 + 7 * values[60:][::-1]])
+    first, second = (run(experiment_on(each, **settings)) for each in (values, changed))
+    assert first.predictor == second.predictor
+    assert (first.tuned, first.validation) == (second.tuned, second.validation)
+    for part in "values", "lower", "upper":
+        np.testing.assert_array_equal(getattr(first.free_run, part), getattr(second.free_run, part))
+    assert first.direct.score != second.direct.score
+
+
+def test_predictions_are_in_the_series_units_and_the_forecast_continues_it():
+    values = 1000 + 50 * henon(403)
+    result = run(experiment_on(values[:400], steps=3))
+    np.testing.assert_allclose(result.forecast.values[:, 0], values[400:], atol=4)
+    assert result.forecast.start == 400
+    assert (result.forecast.lower < result.forecast.values).all()
+    errors = result.direct.values[300:, 0] - values[300:400]
+    assert result.direct.score.rmse == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert result.direct.persistence.rmse == pytest.approx(np.sqrt(np.mean(np.diff(values[299:400]) ** 2)))
+    assert result.summary.startswith("Reliable for about")
+
+
+def test_a_longer_horizon_is_labelled_and_still_runs_free():
+    values = np.sin(np.arange(330) / 4)
+    result = run(experiment_on(values[:300], steps=30, embedding=Embedding(dimension=3, delay=2, horizon=4)))
+    assert result.direct.label == "Direct 4-step"
+    np.testing.assert_allclose(result.forecast.values[:, 0], values[300:], atol=0.15)
+    assert result.direct.persistence.rmse == pytest.approx(
+        np.sqrt(np.mean((values[225:300] - values[221:296]) ** 2))
+    )
+
+
+@pytest.mark.parametrize("missing", [[], [199], [150, 197, 198]])
+def test_preparation_is_undone_even_after_a_gap(missing):
+    t = np.arange(224)
+    truth = np.exp(0.01 * t + 0.2 * np.sin(t / 3))
+    values = truth[:200].copy()
+    values[missing] = np.nan
+    preparation = Preparation(log=True, difference=1)
+    result = run(experiment_on(values, steps=24, preparation=preparation, method="autoregression"))
+    np.testing.assert_allclose(result.forecast.values[:, 0], truth[200:], rtol=1e-6)
+
+
+def test_windows_that_touch_a_gap_are_left_out_and_the_user_is_told():
+    values = henon(200)
+    values[[0, 40]] = np.nan
+    result = run(experiment_on(values))
+    assert set(range(2, 150)) - set(result.predictor.rows) == {2, 40, 41, 42}
+    assert any("gap" in note for note in result.notes)
+
+
+def test_a_random_walk_is_not_flattered():
+    walk = np.random.default_rng(0).normal(size=600).cumsum()
+    assert (
+        run(experiment_on(walk, pairs=Pairs(count=150))).summary == "No better than repeating the last value."
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "settings", "message"),
+    [
+        (np.full(100, 3.5), {}, "does not vary"),
+        (henon(6), {}, "at least 20"),
+        (henon(100), {"embedding": Embedding(dimension=20, delay=5)}, "needs 98 training values"),
+        (
+            henon(100),
+            {"embedding": Embedding(horizon=2), "preparation": Preparation(difference=1)},
+            "not yet known",
+        ),
+    ],
+)
+def test_refusals_name_the_cause(values, settings, message):
+    with pytest.raises(Refusal, match=message):
+        run(experiment_on(values, **settings))
+
+
+def test_iterations_stream_as_drafts_and_can_be_cancelled(monkeypatch):
+    monkeypatch.setattr(drafts, "_SHORTEST_PAUSE", 0)
+    monkeypatch.setattr(drafts, "_PAUSE_PER_COST", 0)
+    seen = []
+
+    def listen(progress):
+        if progress.partial is not None:
+            seen.append(progress.partial)
+        if len(seen) == 3:
+            monitor.cancel()
+
+    monitor = Monitor(listen)
+    with pytest.raises(Cancelled):
+        run(experiment_on(henon(131)), monitor)
+    assert all(draft.draft and not draft.machines[0].converged for draft in seen)
+    assert seen[0].direct != seen[2].direct
+
+
+def test_stopping_auto_keeps_its_best_so_far():
+    monitor = Monitor(lambda progress: progress.partial is not None and monitor.cancel())
+    result = run(experiment_on(henon(300), method="auto"), monitor)
+    assert result.stopped_early
+    assert not result.draft
+    assert result.direct.score.nrmse < 0.5
+
+
+def test_the_kernels_shares_add_up_to_the_prediction():
+    result = run(experiment_on(henon(120)))
+    rows, shares = kernel_shares(result)
+    assert np.ptp(result.direct.values[rows, 0] - shares.sum(axis=0)) < 1e-9
+
+
+def test_only_settings_that_a_method_uses_can_outdate_its_result():
+    experiment = experiment_on(henon(60))
+    wider = experiment.replace(embedding=Embedding(dimension=3))
+    kernels, baseline = run(experiment), run(experiment.replace(method="persistence"))
+    assert is_outdated(kernels, wider)
+    assert not is_outdated(baseline, wider)
+    assert is_outdated(baseline, experiment.replace(data=Dataset.from_array(-henon(60))))
+    assert differences([experiment, wider]) == {"Dimension": ["2", "3"]}
+    assert "Dimension" not in describe_settings(baseline.experiment)
+
+
+def test_a_tuned_choice_opens_as_the_same_model():
+    tuned = run(experiment_on(henon(60), tuning=Tuning(budget=8)))
+    np.testing.assert_allclose(run(editable(tuned)).direct.values, tuned.direct.values, atol=1e-4)
