@@ -1,0 +1,3 @@
+from mklgui.cli import main
+
+main()

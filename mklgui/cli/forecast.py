@@ -1,0 +1,92 @@
+"""`mklgui forecast`."""
+
+import csv
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from mklgui.cli.output import JsonFlag, print_json, print_notes, progress_bar
+from mklgui.cli.reading import FileArgument, load, reading_options
+from mklgui.core.errors import Refusal
+from mklgui.data import Dataset, ReadOptions
+from mklgui.experiments import (
+    Experiment,
+    Run,
+    SeriesResult,
+    SeriesTask,
+    Session,
+    default_name,
+    run,
+    save_session,
+)
+from mklgui.kernels import Gaussian
+
+MethodName = Literal[
+    "auto", "mkl-svr", "svr", "persistence", "seasonal", "autoregression", "neighbours", "tuned-svr"
+]
+
+
+@reading_options
+def forecast(
+    file: FileArgument,
+    options: ReadOptions,
+    horizon: Annotated[
+        int | None, typer.Option(help="How many steps to forecast.  [default: a sixth of the series]")
+    ] = None,
+    method: Annotated[
+        MethodName, typer.Option(help="Auto, the default kernel set, one Gaussian, or a baseline.")
+    ] = "auto",
+    also: Annotated[
+        list[str] | None, typer.Option(help="Forecast this column jointly. May be repeated.")
+    ] = None,
+    level: Annotated[float, typer.Option(help="The share of values that the band should cover.")] = 0.9,
+    test_share: Annotated[
+        float, typer.Option(help="The share of rows, at the end, to test on and not learn from.")
+    ] = 0.0,
+    seed: Annotated[int, typer.Option(help="Fixes every random choice.")] = 0,
+    save: Annotated[
+        Path | None, typer.Option(help="Also save the run as a session.", metavar="SESSION.json")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Forecast past the last row of a file, as CSV with the columns time, forecast, lower and upper."""
+    if save is not None and save.exists() and file.exists() and save.samefile(file):
+        raise Refusal(f"Saving the session as {save} would overwrite the data. Choose another name.")
+    with progress_bar() as monitor:
+        data = load(file, options, monitor)
+        print_notes(data.notes)
+        columns = tuple(dict.fromkeys([data.preferred, *(also or [])]))
+        task = SeriesTask(columns=columns).replace(steps=horizon, level=level, test_fraction=test_share)
+        result = run(_experiment(data, method).replace(task=task, seed=seed), monitor)
+    assert isinstance(result, SeriesResult)
+    table = _forecast_table(result)
+    if json:
+        print_json({"column": data.preferred, "summary": result.summary, "notes": result.notes, **table})
+    else:
+        print_notes([*result.notes, result.summary])
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerows([table, *zip(*table.values(), strict=True)])
+    if save is not None:
+        runs = (Run(name=default_name(result), result=result),)
+        save_session(Session(experiment=result.experiment, runs=runs, selected=(0,)), save)
+
+
+def _experiment(data: Dataset, method: MethodName) -> Experiment:
+    experiment = Experiment.on(data)
+    if method == "svr":
+        return experiment.replace(machine=experiment.machine.replace(kernels=(Gaussian(),)))
+    return experiment if method == "mkl-svr" else experiment.replace(method=method)
+
+
+def _forecast_table(result: SeriesResult) -> dict[str, list[object]]:
+    """Further columns are named after what they hold, so that a header never starts with the user's text."""
+    future = result.forecast
+    assert future is not None
+    table: dict[str, list[object]] = {"time": list(result.series.time.labels(future.rows))}
+    for channel, name in enumerate(result.task.columns):
+        for part, values in ("forecast", future.values), ("lower", future.lower), ("upper", future.upper):
+            column = [None] * len(future.values) if values is None else values[:, channel].tolist()
+            table[f"{part}_{name}" if channel else part] = column
+    return table

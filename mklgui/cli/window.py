@@ -1,0 +1,26 @@
+"""`mklgui [FILE]`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mklgui.core.errors import Refusal
+
+
+def open_window(
+    file: Annotated[Path | None, typer.Argument(help="A data file or a session.")] = None,
+) -> None:
+    """Open the window. The word "open" may be left out."""
+    if file is not None and not file.exists():
+        raise Refusal(f"There is no file or command named {file}. See mklgui --help.")
+    if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise Refusal(
+            "There is no display to open the window on. These commands need none: "
+            "mklgui inspect, diagnose, forecast, run, sweep, reproduce and selftest."
+        )
+    from mklgui.gui.app import launch
+
+    raise typer.Exit(launch(file))

@@ -1,0 +1,71 @@
+# PyInstaller's recipe for Linux, Windows and macOS. Run it through build_bundle.py.
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules
+
+HERE = Path(SPECPATH)
+ROOT = HERE.parent
+sys.path[:0] = [str(ROOT), str(HERE)]
+
+from licences import write_licences
+from mklgui import __version__
+
+ICON = str(ROOT / "resources" / "icons" / "mklgui.png")
+
+# Optional imports of our libraries that mklgui never reaches: other solvers, plotters and test tools.
+UNUSED_MODULES = """
+    IPython PIL PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtUiTools _pytest click
+    dask distributed fsspec highspy hypothesis jinja2 joblib matplotlib mypy openpyxl osqp pydantic.mypy
+    pydantic.v1 pyqtgraph.examples pyqtgraph.opengl pytest scs setuptools sklearn statsmodels tkinter yaml
+""".split()
+UNUSED_FILES = re.compile(
+    r"translations|egldeviceintegrations|xcbglintegrations|wayland-graphics|platformthemes/libqgtk|generic/"
+    r"|libq(eglfs|linuxfb|minimalegl|vkkhr|vnc|pdf|tiff|webp)|Qt6(EglF|Network|Pdf|Qml|Quick|VirtualK)|opengl32sw"
+)
+
+# Qt links against the OpenGL dispatchers even though mklgui never draws with them. PyInstaller leaves them
+# out, so a machine without them could not load Qt at all.
+DISPATCHERS = ("libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0")
+dispatchers = []
+if sys.platform == "linux":
+    from PyInstaller.depend.bindepend import resolve_library_path
+
+    dispatchers = [(resolve_library_path(name), ".") for name in DISPATCHERS]
+
+analysis = Analysis(
+    [str(HERE / "entry.py")],
+    pathex=[str(ROOT)],
+    binaries=dispatchers,
+    datas=[(str(ROOT / "resources"), "mklgui/resources")],
+    hiddenimports=collect_submodules("mklgui", filter=lambda name: "__main__" not in name),
+    excludes=UNUSED_MODULES,
+)
+binaries, datas = (
+    [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
+    for entries in (analysis.binaries, analysis.datas)
+)
+write_licences(Path(workpath) / "THIRD-PARTY-LICENCES.txt", [source for _, source, _ in binaries])
+modules = PYZ(analysis.pure)
+
+
+def program(name, console):
+    icon = None if sys.platform == "linux" else ICON
+    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+
+
+# Windows and macOS tell programs with a terminal from those without, so they get one of each.
+programs = [program("mklgui", console=True)]
+if sys.platform != "linux":
+    programs.append(program("mklgui-window", console=False))
+folder = COLLECT(*programs, binaries, datas, name="mklgui")
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="mklgui.app",
+        icon=ICON,
+        version=__version__,
+        info_plist={"CFBundleExecutable": "mklgui-window", "NSHighResolutionCapable": True},
+    )
