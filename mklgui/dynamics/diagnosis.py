@@ -117,7 +117,7 @@ def _checked(values: ArrayLike, notes: list[str]) -> tuple[int, Floats]:
         raise Refusal("The series does not vary, so there is nothing to diagnose.")
     if missing := len(series) - len(present):
         notes.append(
-            f"{missing:,} of {len(series):,} values are missing. Delay vectors that touch a gap were left out; "
+            f"{missing:,} of {len(series):,} values are missing. Windows that touch a gap were left out; "
             "the spectrum and the surrogates bridge gaps with straight lines."
         )
     return int(present[0]), conditioning.standardised(series)

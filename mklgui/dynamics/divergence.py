@@ -19,7 +19,7 @@ class Divergence(Spec):
     log_distance: StoredFloats
     """The mean natural logarithm of the distance between neighbours, in standard deviations."""
     window: int
-    """The steps that one delay vector spans. Until then, pairs are close merely because they were chosen so."""
+    """The steps that a delay vector spans. Until then, pairs are close merely by being chosen so."""
 
     @property
     def rise(self) -> float:
@@ -49,7 +49,7 @@ class Divergence(Spec):
 
     @property
     def steadiness(self) -> float:
-        """The later growth rate over the earlier: near 1 if growth is exponential, and low for a power law."""
+        """The later growth rate over the earlier: near 1 for exponential growth, low for a power law."""
         early, middle, late = (self.time_to(part) for part in (0.1, 0.4, 0.7))
         return (middle - early) / (late - middle) if late > middle else 0.0
 
@@ -94,8 +94,8 @@ def _rows(vectors: Floats, rows: Integers) -> Floats:
 class _Strands:
     """The neighbours of a flow, as curves between the samples.
 
-    Two orbits that merely run slightly out of step have not diverged, and that lag, which neither grows nor
-    shrinks, would bias the slope. So each neighbour slides along its own curve to stay abreast of its partner.
+    Two orbits that merely run slightly out of step have not diverged, and counting that lag would bias the
+    slope. So each neighbour slides along its own curve to stay abreast of its partner.
     """
 
     def __init__(self, values: Floats, dimension: int, delay: int, own: Integers, near: Integers) -> None:

@@ -54,7 +54,8 @@ def _exponent(diagnosis: Diagnosis, time: TimeAxis) -> str:
     rate = f"{exponent:.3g} per step"
     if time.step_text is not None and not time.is_date and time.step != 1:
         rate += f" ({exponent / time.step:.3g} per {time.unit or 'time unit'})"
-    return f"{rate}, fitted over steps {first} to {last}. One Lyapunov time is {_steps(round(1 / exponent, 1), time)}"
+    lyapunov_time = _steps(round(1 / exponent, 1), time)
+    return f"{rate}, fitted over steps {first} to {last}. One Lyapunov time is {lyapunov_time}"
 
 
 def _correlation_dimension(diagnosis: Diagnosis) -> str:
@@ -71,7 +72,8 @@ def _surrogates(diagnosis: Diagnosis) -> str:
     if test is None:
         return TOO_SHORT
     if test.nonlinear:
-        return f"Nonlinear: it beats all {len(test.surrogates)} surrogates (p = {test.p_value:.2f}, error ratio {test.ratio:.2f})"
+        size = f"p = {test.p_value:.2f}, error ratio {test.ratio:.2g}"
+        return f"More predictable than all {len(test.surrogates)} surrogates ({size})"
     return f"No nonlinear structure found (p = {test.p_value:.2f})"
 
 

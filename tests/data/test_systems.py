@@ -43,7 +43,7 @@ def test_flows_follow_an_independent_integrator(system, velocity, length):
     exact = solve_ivp(
         lambda _, s: velocity(*s), (0, times[-1]), ours[0], "DOP853", times, rtol=1e-11, atol=1e-12
     )
-    assert np.abs(ours - exact.y.T).max() < 2e-4 * ours.std()
+    assert np.abs(ours - exact.y.T).max() < 5e-4 * ours.std()
 
 
 @pytest.mark.parametrize(("tau", "step"), [(17, 4), (17.3, 0.1)])

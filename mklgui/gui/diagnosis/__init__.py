@@ -1,0 +1,5 @@
+"""The Diagnose view."""
+
+from mklgui.gui.diagnosis.dialog import DiagnosisDialog
+
+__all__ = ["DiagnosisDialog"]
