@@ -117,6 +117,10 @@ class PlotArea(QWidget):
         if subject is None:
             return
         for panel in self._in_sight():
+            below = self.enlarged is None and panel is not self.top
+            panel.legend.known = (
+                {run.name for run in subject.runs} if below and len(subject.runs) > 1 else set()
+            )
             if panel.topic is SHARES and subject.shares is None and subject.runs:
                 self._lane.submit(
                     lambda _: (subject, find_shares(subject)), self._take_shares, self._fail_shares

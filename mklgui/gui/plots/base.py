@@ -29,11 +29,13 @@ class _Legend(QWidget):
         self.setAccessibleName("Legend")
         self.entries: list[legend.Entry] = []
         self.hidden: set[str] = set()
+        self.known: set[str] = set()
+        """Labels that another plot's legend explains."""
         self._chart = Chart("")
 
     def show_chart(self, chart: Chart) -> None:
         self._chart = chart
-        self.entries = legend.lay_out(chart, Style.on_screen(), self.width())
+        self.entries = legend.lay_out(chart, Style.on_screen(), self.width(), self.known)
         rows = max(_FEWEST_LEGEND_ROWS, self.window().height() // 200)
         self.setFixedHeight(int(min(legend.height(self.entries), rows * legend.ROW)))
         self.update()

@@ -1,5 +1,6 @@
 """The key to a chart's marks. It lies above the plot, where it covers no data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from mklgui.gui.plots.chart import Chart
-from mklgui.gui.plots.marks import Band, Bars, HeatMap, Line, Mark, Points, Rule
+from mklgui.gui.plots.marks import Band, Bars, Colour, HeatMap, Line, Mark, Points, Rule
 from mklgui.gui.plots.style import Style, heat_colours
 
 ROW = 16.0
@@ -21,12 +22,12 @@ class Entry:
     box: QRectF
 
 
-def lay_out(chart: Chart, style: Style, width: float) -> list[Entry]:
-    """An entry for each label, flowing from the top left in rows no wider than `width`."""
+def lay_out(chart: Chart, style: Style, width: float, known: Collection[str] = ()) -> list[Entry]:
+    """An entry for each label that is not `known` already, flowing from the top left in rows no wider than `width`."""
     entries: dict[str, Entry] = {}
     left = top = 0.0
     for mark in chart.marks:
-        if chart.empty or not (mark.label and mark.listed) or mark.label in entries:
+        if chart.empty or not (mark.label and mark.listed) or mark.label in entries or mark.label in known:
             continue
         key = _key_width(mark, style) + 4
         text = style.shorten(mark.label, width - key)
@@ -43,11 +44,13 @@ def height(entries: list[Entry]) -> float:
 
 
 def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
-    mark, left, middle = entry.mark, entry.box.left(), entry.box.center().y()
+    mark, left, middle = entry.mark, entry.box.left(), entry.box.center().y() + 0.5
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     match mark:
         case Line() | Rule():
-            painter.setPen(style.pen(mark, mark.width if isinstance(mark, Line) else 1.0, mark.dash))
+            painter.setPen(
+                style.pen(mark, max(mark.width, 1.3) if isinstance(mark, Line) else 1.0, mark.dash)
+            )
             painter.drawLine(QLineF(left + 1, middle, left + _SWATCH - 1, middle))
         case Points():
             painter.setPen(style.pen(mark, 1.0))
@@ -62,13 +65,14 @@ def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
             style.write(painter, high, QPointF(start + _RAMP + 4, middle), (0, 0.5), "muted")
         case Band() | Bars():
             painter.fillRect(QRectF(left, middle - 4.5, _SWATCH, 9), style.colour(mark.colour, mark.opacity))
-    style.write(painter, entry.text, QPointF(left + _key_width(mark, style) + 4, middle), (0, 0.5))
+    ink: Colour = "muted" if type(mark) is Mark else "ink"
+    style.write(painter, entry.text, QPointF(left + _key_width(mark, style) + 4, middle), (0, 0.5), ink)
 
 
 def _key_width(mark: Mark, style: Style) -> float:
     if isinstance(mark, HeatMap):
         return sum(map(style.width, _ends(mark))) + _RAMP + 12
-    return {Mark: 0.0, Points: _SWATCH / 2}.get(type(mark), _SWATCH)
+    return {Mark: -4.0, Points: _SWATCH / 2}.get(type(mark), _SWATCH)
 
 
 def _ends(heat: HeatMap) -> tuple[str, str]:

@@ -71,6 +71,7 @@ class Panel(Plot):
 
     def _style_tabs(self) -> None:
         colours = theme.current()
+        self.setStyleSheet(f"QToolButton {{ font-size: 11px; color: {colours.muted}; padding: 1px }}")
         self.tabs.setStyleSheet(
             f"QTabBar {{ font-size: 11px; font-weight: 600 }}"
             f"QTabBar::tab {{ color: {colours.muted}; padding: 2px 0; margin-right: 7px;"
@@ -132,7 +133,7 @@ class TrajectoryPanel(Panel):
         self.delayed = ToolButton(help, self.topic_changed.emit, text="Delay")
         self.delayed.setCheckable(True)
         self.header.insertWidget(2, self.delayed)
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1)
         describe(
             self.slider, "Time", "How far the free run has gone. Watch for where it leaves the true path."
         )

@@ -71,6 +71,7 @@ def horizon_chart(subject: Subject) -> Chart:
         marks.append(Rule(errors.reliable_steps, colour=run.colour, dash="dotted"))
     # Chaos multiplies the error at each step, which is a straight line on a logarithmic axis.
     log = all(curve.min() > 0 for *_, curve in curves) and min(curve.min() for *_, curve in curves) < 0.03
-    return Chart(
-        title, Axis("steps ahead", whole=True), Axis("NRMSE", log=log), tuple(marks), along_time=True
-    )
+    # Long after the last run has failed, the curves are flat.
+    shown = max(min(each.steps, max(3 * each.reliable_steps, 40)) for *_, each in measured)
+    x = Axis("steps ahead", whole=True, limits=(0, shown))
+    return Chart(title, x, Axis("NRMSE", log=log), tuple(marks), along_time=True)

@@ -1,11 +1,12 @@
 """Charts along a series' time."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
-from mklgui.experiments import Prediction, Run, SeriesResult
+from mklgui.experiments import Run, SeriesResult
 from mklgui.gui.plots.chart import Axis, Chart, Span, time_axis
 from mklgui.gui.plots.charts.subject import Subject, times
 from mklgui.gui.plots.marks import Band, Line, Mark, Points, Rule
@@ -43,66 +44,66 @@ def first_stretch(subject: Subject) -> Span:
 
 def series_chart(subject: Subject) -> Chart:
     data, runs = subject.data, subject.series_runs
+    marks: list[Mark] = []
+    if len(subject.runs) > 1:
+        marks += [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
+        labels = dict.fromkeys(result.direct.label for _, result in runs)
+        marks += [Line([], [], label=label, colour="muted", dash="dotted") for label in labels]
+    # Direct predictions go under the data, so that they show only where they miss it.
+    marks += [_direct(subject, run, result) for run, result in runs]
     sources = [data]
     for _, result in runs[:-1]:
         if result.series not in sources:
             sources.append(result.series)
-    marks: list[Mark] = []
     for source in sources:
-        values = source.column(subject.column).values
-        marks.append(
-            Line(times(source.time, len(source)), values, label="Observed", colour="observed", width=1)
-        )
-    if len(subject.runs) > 1 and runs:
-        marks += [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
-        labels = dict.fromkeys(result.direct.label for _, result in runs)
-        marks += [Line([], [], label=label, colour="muted", dash="dotted") for label in labels]
-        marks.append(Line([], [], label="Free run", colour="muted"))
-        levels = {_band_label(result) for _, result in runs if result.errors is not None}
-        marks += [Band([], [], [], label=label, colour="muted") for label in sorted(levels)]
+        x, y = times(source.time, len(source)), source.column(subject.column).values
+        marks.append(Line(x, y, label="Observed", colour="ink" if runs else "observed", width=1))
     for run, result in runs:
-        marks += _predictions(subject, run, result)
+        marks += _free_runs(subject, run, result)
+    if runs:
+        marks += _details(subject, *runs[-1])
     marks += [*_boundaries(subject), *subject.left_out]
-    x = time_axis(data.time, first_stretch(subject))
-    return Chart(data.name, x, Axis(subject.label(subject.column)), tuple(marks), along_time=True)
+    axis = time_axis(data.time, first_stretch(subject))
+    return Chart(data.name, axis, Axis(subject.label(subject.column)), tuple(marks), along_time=True)
 
 
-def _band_label(result: SeriesResult) -> str:
-    return f"{100 * result.task.level:g}% band"
+def _direct(subject: Subject, run: Run, result: SeriesResult) -> Line:
+    series, direct = result.series, result.direct
+    x = times(series.time, len(series))[direct.start : direct.start + len(direct.values)]
+    y = direct.values[:, result.task.columns.index(subject.column)]
+    label = subject.name(run, direct.label)
+    return Line(x, y, label=label, kind=direct.label, colour=run.colour, dash="dotted", width=2)
 
 
-def _predictions(subject: Subject, run: Run, result: SeriesResult) -> list[Mark]:
-    series, channel, alone = result.series, result.task.columns.index(subject.column), len(subject.runs) == 1
-    clock = times(series.time, len(series))
-
-    def line(prediction: Prediction, x: Floats) -> Line:
-        direct = prediction is result.direct
-        return Line(
-            x,
-            prediction.values[:, channel],
-            label=subject.name(run, prediction.label),
-            kind=prediction.label,
-            colour=run.colour,
-            dash="dotted" if direct else "solid",
-            width=2.0 if alone and prediction is result.forecast else 1.5,
-        )
-
-    direct = result.direct
-    marks: list[Mark] = [line(direct, clock[direct.start : direct.start + len(direct.values)])]
-    bands: list[Mark] = []
+def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Line]:
+    """Each is strong for as long as such runs proved reliable, and pale from there on."""
+    strong, pale, errors = [], [], result.errors
     for free in filter(None, (result.free_run, result.forecast)):
-        x, kind = series.time.positions(free.rows), _band_label(result)
-        marks.append(line(free, x))
+        x = result.series.time.positions(free.rows)
+        y = free.values[:, result.task.columns.index(subject.column)]
+        trusted = len(x) if errors is None or errors.reliable_steps == errors.steps else errors.reliable_steps
+        label = subject.name(run, free.label)
+        line = Line(x[:trusted], y[:trusted], label=label, kind=free.label, colour=run.colour, width=2)
+        strong.append(line)
+        if trusted < len(x):
+            rest, label = slice(max(trusted - 1, 0), None), subject.name(run, "Unreliable")
+            pale.append(replace(line, x=x[rest], y=y[rest], label=label, width=1, opacity=0.65))
+    return strong + pale
+
+
+def _details(subject: Subject, run: Run, result: SeriesResult) -> list[Mark]:
+    """The band and the support vectors. Those of several runs at once could not be told apart."""
+    series, channel, alone = result.series, result.task.columns.index(subject.column), len(subject.runs) == 1
+    label = f"{100 * result.task.level:g}% band" + ("" if alone else f" of {run.name}")
+    marks: list[Mark] = []
+    for free in filter(None, (result.free_run, result.forecast)):
         if free.lower is not None and free.upper is not None:
-            edges = free.lower[:, channel], free.upper[:, channel]
-            opacity = 0.18 if alone else 0.1
-            bands.append(
-                Band(x, *edges, label=subject.name(run, kind), kind=kind, colour=run.colour, opacity=opacity)
-            )
+            x, lower, upper = series.time.positions(free.rows), free.lower[:, channel], free.upper[:, channel]
+            marks.append(Band(x, lower, upper, label=label, colour=run.colour, opacity=0.15))
     if alone and len(support := np.sort(result.support_rows(channel))):
-        values = series.column(subject.column).values[support]
-        marks.append(Points(clock[support], values, label="Support vectors", colour=run.colour, hollow=True))
-    return marks + bands
+        x, y = series.time.positions(support), series.column(subject.column).values[support]
+        marks.append(Points(x, y, label="Support vectors", colour=run.colour, hollow=True, size=6))
+    return marks
 
 
 def _boundaries(subject: Subject) -> list[Mark]:
@@ -129,26 +130,12 @@ def residual_chart(subject: Subject) -> Chart:
     marks: list[Mark] = [Rule(0.0, vertical=False, dash="solid", opacity=0.5)]
     for run, result in subject.series_runs:
         rows, errors = residuals(subject, result)
-        x, tested = (
-            times(result.series.time, len(result.series))[rows],
-            int(np.searchsorted(rows, result.split)),
-        )
-        for part, kind, opacity in (slice(tested), "Training", 0.45), (slice(tested, None), "Test", 1.0):
+        x, split = times(result.series.time, len(result.series))[rows], np.searchsorted(rows, result.split)
+        for part, kind, opacity in (slice(split, None), "Test", 1.0), (slice(split), "Training", 0.45):
             if len(x[part]):
-                label, listed = (
-                    subject.name(run, kind),
-                    len(subject.runs) == 1 or tested in (part.start, len(rows)),
-                )
+                label = subject.name(run, kind)
                 marks.append(
-                    Line(
-                        x[part],
-                        errors[part],
-                        label=label,
-                        colour=run.colour,
-                        width=1,
-                        opacity=opacity,
-                        listed=listed,
-                    )
+                    Line(x[part], errors[part], label=label, colour=run.colour, width=1, opacity=opacity)
                 )
     title = f"{subject.series_runs[0][1].direct.label} residuals"
     y = Axis(subject.label(subject.column, "residual"))

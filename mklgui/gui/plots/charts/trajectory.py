@@ -49,6 +49,8 @@ class Trajectory:
     paths: tuple[Path, ...]
     jumps: bool
     """Whether successive points lie far apart, as a map's do, so that joining them would hide the shape."""
+    borrowed: tuple[str, ...]
+    """Coordinates that a run does not predict, for which its path takes the true values."""
 
     @property
     def steps(self) -> int:
@@ -56,11 +58,13 @@ class Trajectory:
 
     def chart(self, pose: Pose) -> Chart:
         marks = _box(self.names, pose)
-        marks.append(self._trace(Path("", "observed", self.observed), pose, 0.3 if self.paths else 0.8))
+        marks.append(self._trace(Path("", "observed", self.observed), pose, 0.15 if self.paths else 0.6))
         for path in self.paths:
             shown = Path(path.label, path.colour, path.points[: pose.steps])
             head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
             marks += [self._trace(shown, pose, 1.0), head]
+        if self.borrowed:
+            marks.append(Mark(label=f"{', '.join(self.borrowed)} as observed"))
         axis = Axis(limits=(-_REACH, _REACH), hidden=True)
         return Chart("Trajectory", axis, axis, tuple(marks), square=True)
 
@@ -69,7 +73,7 @@ class Trajectory:
         if self.jumps:
             size = 3.5 if path.label else 2.0
             return Points(x, y, label=path.label, colour=path.colour, opacity=opacity, size=size)
-        width = 1.0 if path.label else 0.6
+        width = 1.0 if path.label else 0.5
         return Line(x, y, label=path.label, colour=path.colour, opacity=opacity, width=width)
 
 
@@ -113,6 +117,7 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
     middle, half = (high + low) / 2, np.where(high > low, (high - low) / 2, 1.0)
 
     paths: list[Path] = []
+    borrowed: dict[str, None] = {}
     for run, result in subject.series_runs:
         if set(result.series.names) >= {name for name, _ in sources} and (
             both := _run_points(result, sources)
@@ -120,10 +125,9 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
             if not paths and np.isfinite(both[0]).any():
                 paths.append(Path("True", "ink", (both[0] - middle) / half))
             label = subject.name(run, "Free run" if result.free_run else "Forecast")
-            if borrowed := [name for name, _ in sources if name not in result.task.columns]:
-                label += f" (true {', '.join(borrowed)})"
+            borrowed |= {name: None for name, _ in sources if name not in result.task.columns}
             paths.append(Path(label, run.colour, (both[1] - middle) / half))
-    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps)
+    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, tuple(borrowed))
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
@@ -132,7 +136,7 @@ def _shifted(values: Floats, rows: slice, back: int) -> Floats:
 
 
 def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[Floats, Floats] | None:
-    """The true and the predicted points along the free run, or along the forecast if nothing was held back."""
+    """The true and predicted points along the free run, or along the forecast if there is no test part."""
     free = result.free_run or result.forecast
     if free is None:
         return None

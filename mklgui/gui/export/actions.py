@@ -1,0 +1,146 @@
+"""The Export menu, and the ways in for any other view that has a plot or a table to export."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QWidget
+
+from mklgui.core.errors import Refusal
+from mklgui.experiments import Result, Run, Session
+from mklgui.gui.errors import show_error
+from mklgui.gui.export.figure import Figure
+from mklgui.gui.export.figure_dialog import FigureDialog, remembered_options
+from mklgui.gui.export.formats import as_image
+from mklgui.gui.export.report import REPORT_FORMATS, write_report
+from mklgui.gui.export.table_dialog import TableDialog, as_text
+from mklgui.gui.export.tasks import Task, ask_where
+from mklgui.gui.plots import Chart, PlotArea
+from mklgui.gui.state.edits import selected_runs
+from mklgui.publishing import (
+    Table,
+    forecast_table,
+    methods_paragraph,
+    predictions_table,
+    python_script,
+    results_table,
+    settings_table,
+    weights_table,
+)
+from mklgui.publishing.text import distinct
+
+
+def export_figure(parent: QWidget, charts: Sequence[Chart] | Mapping[str, Chart]) -> FigureDialog:
+    """Open the figure dialog. Of charts given by name, only the first is ticked at the start."""
+    ticked = [0]
+    if not isinstance(charts, Mapping):
+        drawn = [chart for chart in charts if not chart.empty]
+        charts = dict(zip(distinct(chart.title for chart in drawn), drawn, strict=True))
+        ticked = list(range(len(charts)))
+    dialog = FigureDialog(parent.window(), charts, ticked)
+    dialog.open()
+    return dialog
+
+
+def copy_figure(parent: QWidget, charts: Sequence[Chart]) -> None:
+    """Put an image on the clipboard, at the size last chosen in the figure dialog."""
+    figure = Figure(charts, remembered_options().replace(height=None))
+    Task(parent.window(), "Drawing the figure…", partial(as_image, figure), QApplication.clipboard().setImage)
+
+
+def export_table(parent: QWidget, table: Table) -> TableDialog:
+    dialog = TableDialog(parent.window(), table)
+    dialog.open()
+    return dialog
+
+
+def copy_table(table: Table) -> None:
+    """Put a short table on the clipboard, ready to paste into a spreadsheet."""
+    QApplication.clipboard().setText(as_text(table, ".xlsx"))
+
+
+class ExportActions(QObject):
+    """Tables that compare runs cover all of them. The rest is of the runs that the plots show."""
+
+    said = Signal(str)
+
+    def __init__(self, window: QWidget, plots: PlotArea, session: Callable[[], Session]) -> None:
+        super().__init__(window)
+        self._window, self._plots, self._session = window, plots, session
+        self.actions = [
+            self._action("&Figure…", self.figure, "Ctrl+E"),
+            self._action("&Copy the top plot", self.copy_plot),
+            self._separator(),
+            self._action("F&orecast…", partial(self.table, forecast_table, self._shown)),
+            self._action("&Predictions…", partial(self.table, predictions_table, self._shown)),
+            self._action("R&esults table…", partial(self.table, results_table, self._all)),
+            self._action("&Settings table…", partial(self.table, settings_table, self._all)),
+            self._action("Kernel &weights…", partial(self.table, weights_table, self._all)),
+            self._separator(),
+            self._action("&Report…", self.report, "Ctrl+Shift+E"),
+            self._action(
+                "Copy &methods paragraph", partial(self.copy, methods_paragraph, "methods paragraph")
+            ),
+            self._action("Copy as P&ython", partial(self.copy, python_script, "Python script")),
+        ]
+
+    def figure(self) -> None:
+        export_figure(self._window, self._plots.charts())
+
+    def copy_plot(self) -> None:
+        copy_figure(self._window, [(self._plots.enlarged or self._plots.top).as_seen()])
+        self.said.emit("Copied the plot as an image.")
+
+    def table(self, build: Callable[[Sequence[Run]], Table], which: Callable[[], Sequence[Run]]) -> None:
+        runs = which()
+        Task(self._window, "Gathering the table…", lambda _: build(runs), self._offer)
+
+    def report(self) -> None:
+        runs, charts = self._shown(), self._plots.charts()
+        stem = f"{runs[-1].result.experiment.data.name} report"
+        if path := ask_where(self._window, "Export report", stem, REPORT_FORMATS):
+            write = partial(write_report, runs, charts, path)
+            Task(self._window, "Writing the report…", write, lambda _: self.said.emit(f"Saved {path.name}."))
+
+    def copy(self, write: Callable[[Result], str], what: str) -> None:
+        run = self._shown()[-1]
+
+        def put(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.said.emit(f"Copied the {what} of {run.name}.")
+
+        Task(self._window, f"Writing the {what}…", lambda _: write(run.result), put)
+
+    def _offer(self, table: Table) -> None:
+        if table.rows:
+            export_table(self._window, table)
+        else:
+            show_error(self._window, Refusal(f"These runs have no {table.title.lower()} to export."))
+
+    def _all(self) -> Sequence[Run]:
+        if runs := self._session().runs:
+            return runs
+        raise Refusal("There is no run to export yet. Press Run first.")
+
+    def _shown(self) -> Sequence[Run]:
+        if runs := self._all() and selected_runs(self._session()):
+            return runs
+        raise Refusal("Select the runs to export in the table of runs.")
+
+    def _action(self, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
+        action = QAction(text, self)
+        action.setShortcut(shortcut)
+        action.triggered.connect(lambda: self._try(act))
+        return action
+
+    def _separator(self) -> QAction:
+        action = QAction(self)
+        action.setSeparator(True)
+        return action
+
+    def _try(self, act: Callable[[], object]) -> None:
+        try:
+            act()
+        except Refusal as refusal:
+            show_error(self._window, refusal)

@@ -1,0 +1,127 @@
+"""Choose panels and sizes for a figure, see it, then save or copy it."""
+
+from collections.abc import Collection, Mapping
+
+from pydantic import ValidationError
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QWidget
+
+from mklgui.gui import theme
+from mklgui.gui.errors import explain
+from mklgui.gui.export.dialog import ExportDialog
+from mklgui.gui.export.figure import MM_PER_INCH, Figure, FigureOptions
+from mklgui.gui.export.formats import FIGURE_FORMATS, as_image, write_figure
+from mklgui.gui.export.tasks import Task
+from mklgui.gui.forms import SpecForm
+from mklgui.gui.plots import Chart
+from mklgui.gui.state.lane import Lane
+from mklgui.gui.storage import preferences
+from mklgui.gui.widgets import describe
+
+_WIDTHS = {"One column": 85.0, "Two columns": 180.0}
+_PREVIEW_PIXELS = 1500
+
+
+def remembered_options() -> FigureOptions:
+    try:
+        return FigureOptions.model_validate_json(str(preferences().value("figure", "{}")))
+    except ValidationError:
+        return FigureOptions()
+
+
+class _Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Preview")
+        self.image: QImage | None = None
+
+    def show_image(self, image: QImage | None) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.current().border))
+            if self.image is not None:
+                room, sharpness = QSizeF(self.width() - 20, self.height() - 20), self.devicePixelRatioF()
+                page = QRectF(0, 0, 0, 0)
+                page.setSize(QSizeF(self.image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
+                page.moveCenter(QRectF(self.rect()).center())
+                smooth = Qt.TransformationMode.SmoothTransformation
+                painter.drawImage(
+                    page.toRect(), self.image.scaled(page.toRect().size() * sharpness, mode=smooth)
+                )
+
+
+class FigureDialog(ExportDialog):
+    def __init__(self, parent: QWidget, charts: Mapping[str, Chart], ticked: Collection[int]) -> None:
+        super().__init__(parent, "Export figure", "Panels", list(charts), FIGURE_FORMATS)
+        self._charts = list(charts.values())
+        self._lane = Lane(self)
+        self.preview, self.form = _Preview(), SpecForm(remembered_options())
+        self.middle.addWidget(self.preview, 1)
+        widths = QHBoxLayout()
+        for name, width in _WIDTHS.items():
+            button = QPushButton(name, autoDefault=False)
+            describe(button, name, f"Make the figure {width:g} mm wide.")
+            button.clicked.connect(lambda _=False, width=width: self._set_width(width))
+            widths.addWidget(button)
+        self.side.addLayout(widths)
+        self.side.addWidget(self.form)
+        self.ticks.tick(ticked)
+        self.ticks.itemChanged.connect(self._refresh)
+        self.form.changed.connect(self._refresh)
+        self.copy_button.clicked.connect(self.copy)
+        self.save_button.clicked.connect(self.save)
+        self._refresh()
+
+    @property
+    def figure(self) -> Figure:
+        return Figure([self._charts[row] for row in self.ticks.ticked], self.form.spec)
+
+    def copy(self) -> None:
+        figure = self.figure
+        Task(self, "Drawing the figure…", lambda monitor: as_image(figure, monitor), self._put_on_clipboard)
+
+    def save(self) -> None:
+        figure = self.figure
+        if path := self.ask_path(figure.charts[0].title):
+            saved = f"Saved {path.name}."
+            Task(
+                self,
+                "Saving the figure…",
+                lambda monitor: write_figure(figure, path, monitor),
+                lambda _: self.say(saved),
+            )
+
+    def _put_on_clipboard(self, image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        self.say("Copied the figure as an image.")
+
+    def _set_width(self, width: float) -> None:
+        self.form.set_spec(self.form.spec.replace(width=width, columns=1 if width < 120 else 2))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        preferences().setValue("figure", self.form.spec.model_dump_json())
+        if not self.ticks.ticked:
+            self._lane.abandon()
+            self.preview.show_image(None)
+            self.allow("Tick at least one panel.")
+            return
+        figure = self.figure
+        size = figure.millimetres
+        pixels = (size * (figure.options.resolution / MM_PER_INCH)).toSize()
+        self.allow()
+        self.say(
+            f"{size.width():g} × {size.height():g} mm. As PNG, {pixels.width()} × {pixels.height()} pixels."
+        )
+        resolution = _PREVIEW_PIXELS * MM_PER_INCH / max(size.width(), size.height())
+        self._lane.abandon()
+        self._lane.submit(
+            lambda monitor: as_image(figure, monitor, resolution), self.preview.show_image, self._fail
+        )
+
+    def _fail(self, error: Exception) -> None:
+        self.preview.show_image(None)
+        self.allow(explain(error))

@@ -1,0 +1,133 @@
+"""The methods paragraph of a run, and the versions that it was made with."""
+
+import platform
+from contextlib import suppress
+from importlib import metadata
+
+import numpy as np
+
+from mklgui import __version__
+from mklgui.core.spec import settings_of
+from mklgui.data import Dataset, FileOrigin, ReadOptions, Simulation
+from mklgui.experiments import (
+    Result,
+    SeriesResult,
+    TableResult,
+    describe_settings,
+    differences,
+    editable,
+    setting_text,
+)
+from mklgui.forecasting import RELIABLE_ERROR, AutoModel
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "pydantic", "cvxpy", "clarabel", "PySide6-Essentials", "pyqtgraph")
+
+
+def versions() -> dict[str, str]:
+    found = {"mklgui": __version__, "Python": platform.python_version()}
+    for library in _LIBRARIES:
+        # A bundled application may carry a library without its record.
+        with suppress(metadata.PackageNotFoundError):
+            found[library] = metadata.version(library)
+    return found
+
+
+def methods_paragraph(result: Result) -> str:
+    """What was done, in plain text, ending with every setting that bears on the result."""
+    sentences = _series(result) if isinstance(result, SeriesResult) else _table(result)
+    sentences += _learning(result)
+    settings = describe_settings(result.experiment) | _reading(result.experiment.data)
+    sentences.append(f"The settings were: {_listed(settings)}.")
+    return " ".join(sentences)
+
+
+def _listed(settings: dict[str, str]) -> str:
+    return "; ".join(f"{title} = {f'[{text}]' if ';' in text else text}" for title, text in settings.items())
+
+
+def _source(data: Dataset) -> str:
+    if isinstance(data.origin, Simulation):
+        return f"a simulation of the {data.origin.system.label} system"
+    return f"“{data.name}”"
+
+
+def _reading(data: Dataset) -> dict[str, str]:
+    if not isinstance(data.origin, FileOrigin):
+        return {}
+    options, fields = data.origin.options, ReadOptions.model_fields
+    given = [name for name in settings_of(ReadOptions) if getattr(options, name) != fields[name].default]
+    return {f"Reading: {fields[name].title}": setting_text(options, name) for name in given}
+
+
+def _series(result: SeriesResult) -> list[str]:
+    series, task = result.series, result.task
+    spacing = f", at a step of {step}" if (step := series.time.step_text) else ""
+    missing = int(np.isnan(result.actual).any(axis=1).sum())
+    gaps = f" ({missing:,} with a missing value, which were skipped)" if missing else ""
+    sentences = [
+        f"We forecast {', '.join(task.columns)} from {_source(series)}: {len(series):,} rows{gaps}{spacing}."
+    ]
+    if tested := len(series) - result.split:
+        sentences.append(
+            f"The first {result.split:,} rows were used for training, and the last {tested:,} were kept from "
+            "all fitting, scaling and selection as the test part."
+        )
+    else:
+        sentences.append("Every row was used for training, so there is no test part.")
+    if isinstance(result.predictor, AutoModel):
+        stopped = ", stopped early," if result.stopped_early else ""
+        sentences.append(
+            f"An automatic search{stopped} by free runs inside the training part chose the model: "
+            f"{result.predictor.description.rstrip('.')}."
+        )
+    elif result.machines:
+        sentences.append(f"The model was {result.predictor.label} on a delay embedding of the series.")
+    else:
+        sentences.append(f"The model was a baseline: {result.predictor.label}.")
+    sentences.append(
+        f"{result.direct.label} predictions start from observed values; free runs feed on their own output."
+    )
+    if result.errors is not None:
+        sentences.append(
+            f"The forecast's {100 * task.level:g}% band comes from the errors of {result.errors.runs} "
+            "held-out free runs, and it counts as reliable while their RMSE stays under "
+            f"{RELIABLE_ERROR} standard deviations."
+        )
+    return sentences
+
+
+def _table(result: TableResult) -> list[str]:
+    task = result.task
+    return [
+        f"We predicted {task.target} from {', '.join(task.inputs)} in {_source(result.experiment.data)}, "
+        f"using its {len(result.rows):,} complete rows, with {result.machine.settings.label}."
+    ]
+
+
+def _learning(result: Result) -> list[str]:
+    sentences = []
+    if result.tuned is not None:
+        start = result.experiment.replace(tuning=None)
+        changed = {title: texts[1] for title, texts in differences([start, editable(result)]).items()}
+        sentences.append(
+            f"Tuning chose {_listed(changed)}." if changed else "Tuning kept the starting settings."
+        )
+    if result.validation is not None:
+        kind = (
+            "nested cross-validation, tuned afresh in each fold"
+            if result.validation.nested
+            else "cross-validation"
+        )
+        sentences.append(
+            f"The CV scores come from {kind}, over {len(result.validation.fold_mse)} folds in all."
+        )
+    if len(result.kernel_weights) > 1:
+        weights = ", ".join(f"{weight:.3f} for {kernel}" for kernel, weight in result.kernel_weights)
+        sentences.append(f"The kernel weights were {weights}.")
+    if result.machines:
+        worst = min(result.machines, key=lambda machine: machine.converged)
+        gaps = [machine.gap for machine in result.machines if machine.gap is not None]
+        gap = f", at a relative duality gap of {max(gaps):.2g}" if gaps else ""
+        ending = "converged" if worst.converged else f"did not converge ({worst.status})"
+        sentences.append(f"The solver {ending}{gap}.")
+    return sentences

@@ -1,0 +1,131 @@
+"""The tables of a set of runs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers
+from mklgui.experiments import (
+    MEASURES,
+    Prediction,
+    Run,
+    SeriesResult,
+    TableResult,
+    describe_settings,
+    differences,
+    measures,
+)
+from mklgui.publishing.table import Cell, Moment, Table
+
+_FOR_PAPER = {
+    "reliable_steps",
+    "direct_rmse",
+    "free_run_nrmse",
+    "cv_mse",
+    "cv_mse_spread",
+    "cv_scc",
+    "support_vectors",
+}
+
+
+def results_table(runs: Sequence[Run]) -> Table:
+    """A row for each run: its measures, then the settings in which the runs differ."""
+    values = [measures(run.result) for run in runs]
+    keys = [key for key in MEASURES if any(each[key] is not None for each in values)]
+    differing = differences([run.result.experiment for run in runs])
+    rows = [
+        [run.name, *(values[place][key] for key in keys), *(texts[place] for texts in differing.values())]
+        for place, run in enumerate(runs)
+    ]
+    minor = frozenset(MEASURES[key].title for key in keys if key not in _FOR_PAPER).union(differing)
+    return Table("Results", ["Run", *(MEASURES[key].title for key in keys), *differing], rows, minor)
+
+
+def settings_table(runs: Sequence[Run]) -> Table:
+    """A row for each setting, and a column for each run."""
+    described = [describe_settings(run.result.experiment) for run in runs]
+    titles = dict.fromkeys(title for settings in described for title in settings)
+    rows = [[title, *(settings.get(title) for settings in described)] for title in titles]
+    return Table("Settings", ["Setting", *(run.name for run in runs)], rows)
+
+
+def weights_table(runs: Sequence[Run]) -> Table:
+    rows: list[list[Cell]] = [[run.name, *weight] for run in runs for weight in run.result.kernel_weights]
+    return Table("Kernel weights", ["Run", "Kernel", "Weight"], rows)
+
+
+def forecast_table(runs: Sequence[Run]) -> Table:
+    """The rows past the end of each series, with their band."""
+    rows: list[Sequence[Cell]] = []
+    for run in runs:
+        if isinstance(result := run.result, SeriesResult) and (forecast := result.forecast) is not None:
+            times = _times(result, forecast.rows)
+            for channel, name in enumerate(result.task.columns):
+                numbers = _spread(forecast, forecast.rows, channel).tolist()
+                rows += [[time, *row, name, run.name] for time, row in zip(times, numbers, strict=True)]
+    return Table("Forecast", ["time", "forecast", "lower", "upper", "column", "run"], rows)
+
+
+def predictions_table(runs: Sequence[Run]) -> Table:
+    """Every predicted value beside the observed one. Series and regression tables have different columns."""
+    rows = [
+        row
+        for run in runs
+        if isinstance(run.result, SeriesResult)
+        for row in _series_rows(run.name, run.result)
+    ]
+    header = ["time", "part", "observed", "direct", "free_run", "lower", "upper", "column", "run"]
+    regressions = [
+        row
+        for run in runs
+        if isinstance(run.result, TableResult)
+        for row in _table_rows(run.name, run.result)
+    ]
+    if not regressions:
+        return Table("Predictions", header, rows)
+    own = ["row", "observed", "fitted", "held_out", "column", "run"]
+    if not rows:
+        return Table("Predictions", own, regressions)
+    both = list(dict.fromkeys(header + own))
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    records += [dict(zip(own, row, strict=True)) for row in regressions]
+    return Table("Predictions", both, [[record.get(title) for title in both] for record in records])
+
+
+def _series_rows(run: str, result: SeriesResult) -> Iterator[list[Cell]]:
+    free = [prediction for prediction in (result.free_run, result.forecast) if prediction is not None]
+    rows = np.unique(np.concatenate([prediction.rows for prediction in (result.direct, *free)]))
+    series, times = result.series, _times(result, rows)
+    parts = np.array(["training", "test", "forecast"])[
+        np.digitize(rows, [result.split, len(series)])
+    ].tolist()
+    for channel, name in enumerate(result.task.columns):
+        observed = np.append(series.column(name).values, np.nan)[np.minimum(rows, len(series))]
+        # The free run and the forecast share no row.
+        running = np.fmax.reduce(
+            [np.full((len(rows), 3), np.nan), *(_spread(each, rows, channel) for each in free)]
+        )
+        numbers = np.column_stack([observed, _spread(result.direct, rows, channel)[:, 0], running])
+        for time, part, row in zip(times, parts, numbers, strict=True):
+            yield [time, part, *row.tolist(), name, run]
+
+
+def _table_rows(run: str, result: TableResult) -> Iterator[list[Cell]]:
+    held_out = np.full(len(result.rows), np.nan) if result.validation is None else result.validation.predicted
+    numbers = np.column_stack([result.actual, result.fitted, held_out]).tolist()
+    for row, values in zip(result.rows.tolist(), numbers, strict=True):
+        yield [row + 1, *values, result.task.target, run]
+
+
+def _times(result: SeriesResult, rows: Integers) -> list[Moment]:
+    return [Moment(label) for label in result.series.time.labels(rows)]
+
+
+def _spread(prediction: Prediction, rows: Integers, channel: int) -> Floats:
+    """The value and its band's edges at each of `rows`, and NaN where the prediction has none."""
+    numbers = np.full((len(rows), 3), np.nan)
+    places = np.searchsorted(rows, prediction.rows)
+    for column, values in enumerate((prediction.values, prediction.lower, prediction.upper)):
+        if values is not None:
+            numbers[places, column] = values[:, channel]
+    return numbers

@@ -1,0 +1,173 @@
+"""A table of text and numbers, and the formats that it can be written in."""
+
+import csv
+import html
+import io
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from mklgui.core.errors import Refusal
+from mklgui.core.files import write_atomically
+from mklgui.core.monitor import Monitor
+from mklgui.publishing.text import for_latex, for_markdown, for_spreadsheet, one_line
+
+Cell = str | float | None
+DIGITS = 4
+"""The significant digits of tables for reading. CSV and workbooks are not rounded."""
+
+_MOST_SHEET_ROWS, _MOST_SHEET_COLUMNS = 1_048_576, 16_384
+_FIRST_SHEET_DATE = datetime(1900, 3, 1)
+
+
+class Moment(str):
+    """A time or date as its axis labels it. It is never rounded, and a workbook stores its value."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    minor: frozenset[str] = frozenset()
+    """Columns that a table for a paper would leave out."""
+
+    def only(self, columns: Sequence[int]) -> "Table":
+        rows = [[row[column] for column in columns] for row in self.rows]
+        return replace(self, header=[self.header[column] for column in columns], rows=rows)
+
+    def for_paper(self) -> "Table":
+        return self.only([place for place, title in enumerate(self.header) if title not in self.minor])
+
+    def numeric(self) -> list[bool]:
+        """Which columns hold no text."""
+        return [
+            not any(isinstance(row[place], str) for row in self.rows) for place in range(len(self.header))
+        ]
+
+    def lines(self, monitor: Monitor | None = None) -> Iterator[list[Cell]]:
+        """The header, then each row, with None for numbers that are not finite."""
+        yield list(self.header)
+        for number, row in enumerate(self.rows):
+            if monitor is not None and number % 2000 == 0:
+                monitor.report("Writing", number / len(self.rows))
+            yield [
+                cell if cell is None or isinstance(cell, str) or math.isfinite(cell) else None for cell in row
+            ]
+
+
+def rounded(number: float) -> str:
+    whole = isinstance(number, Integral) or 10**DIGITS <= abs(number) < 1e7
+    return f"{number:.0f}" if whole else f"{number:.{DIGITS}g}"
+
+
+def _texts(
+    table: Table, text: Callable[[str], str], number: Callable[[float], str], monitor: Monitor | None
+) -> Iterator[list[str]]:
+    for line in table.lines(monitor):
+        yield ["" if cell is None else text(cell) if isinstance(cell, str) else number(cell) for cell in line]
+
+
+def as_csv(table: Table, monitor: Monitor | None = None, separator: str = ",") -> str:
+    def text(cell: str) -> str:
+        return cell if isinstance(cell, Moment) else for_spreadsheet(cell)
+
+    def exact(number: float) -> str:
+        return repr(int(number) if isinstance(number, Integral) else float(number))
+
+    output = io.StringIO()
+    csv.writer(output, delimiter=separator).writerows(_texts(table, text, exact, monitor))
+    return output.getvalue()
+
+
+def as_markdown(table: Table, monitor: Monitor | None = None) -> str:
+    header, *rows = _texts(table, for_markdown, rounded, monitor)
+    rule = ["---:" if numeric else "---" for numeric in table.numeric()]
+    return "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
+
+
+def as_latex(table: Table, monitor: Monitor | None = None) -> str:
+    def mathematical(number: float) -> str:
+        digits, _, power = rounded(number).partition("e")
+        return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
+
+    header, *rows = (" & ".join(line) + r" \\" for line in _texts(table, for_latex, mathematical, monitor))
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric())
+    start = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
+    return "\n".join([*start, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def as_html(table: Table) -> str:
+    sides = ["right" if numeric else "left" for numeric in table.numeric()]
+    lines = _texts(table, lambda text: html.escape(one_line(text)), rounded, None)
+    rows = []
+    for number, line in enumerate(lines):
+        tag = "td" if number else "th"
+        cells = (f'<{tag} align="{side}">{cell}</{tag}>' for cell, side in zip(line, sides, strict=True))
+        rows.append(f"<tr>{''.join(cells)}</tr>")
+    return '<table cellspacing="0" width="100%">\n' + "\n".join(rows) + "\n</table>"
+
+
+def as_workbook(table: Table, monitor: Monitor | None = None) -> bytes:
+    import xlsxwriter
+
+    if len(table.rows) >= _MOST_SHEET_ROWS or len(table.header) > _MOST_SHEET_COLUMNS:
+        raise Refusal(f"This table is too large for a workbook's {_MOST_SHEET_ROWS:,} rows. Save it as CSV.")
+    output = io.BytesIO()
+    book = xlsxwriter.Workbook(output, {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"})
+    sheet = book.add_worksheet()
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    sheet.set_column(0, len(table.header) - 1, 19)
+    sheet.freeze_panes(1, 0)
+    for row, line in enumerate(table.lines(monitor)):
+        for column, cell in enumerate(line):
+            _write_cell(sheet, row, column, _native(cell) if isinstance(cell, Moment) else cell)
+    book.close()
+    return output.getvalue()
+
+
+def _native(moment: Moment) -> Cell | datetime:
+    try:
+        return float(moment)
+    except ValueError:
+        pass
+    # Workbooks know neither time zones nor early dates.
+    if len(moment.partition("-")[0]) == 4 and (date := datetime.fromisoformat(moment)).tzinfo is None:
+        return date if date >= _FIRST_SHEET_DATE else moment
+    return moment
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Cell | datetime) -> None:
+    if isinstance(cell, str) and cell.startswith("<r>"):
+        # XlsxWriter would copy such a string into the file as markup. In pieces, it is escaped.
+        sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
+    elif isinstance(cell, str):
+        sheet.write_string(row, column, cell)
+    elif cell is not None:
+        sheet.write(row, column, cell)
+
+
+def _csv_file(table: Table, monitor: Monitor | None) -> bytes:
+    text = as_csv(table, monitor)
+    # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+TABLE_FORMATS: dict[str, Callable[[Table, Monitor | None], str | bytes]] = {
+    ".csv": _csv_file,
+    ".xlsx": as_workbook,
+    ".tex": as_latex,
+    ".md": as_markdown,
+}
+
+
+def write_table(table: Table, path: str | Path, monitor: Monitor | None = None) -> None:
+    """In the format that the file's name ends with."""
+    write = TABLE_FORMATS.get(Path(path).suffix.lower())
+    if write is None:
+        raise Refusal(f"A table's file name must end in one of {', '.join(TABLE_FORMATS)}.")
+    write_atomically(path, write(table, monitor))
