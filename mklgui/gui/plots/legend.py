@@ -23,7 +23,7 @@ class Entry:
 
 
 def lay_out(chart: Chart, style: Style, width: float, known: Collection[str] = ()) -> list[Entry]:
-    """An entry for each label that is not `known` already, flowing from the top left in rows no wider than `width`."""
+    """An entry for each label not already `known`, flowing from the top left in rows of `width`."""
     entries: dict[str, Entry] = {}
     left = top = 0.0
     for mark in chart.marks:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPolygonF
 
 from mklgui.core.arrays import Floats
 from mklgui.gui.plots.chart import Chart, Span, View
@@ -16,10 +16,10 @@ from mklgui.gui.plots.thinning import outline, thin_line, thin_points, unbroken
 
 _FAR = 1e6
 """Pixels from the plot beyond which coordinates are drawn in, since Qt's rasteriser overflows."""
-_WIDE_INK, _SMOOTH_INK = 9_000, 250_000
+_WIDE_INK, _SMOOTH_INK = 15_000, 250_000
 """On screen, lines longer than these, in pixels, give up their width and then their antialiasing."""
-_PIECE = 250
-"""Stroking takes time quadratic in a line's length, so lines go to Qt in pieces of this many points."""
+_PIECE = 30
+"""Turning a wide line into pixels takes time quadratic in its length, so it goes in pieces this long."""
 
 
 @dataclass(frozen=True)
@@ -93,15 +93,17 @@ def _line(easel: Easel, line: Line) -> None:
         part = easel.sighted(x)
         x, y = thin_line(x[part], y[part], easel.columns(x[part]))
     x, y = easel.across(x), easel.down(y)
-    painter, piece = easel.painter, _PIECE
+    painter = easel.painter
     pen = easel.style.pen(line, line.width, line.dash)
     if not easel.style.paper:
         ink = np.nansum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
-        if ink > _WIDE_INK or len(x) > _WIDE_INK / 3:
+        if ink > _WIDE_INK or len(x) > _WIDE_INK / 5:
             pen.setWidth(0)
-            piece = len(x)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(ink < _SMOOTH_INK))
     painter.setPen(pen)
+    raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+    wide = easel.style.paper or pen.widthF() * easel.style.detail > 1
+    piece = _PIECE if raster and wide else len(x)
     lone = []
     for stretch in unbroken(x, y):
         if stretch.stop - stretch.start == 1:

@@ -137,7 +137,7 @@ class TrajectoryPanel(Panel):
         describe(
             self.slider, "Time", "How far the free run has gone. Watch for where it leaves the true path."
         )
-        self.slider.valueChanged.connect(self._draw_trajectory)
+        self.slider.valueChanged.connect(self._slide)
         self._time = QLabel(
             alignment=Qt.AlignmentFlag.AlignRight, minimumWidth=56, styleSheet="font-size: 11px"
         )
@@ -153,13 +153,7 @@ class TrajectoryPanel(Panel):
         spatial = self.canvas.box.turntable = self.topic is TRAJECTORY
         self.trajectory = trajectory(subject, self.delayed.isChecked()) if spatial else None
         self.delayed.setVisible(spatial and bool(real_coordinates(subject)))
-        steps = self.trajectory.steps if self.trajectory else 0
-        self._timeline.setVisible(steps > 0)
-        if steps:
-            with QSignalBlocker(self.slider):
-                at_end = self.slider.value() == self.slider.maximum() or self.slider.value() > steps
-                self.slider.setMaximum(steps)
-                self.slider.setValue(steps if at_end else self.slider.value())
+        self._timeline.setVisible(self.trajectory is not None and self.trajectory.steps > 0)
         if spatial:
             self._draw_trajectory()
         else:
@@ -167,7 +161,7 @@ class TrajectoryPanel(Panel):
 
     def turn(self, across: float, down: float) -> None:
         elevation = min(max(self.pose.elevation + down * _DEGREES_PER_PIXEL, -90.0), 90.0)
-        self.pose = Pose(self.pose.azimuth + across * _DEGREES_PER_PIXEL, elevation)
+        self.pose = Pose(self.pose.azimuth + across * _DEGREES_PER_PIXEL, elevation, self.pose.steps)
         self._draw_trajectory()
 
     def reset_zoom(self) -> None:
@@ -175,7 +169,15 @@ class TrajectoryPanel(Panel):
         self.pose = Pose()
         self._draw_trajectory()
 
+    def _slide(self, steps: int) -> None:
+        self.pose = replace(self.pose, steps=steps)
+        self._draw_trajectory()
+
     def _draw_trajectory(self) -> None:
-        if self.trajectory is not None:
-            self._time.setText(f"step {self.slider.value()}")
-            self.show_chart(self.trajectory.chart(replace(self.pose, steps=self.slider.value())))
+        if self.trajectory is None:
+            return
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(1, max(self.trajectory.steps, 1))
+            self.slider.setValue(self.pose.steps or self.trajectory.telling_steps)
+        self._time.setText(f"step {self.slider.value()}")
+        self.show_chart(self.trajectory.chart(self.pose))

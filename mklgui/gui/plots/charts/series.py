@@ -48,16 +48,18 @@ def series_chart(subject: Subject) -> Chart:
     if len(subject.runs) > 1:
         marks += [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
         labels = dict.fromkeys(result.direct.label for _, result in runs)
-        marks += [Line([], [], label=label, colour="muted", dash="dotted") for label in labels]
-    # Direct predictions go under the data, so that they show only where they miss it.
-    marks += [_direct(subject, run, result) for run, result in runs]
+        marks += [Line([], [], label=label, colour="muted", dash="dashed") for label in labels]
+    direct = [_direct(subject, run, result) for run, result in runs]
     sources = [data]
     for _, result in runs[:-1]:
         if result.series not in sources:
             sources.append(result.series)
+    observed = []
     for source in sources:
         x, y = times(source.time, len(source)), source.column(subject.column).values
-        marks.append(Line(x, y, label="Observed", colour="ink" if runs else "observed", width=1))
+        observed.append(Line(x, y, label="Observed", colour="ink" if runs else "observed", width=1))
+    # Several direct predictions would bury the data. Under it, they show where they miss.
+    marks += observed + direct if len(direct) == 1 else direct + observed
     for run, result in runs:
         marks += _free_runs(subject, run, result)
     if runs:
@@ -72,7 +74,7 @@ def _direct(subject: Subject, run: Run, result: SeriesResult) -> Line:
     x = times(series.time, len(series))[direct.start : direct.start + len(direct.values)]
     y = direct.values[:, result.task.columns.index(subject.column)]
     label = subject.name(run, direct.label)
-    return Line(x, y, label=label, kind=direct.label, colour=run.colour, dash="dotted", width=2)
+    return Line(x, y, label=label, kind=direct.label, colour=run.colour, dash="dashed", width=1)
 
 
 def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Line]:

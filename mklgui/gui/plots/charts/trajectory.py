@@ -14,6 +14,7 @@ from mklgui.gui.plots.marks import Colour, Line, Mark, Points, Text
 
 MOST_POINTS = 100_000
 _LONGEST_LAG = 200
+_FEWEST_STEPS = 40
 _REACH = 1.4
 _FLOOR = np.array([[-1, -1, -1], [1, -1, -1], [1, 1, -1], [-1, 1, -1], [-1, -1, -1]], np.float64)
 
@@ -23,7 +24,7 @@ class Pose:
     azimuth: float = -25.0
     elevation: float = 16.0
     steps: int | None = None
-    """How much of the runs to draw. None is all of them."""
+    """How much of the runs to draw. None leaves it to the trajectory."""
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         turn, tilt = np.radians([self.azimuth, self.elevation])
@@ -51,16 +52,22 @@ class Trajectory:
     """Whether successive points lie far apart, as a map's do, so that joining them would hide the shape."""
     borrowed: tuple[str, ...]
     """Coordinates that a run does not predict, for which its path takes the true values."""
+    reliable_steps: int
 
     @property
     def steps(self) -> int:
         return max((len(path.points) for path in self.paths), default=0)
 
+    @property
+    def telling_steps(self) -> int:
+        """Far enough to see the paths part, and not so far that they tangle."""
+        return min(max(int(1.5 * self.reliable_steps), _FEWEST_STEPS), self.steps)
+
     def chart(self, pose: Pose) -> Chart:
         marks = _box(self.names, pose)
         marks.append(self._trace(Path("", "observed", self.observed), pose, 0.15 if self.paths else 0.6))
         for path in self.paths:
-            shown = Path(path.label, path.colour, path.points[: pose.steps])
+            shown = Path(path.label, path.colour, path.points[: pose.steps or self.telling_steps])
             head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
             marks += [self._trace(shown, pose, 1.0), head]
         if self.borrowed:
@@ -73,7 +80,7 @@ class Trajectory:
         if self.jumps:
             size = 3.5 if path.label else 2.0
             return Points(x, y, label=path.label, colour=path.colour, opacity=opacity, size=size)
-        width = 1.0 if path.label else 0.5
+        width = 1.5 if path.label else 0.5
         return Line(x, y, label=path.label, colour=path.colour, opacity=opacity, width=width)
 
 
@@ -127,7 +134,8 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
             label = subject.name(run, "Free run" if result.free_run else "Forecast")
             borrowed |= {name: None for name, _ in sources if name not in result.task.columns}
             paths.append(Path(label, run.colour, (both[1] - middle) / half))
-    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, tuple(borrowed))
+    reliable = max((each.errors.reliable_steps for _, each in subject.series_runs if each.errors), default=0)
+    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, tuple(borrowed), reliable)
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
