@@ -3,12 +3,16 @@
 from typing import Literal
 
 from mklgui.core.spec import Spec, setting
-from mklgui.kernels import AnyKernel, Gaussian, Linear
+from mklgui.kernels import AnyKernel, Gaussian, Linear, Normalization
+from mklgui.models.scaling import Scaling
+from mklgui.solvers import Loss, Solver
+
+Weighting = Literal["sparse", "lp", "equal"]
 
 
 class MachineSettings(Spec):
     kernels: tuple[AnyKernel, ...] = (Linear(), Gaussian(sigma=1.0), Gaussian(sigma=2.5))
-    loss: Literal["epsilon", "squared"] = setting(
+    loss: Loss = setting(
         "epsilon",
         "Loss",
         "ε-insensitive keeps few support vectors and resists outliers. Squared is more precise on clean data.",
@@ -30,7 +34,7 @@ class MachineSettings(Spec):
         usual=(1e-5, 0.5),
         log=True,
     )
-    weighting: Literal["sparse", "lp", "equal"] = setting(
+    weighting: Weighting = setting(
         "sparse",
         "Weights",
         "Sparse weights pick a few kernels, ℓp weights blend them, and equal weights average them all.",
@@ -39,21 +43,25 @@ class MachineSettings(Spec):
     p: float = setting(
         2.0, "p", "The norm of ℓp weights. Near 1 they are sparse; raise it to even them out.", gt=1, le=100
     )
-    normalization: Literal["trace", "cosine", "none"] = setting(
+    normalization: Normalization = setting(
         "trace",
         "Normalisation",
         "Puts kernels on one scale. Trace suits most work; cosine is the first paper's equation 8.",
         labels=("Trace", "Cosine", "None"),
     )
-    scaling: Literal["symmetric", "unit", "standard"] = setting(
+    scaling: Scaling = setting(
         "symmetric",
         "Scaling",
         "How inputs and target are scaled, from training rows only. Chebyshev kernels need a bounded range.",
         labels=("−1 to 1", "0 to 1", "Mean 0, deviation 1"),
     )
-    solver: Literal["auto", "interior-point", "working-set", "low-rank", "clarabel"] = setting(
+    solver: Solver = setting(
         "auto",
         "Solver",
         "Automatic picks the quickest route. Clarabel is the general solver, far slower, for cross-checks.",
         labels=("Automatic", "Interior point", "Working set", "Low rank", "cvxpy + Clarabel"),
     )
+
+    @property
+    def active_kernels(self) -> tuple[AnyKernel, ...]:
+        return tuple(kernel for kernel in self.kernels if kernel.enabled)

@@ -1,0 +1,7 @@
+"""Kernels and targets in, a certified solution out."""
+
+from mklgui.solvers.problem import Loss, Problem
+from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
+from mklgui.solvers.solve import Solver, solve
+
+__all__ = ["TOLERANCE", "Loss", "Problem", "Route", "Solution", "Solver", "Status", "solve"]

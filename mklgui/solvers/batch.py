@@ -28,7 +28,7 @@ class BatchSolution:
 def solve_batch(
     grams: Floats, y: Floats, C: Floats, epsilon: Floats, tolerance: float = 1e-6
 ) -> BatchSolution:
-    """Sparse-weight MKL-SVR for grams (problems, kernels, n, n), y (problems, n) and a C and an ε for each."""
+    """Sparse MKL-SVR for grams (problems, kernels, n, n), y (problems, n), each with its C and ε."""
     count, kernels, n, _ = grams.shape
     best = BatchSolution(
         np.zeros((count, n)), np.zeros((count, kernels)), np.zeros(count), np.full(count, np.inf)

@@ -1,0 +1,166 @@
+"""Three ways to hold Gram matrices: as kernels to evaluate, as dense matrices and as low-rank factors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers
+from mklgui.kernels import FittedKernel, gram_matrices
+from mklgui.solvers.cholesky import Solve, cholesky_solver
+
+Check = Callable[[], None]
+
+# Kernels are evaluated in tiles of this many entries, which stay in the processor's cache.
+TILE = 2**15
+
+
+@dataclass(frozen=True)
+class TrueGrams:
+    """The kernels on the training rows, evaluated piece by piece as they are needed."""
+
+    kernels: Sequence[FittedKernel]
+    X: Floats
+    check: Check
+    averaged: bool = False
+    """Whether the kernels count as one, their mean."""
+
+    @property
+    def count(self) -> int:
+        return 1 if self.averaged else len(self.kernels)
+
+    def each(self) -> list["TrueGrams"]:
+        return [self] if self.count == 1 else [TrueGrams([one], self.X, self.check) for one in self.kernels]
+
+    @cached_property
+    def diagonals(self) -> Floats:
+        return self._merged(np.array([kernel.diagonal(self.X) for kernel in self.kernels]))
+
+    def between(self, left: Floats, right: Floats) -> Floats:
+        self.check()
+        return self._merged(gram_matrices(self.kernels, left, right))
+
+    def dense(self, rows: Integers) -> "DenseGrams":
+        points = self.X[rows]
+        if len(rows) ** 2 <= TILE:
+            return DenseGrams(self.between(points, points), self.check)
+        matrices = np.empty((self.count, len(rows), len(rows)))
+        for down, across in _lower_tiles(len(rows)):
+            tile = self.between(points[down], points[across])
+            matrices[:, across, down] = tile.transpose(0, 2, 1)
+            matrices[:, down, across] = tile
+        return DenseGrams(matrices, self.check)
+
+    def times(self, dual: Floats) -> Floats:
+        """K_j a for each kernel j, evaluating only the columns that count, and each pair of them once."""
+        products = np.zeros((self.count, len(dual)))
+        used = dual != 0
+        points, values = self.X[used], dual[used]
+        if len(values) ** 2 > 2 * TILE:
+            among = np.zeros((self.count, len(values)))
+            for down, across in _lower_tiles(len(values)):
+                tile = self.between(points[down], points[across])
+                among[:, down] += tile @ values[across]
+                if down != across:
+                    among[:, across] += values[down] @ tile
+            products[:, used] = among
+            products[:, ~used] = self._outer_products(self.X[~used], points, values)
+        elif len(values):
+            products[:] = self._outer_products(self.X, points, values)
+        return products
+
+    def _outer_products(self, rows: Floats, points: Floats, values: Floats) -> Floats:
+        products = np.zeros((self.count, len(rows)))
+        for across in slices(len(points), 256):
+            for down in slices(len(rows), TILE // len(points[across])):
+                products[:, down] += values[across] @ self.between(points[across], rows[down])
+        return products
+
+    def _merged(self, values: Floats) -> Floats:
+        return values.mean(axis=0, keepdims=True) if self.averaged else values
+
+
+@dataclass(frozen=True)
+class DenseGrams:
+    matrices: Floats
+    check: Check
+
+    def times(self, dual: Floats) -> Floats:
+        return self.matrices @ dual
+
+    def part(self, rows: Integers, kernels: Integers) -> "DenseGrams":
+        matrices = np.empty((len(kernels), len(rows), len(rows)))
+        for kernel, matrix in zip(kernels, matrices, strict=True):
+            self.matrices[kernel].take(rows, axis=0).take(rows, axis=1, out=matrix, mode="clip")
+        return DenseGrams(matrices, self.check)
+
+    def inverse(self, weights: Floats, diagonal: Floats) -> Solve:
+        """Of Σ weights_j K_j + diag(diagonal)."""
+        count, size, _ = self.matrices.shape
+        if count == 1:
+            mixed = self.matrices[0].copy()
+        else:
+            mixed = (weights @ self.matrices.reshape(count, -1)).reshape(size, size)
+        return cholesky_solver(mixed, diagonal, self.check)
+
+    @cached_property
+    def diagonals(self) -> Floats:
+        return self.matrices.diagonal(axis1=1, axis2=2).copy()
+
+
+@dataclass(frozen=True)
+class FactoredGrams:
+    """K_j ≈ F_jᵀF_j, with the rows of every F_j stacked in `features`."""
+
+    features: Floats
+    ranks: tuple[int, ...]
+    check: Check
+
+    @cached_property
+    def factors(self) -> list[Floats]:
+        return [self.features[start:stop] for start, stop in pairwise([0, *accumulate(self.ranks)])]
+
+    @cached_property
+    def diagonals(self) -> Floats:
+        return np.array([np.einsum("ij,ij->j", factor, factor) for factor in self.factors])
+
+    def times(self, dual: Floats) -> Floats:
+        return np.array([(factor @ dual) @ factor for factor in self.factors])
+
+    def part(self, rows: Integers, kernels: Integers) -> "Grams":
+        factors = [self.factors[kernel].take(rows, axis=1) for kernel in kernels]
+        ranks = tuple(map(len, factors))
+        if len(rows) > 1.5 * sum(ranks):
+            return FactoredGrams(np.concatenate(factors), ranks, self.check)
+        return DenseGrams(np.array([factor.T @ factor for factor in factors]), self.check)
+
+    def inverse(self, weights: Floats, diagonal: Floats) -> Solve:
+        """By Woodbury's identity, so that only a matrix as large as the rank is factorised."""
+        features, reciprocal = self.features, 1 / diagonal
+        roots = np.sqrt(reciprocal)
+        inner = np.zeros((len(features), len(features)))
+        for columns in slices(len(diagonal), 4096):
+            self.check()
+            scaled = features[:, columns] * roots[columns]
+            inner += scaled @ scaled.T
+        solve_inner = cholesky_solver(inner, 1 / weights.repeat(self.ranks), self.check)
+
+        def solve(right: Floats) -> Floats:
+            solved: Floats = (right - solve_inner((right * reciprocal) @ features.T) @ features) * reciprocal
+            return solved
+
+        return solve
+
+
+Grams = DenseGrams | FactoredGrams
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def _lower_tiles(size: int) -> list[tuple[slice, slice]]:
+    sides = slices(size, int(TILE**0.5))
+    return [(down, across) for index, down in enumerate(sides) for across in sides[: index + 1]]

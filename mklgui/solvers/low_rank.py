@@ -1,0 +1,55 @@
+"""Low-rank factors of smooth kernels, by pivoted Cholesky in blocks, without forming a Gram matrix."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from mklgui.core.arrays import Floats
+from mklgui.solvers.grams import TILE, FactoredGrams, TrueGrams, slices
+
+_FIRST_BLOCK = 64
+_LARGEST_BLOCK = 256
+# A pivot far smaller than the largest error left anywhere would magnify rounding.
+_SMALLEST_PIVOT = 1e-4
+
+
+def factorise(grams: TrueGrams, accuracy: float, max_rank: int) -> FactoredGrams | None:
+    """Factors whose error on the diagonal is below `accuracy`, or None if that takes over `max_rank` in all."""
+    factors: list[Floats] = []
+    for kernel, diagonal in zip(grams.each(), grams.diagonals, strict=True):
+        factor = _factor(kernel, diagonal, accuracy, max_rank - sum(map(len, factors)))
+        if factor is None:
+            return None
+        factors.append(factor)
+    return FactoredGrams(np.concatenate(factors), tuple(map(len, factors)), grams.check)
+
+
+def _factor(kernel: TrueGrams, diagonal: Floats, accuracy: float, max_rank: int) -> Floats | None:
+    X, errors = kernel.X, diagonal.copy()
+    accuracy = max(accuracy, 1e-14 * diagonal.max())
+    # Drawing candidates in proportion to their error spreads them out. The seed keeps fits repeatable.
+    luck = np.random.default_rng(0).exponential(size=len(X))
+    factor, rank = np.empty((max(max_rank, 1), len(X))), 0
+    factor[0] = 0
+    while (worst := errors.max()) > accuracy:
+        count = min(max(_FIRST_BLOCK, rank // 2), _LARGEST_BLOCK, len(X))
+        chosen = np.argpartition(-errors / luck, count - 1)[:count]
+        if errors[chosen].max() < worst:
+            chosen[0] = errors.argmax()
+        points, known = X[chosen], factor[:rank, chosen]
+        block = kernel.between(points, points)[0] - known.T @ known
+        floor = max(accuracy / 2, _SMALLEST_PIVOT * worst)
+        if block.diagonal().max() <= floor:
+            break
+        triangle, order, added, _ = lapack.dpstrf(block, tol=floor, lower=1)
+        if rank + added > max_rank:
+            return None
+        order = order[:added] - 1
+        inverse = np.tril(lapack.dtrtri(triangle[:added, :added], lower=1)[0])
+        points, known = points[order], known[:, order].T
+        for columns in slices(len(X), 2 * TILE // added):
+            left = kernel.between(points, X[columns])[0] - known @ factor[:rank, columns]
+            factor[rank : rank + added, columns] = new = inverse @ left
+            errors[columns] -= np.einsum("ij,ij->j", new, new)
+        errors[chosen[order]] = 0
+        rank += added
+    return factor[: max(rank, 1)]

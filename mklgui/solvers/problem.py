@@ -1,0 +1,139 @@
+"""The optimisation problem, and the one certificate that every route ends with.
+
+With coefficients a (Σa = 0), kernel weights μ and energies q_j = ½ aᵀK_j a, the optimum lies between
+
+    primal = μᵀq + Σ loss(y − Σ_j μ_j K_j a − b)
+    dual   = yᵀa − Σ conjugate_loss(a) − max over allowed μ of μᵀq
+
+and the gap is (primal − dual) / primal.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers
+
+Loss = Literal["epsilon", "squared"]
+
+
+@dataclass(slots=True)
+class Point:
+    """A feasible solution, with its certificate."""
+
+    dual: Floats
+    weights: Floats
+    intercept: float
+    products: Floats
+    """K_j a for each kernel j."""
+    energies: Floats
+    residuals: Floats
+    objective: float
+    gap: float
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """Where a part of a problem was cut out. The coefficients left behind stay as they were there."""
+
+    dual: Floats
+    products: Floats
+    energies: Floats
+    gain: float
+    """What those left behind add to the dual objective, apart from their energy."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    y: Floats
+    C: float
+    epsilon: float
+    loss: Loss = "epsilon"
+    p: float = 1.0
+    """Weights lie on the ℓp sphere that passes through equal weights of 1/m: for p = 1, the simplex."""
+    anchor: Anchor | None = None
+
+    @property
+    def total(self) -> float:
+        """What the coefficients must sum to."""
+        return 0.0 if self.anchor is None else float(self.anchor.dual.sum())
+
+    def part(self, point: Point, rows: Integers, kernels: Integers | slice = slice(None)) -> "Problem":
+        """The problem in some rows and kernels, with the other coefficients held as at `point`."""
+        y, dual = self.y[rows], point.dual[rows]
+        gain = self._gain(point.dual) - replace(self, y=y, anchor=None)._gain(dual)
+        anchor = Anchor(dual, point.products[kernels][:, rows], point.energies[kernels], gain)
+        return replace(self, y=y, anchor=anchor)
+
+    def certify(self, dual: Floats, weights: Floats, products: Floats) -> Point:
+        """Choose the best intercept and measure the gap. `dual` and `weights` must be feasible."""
+        if self.anchor is None:
+            energies = products @ dual / 2
+        else:
+            energies = (
+                self.anchor.energies + (products + self.anchor.products) @ (dual - self.anchor.dual) / 2
+            )
+        residuals = self.y - weights @ products
+        intercept = self._best_intercept(residuals)
+        residuals -= intercept
+        most = self.most_energy(energies)
+        # Summing each point's own share of primal − dual avoids subtracting two large numbers.
+        excess = max(float(self.excess(dual, residuals).sum() + most - weights @ energies), 0.0)
+        objective = self._gain(dual) - most + excess
+        gap = excess / max(objective, excess) if excess else 0.0
+        return Point(dual, weights, intercept, products, energies, residuals, objective, gap)
+
+    def excess(self, dual: Floats, residuals: Floats) -> Floats:
+        """Each point's share of primal − dual: zero just when its coefficient suits its residual."""
+        if self.loss == "squared":
+            return self.C / 2 * (residuals - dual / self.C) ** 2
+        outside = np.maximum(np.abs(residuals) - self.epsilon, 0)
+        excess: Floats = self.C * outside + self.epsilon * np.abs(dual) - dual * residuals
+        return excess
+
+    def most_energy(self, energies: Floats) -> float:
+        if self.p == 1:
+            return float(energies.max())
+        return power_mean(np.maximum(energies, 0), self.p / (self.p - 1))
+
+    def feasible_weights(self, weights: Floats) -> Floats:
+        """The allowed weights that are in these proportions."""
+        size = weights.sum() if self.p == 1 else len(weights) * power_mean(weights, self.p)
+        feasible: Floats = weights / size
+        return feasible
+
+    def feasible_dual(self, dual: Floats) -> Floats:
+        """Nearby coefficients that keep the bounds and the sum. Zeros stay zero where they can."""
+        if self.loss == "squared":
+            centred: Floats = dual - dual.mean()
+            return centred
+        dual = dual.clip(-self.C, self.C)
+        shortfall = self.total - dual.sum()
+        sizes = np.abs(dual)
+        room = np.minimum(sizes, self.C - sizes)
+        if room.sum() < abs(shortfall):
+            if abs(shortfall) <= 4 * np.finfo(float).eps * sizes.sum():
+                return dual
+            room = self.C - math.copysign(1, shortfall) * dual
+        return dual + room * (shortfall / room.sum()) if shortfall else dual
+
+    def _gain(self, dual: Floats) -> float:
+        price = dual @ dual / (2 * self.C) if self.loss == "squared" else self.epsilon * np.abs(dual).sum()
+        return float(self.y @ dual - price) + (0.0 if self.anchor is None else self.anchor.gain)
+
+    def _best_intercept(self, residuals: Floats) -> float:
+        if self.loss == "squared":
+            return float(residuals.mean())
+        # The loss is piecewise linear in the intercept, and its slope rises by C at each of these corners.
+        corners = np.concatenate((residuals - self.epsilon, residuals + self.epsilon))
+        corners.sort()
+        flat = len(residuals) - self.total / self.C
+        below, above = max(math.ceil(flat) - 1, 0), min(math.floor(flat), len(corners) - 1)
+        return float(corners[min(below, above)] + corners[max(above, 0)]) / 2
+
+
+def power_mean(values: Floats, power: float) -> float:
+    largest = values.max()
+    return float(largest * np.mean((values / largest) ** power) ** (1 / power)) if largest > 0 else 0.0

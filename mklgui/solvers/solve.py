@@ -1,0 +1,90 @@
+"""The one entrance to the solvers: kernels and targets in, a certified solution out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.monitor import Monitor
+from mklgui.kernels import FittedKernel
+from mklgui.solvers.grams import TrueGrams
+from mklgui.solvers.problem import Point, Problem
+from mklgui.solvers.routes import MAX_ROUNDS, Search
+from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
+
+Solver = Literal["auto", Route]
+Preview = Callable[[int, float, Floats, Callable[[], Solution]], None]
+"""Called with each iteration's number, gap and weights, and a function that gives the solution so far."""
+
+
+def solve(
+    problem: Problem,
+    kernels: Sequence[FittedKernel],
+    X: Floats,
+    *,
+    equal_weights: bool = False,
+    solver: Solver = "auto",
+    tolerance: float = TOLERANCE,
+    monitor: Monitor | None = None,
+    preview: Preview | None = None,
+) -> Solution:
+    monitor = monitor or Monitor()
+    # Centred targets keep the digits of a series that varies little about a large level.
+    centre = float(problem.y.min() / 2 + problem.y.max() / 2)
+    grams = TrueGrams(kernels, X, monitor.check, averaged=equal_weights)
+    gaps: list[float] = []
+    history: list[Floats] = []
+
+    def record(point: Point) -> None:
+        gaps.append(point.gap)
+        history.append(np.full(len(kernels), 1 / len(kernels)) if equal_weights else point.weights)
+
+    def solution(point: Point, dual: Floats, status: Status, steps: int) -> Solution:
+        return Solution(
+            dual,
+            history[steps - 1],
+            point.intercept + centre,
+            point.objective,
+            point.gap,
+            status,
+            search.route,
+            np.array(gaps[:steps]),
+            np.array(history[:steps]),
+        )
+
+    def watch(point: Point, placed: Callable[[Floats], Floats]) -> None:
+        record(point)
+        steps = len(gaps)
+        if preview is not None:
+            preview(
+                steps,
+                point.gap,
+                history[-1],
+                lambda: solution(point, placed(point.dual), Status.UNFINISHED, steps),
+            )
+        monitor.check()
+
+    # Aiming lower leaves room for the rounding of whoever checks the gap.
+    search = Search(replace(problem, y=problem.y - centre), grams, tolerance / 10, watch)
+    with np.errstate(all="ignore"):
+        point = _follow(search, solver)
+    record(point)
+    if point.gap <= tolerance:
+        status = Status.CONVERGED
+    else:
+        status = Status.ITERATION_LIMIT if search.rounds >= MAX_ROUNDS else Status.STALLED
+    return solution(point, point.dual, status, len(gaps))
+
+
+def _follow(search: Search, solver: Solver) -> Point:
+    if search.origin.gap == 0:
+        return search.origin
+    if solver == "auto":
+        return search.automatic()
+    if solver == "working-set" and search.problem.loss == "epsilon":
+        return search.working_set() or search.dense()
+    if solver == "low-rank":
+        return search.low_rank(search.size * search.grams.count) or search.dense()
+    return search.dense()
