@@ -7,7 +7,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.monitor import Monitor
-from mklgui.core.parallel import parallel_map
+from mklgui.core.parallel import parallel_list
 from mklgui.core.spec import Spec
 from mklgui.kernels import KERNELS, AnyKernel, ChebyshevKernel
 from mklgui.models.settings import MachineSettings
@@ -58,7 +58,7 @@ class KindComparison(Spec):
 
     def _best(self) -> tuple[AnyKernel, KindPair]:
         entries = [
-            (score.mse.mean or 0.0, kernel, pair)
+            (float(score.mse), kernel, pair)
             for pair in self.pairs
             for kernel, score in zip(pair.kernels, (pair.first, pair.second), strict=True)
         ]
@@ -76,7 +76,6 @@ def compare_kinds(
     scheduler: str | None = None,
 ) -> KindComparison:
     """Each kernel takes its order and γ from `settings` if it is there, and otherwise its defaults."""
-    monitor = monitor or Monitor()
     pairs = []
     for family in KERNELS:
         if issubclass(family, ChebyshevKernel):
@@ -84,16 +83,10 @@ def compare_kinds(
             pairs.append((model.replace(kind=1), model.replace(kind=2)))
     jobs = [settings.replace(kernels=kernels) for pair in pairs for kernels in (pair[:1], pair[1:], pair)]
     validate = partial(cross_validate, X=X, y=y, validation=validation, seed=seed, gap=gap)
-    scores: dict[int, CrossValidation] = {}
-    monitor.report("Comparing the kinds", 0.0)
-    for index, outcome in parallel_map(validate, jobs, monitor, scheduler=scheduler):
-        if isinstance(outcome, Exception):
-            raise outcome
-        scores[index] = outcome
-        monitor.report("Comparing the kinds", len(scores) / len(jobs))
+    scores = parallel_list(validate, jobs, monitor, stage="Comparing the kinds", scheduler=scheduler)
     results = []
     for index, kernels in enumerate(pairs):
-        first, second, both = (scores[3 * index + offset] for offset in range(3))
+        first, second, both = scores[3 * index : 3 * index + 3]
         better = _clearly_better(first.fold_mse - second.fold_mse, min(validation.folds, len(y)))
         results.append(KindPair(kernels=kernels, first=first, second=second, both=both, better=better))
     return KindComparison(pairs=tuple(results))

@@ -1,4 +1,4 @@
-"""Scores of predictions. Places where either value is missing are left out; with none left, a score is NaN."""
+"""Scores of predictions. Places with a missing value are left out; with none left, a score is NaN."""
 
 import math
 

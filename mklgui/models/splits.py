@@ -32,7 +32,7 @@ class Validation(Spec):
     )
 
     def for_gap(self, gap: int) -> "Validation":
-        """Rows that need a gap are a series, where shuffling would train on each held-out row's neighbours."""
+        """Rows with a gap are a series, where shuffling would train on a held-out row's neighbours."""
         return self.replace(scheme="blocked") if gap and self.scheme == "k-fold" else self
 
     def passes(self, rows: int, seed: int = 0, gap: int = 0) -> list[list[Split]]:

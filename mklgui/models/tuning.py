@@ -35,11 +35,12 @@ def tune(
     monitor: Monitor | None = None,
     scheduler: str | None = None,
 ) -> Tuned:
-    """Search from `settings`. Every trial is scored on the same folds, those of the validation's first pass."""
+    """Search from `settings`. Every trial is scored on the folds of the validation's first pass."""
     splits = validation.passes(len(y), seed, gap)[0]
     workers = 1 if len(y) < _ROWS_WORTH_WORKERS else None
     one_at_a_time = partial(_held_out_error, X=X, y=y, splits=splits)
     batchable = partial(can_batch, rows=len(y))
+    silent = monitor and monitor.child()
     batched = None
     if batchable(settings.replace(loss="epsilon")):
         batched = BatchedScorer([_scaled_fold(settings, X, y, split) for split in splits])
@@ -50,7 +51,7 @@ def tune(
             errors.update(zip(together, batched(together), strict=True))
         rest = [candidate for candidate in candidates if candidate not in errors]
         if rest:
-            outcomes = parallel_list(one_at_a_time, rest, monitor, workers=workers, scheduler=scheduler)
+            outcomes = parallel_list(one_at_a_time, rest, silent, workers=workers, scheduler=scheduler)
             errors.update(zip(rest, outcomes, strict=True))
         return np.array([errors[candidate] for candidate in candidates])
 
@@ -64,7 +65,7 @@ def _held_out_error(settings: MachineSettings, X: Floats, y: Floats, splits: lis
             machine = fit_machine(settings, X[training], y[training])
         except Refusal:
             return math.inf
-        if machine.gap is None or machine.gap > USABLE_GAP:
+        if machine.gap > USABLE_GAP:
             return math.inf
         residuals.append(y[held_out] - machine.predict(X[held_out]))
     return float(np.mean(np.concatenate(residuals) ** 2))
@@ -73,5 +74,4 @@ def _held_out_error(settings: MachineSettings, X: Floats, y: Floats, splits: lis
 def _scaled_fold(settings: MachineSettings, X: Floats, y: Floats, split: Split) -> ScaledFold:
     rows = np.concatenate(split)
     inputs, target = (Scaler.learn(values[split.training], settings.scaling) for values in (X, y))
-    unit = target.restore(np.ones(1)) - target.restore(np.zeros(1))
-    return ScaledFold(inputs.apply(X[rows]), target.apply(y[rows]), len(split.training), unit.item())
+    return ScaledFold(inputs.apply(X[rows]), target.apply(y[rows]), len(split.training), float(target.spread))

@@ -8,7 +8,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.monitor import Monitor, Progress
-from mklgui.core.parallel import parallel_map
+from mklgui.core.parallel import parallel_list
 from mklgui.core.spec import Spec
 from mklgui.models.machine import fit_machine
 from mklgui.models.metrics import mse, scc
@@ -35,6 +35,9 @@ class Spread(Spec):
             mean = float(np.mean(known)) if known else np.nan
         deviation = float(np.std(known, ddof=1)) if len(known) > 1 else None
         return cls(mean=mean, deviation=deviation) if np.isfinite(mean) else cls()
+
+    def __float__(self) -> float:
+        return np.nan if self.mean is None else self.mean
 
     def __str__(self) -> str:
         if self.mean is None:
@@ -94,19 +97,15 @@ def cross_validate(
             ).settings
 
     fit, jobs = partial(_fit_fold, X=X, y=y), list(zip(chosen, splits, strict=True))
-    fits: dict[int, FoldFit] = {}
     if scheduler is None and len(y) * len(jobs) < _ROWS_WORTH_WORKERS:
-        outcomes: Iterable[tuple[int, FoldFit | Exception]]
-        outcomes = enumerate(fit(job, monitor=monitor.child()) for job in jobs)
+        fits = []
+        for job in jobs:
+            monitor.report("Cross-validating", len(fits) / len(jobs))
+            fits.append(fit(job, monitor=monitor.child()))
     else:
-        outcomes = parallel_map(fit, jobs, monitor, scheduler=scheduler)
-    for index, outcome in outcomes:
-        if isinstance(outcome, Exception):
-            raise outcome
-        fits[index] = outcome
-        monitor.report("Cross-validating", len(fits) / len(jobs))
+        fits = parallel_list(fit, jobs, monitor, stage="Cross-validating", scheduler=scheduler)
 
-    result = summarise_folds(y, passes, [fits[index] for index in range(len(jobs))])
+    result = summarise_folds(y, passes, fits)
     notes = list(result.notes)
     if validation.for_gap(gap) != validation:
         notes.append(

@@ -1,0 +1,208 @@
+"""Reproduces Zhang and Hu's seven rows, over many draws of the training pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, StoredFloats, StoredIntegers
+from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.core.parallel import parallel_list
+from mklgui.core.spec import Spec
+from mklgui.experiments.experiment import Experiment
+from mklgui.experiments.studies.leave_one_out import tuned_least_squares
+from mklgui.experiments.studies.mkl_paper import CASES, LENGTH, TRAINING_PAIRS, Case
+from mklgui.experiments.studies.report import Study
+from mklgui.kernels import Gaussian
+from mklgui.models.machine import fit_machine
+from mklgui.models.metrics import rmse
+from mklgui.models.settings import MachineSettings
+from mklgui.models.validation import Validation, cross_validate
+
+DRAWS = 20
+SVR_SIGMAS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
+METHODS = {"svr": "SVR", "mkl": "MKL-SVR", "mkl_default": "MKL-SVR, default scaling", "tuned": "Tuned"}
+
+
+class Outcome(Spec):
+    """One method on one series: a score for each draw, and the first draw in full."""
+
+    rmse: StoredFloats
+    support_vectors: StoredIntegers
+    settings: MachineSettings
+    predicted: StoredFloats
+
+    @property
+    def median(self) -> float:
+        return float(np.median(self.rmse))
+
+    @property
+    def median_support(self) -> float:
+        return float(np.median(self.support_vectors))
+
+    def __str__(self) -> str:
+        spread = f"{self.rmse.min():.2g}–{self.rmse.max():.2g}"
+        return f"{self.median:.2g} ({spread}), {self.median_support:.0f}"
+
+
+class MklRow(Spec):
+    position: int
+    actual: StoredFloats
+    """The test part."""
+    svr: Outcome
+    mkl: Outcome
+    mkl_default: Outcome
+    tuned: Outcome
+
+    @property
+    def case(self) -> Case:
+        return CASES[self.position]
+
+
+class MklStudy(Study):
+    title = "Zhang and Hu: chaotic time series prediction by MKL-SVR"
+
+    rows: tuple[MklRow, ...]
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return (
+            "Series",
+            "SVR, printed",
+            "SVR, ours",
+            "MKL, printed",
+            "MKL, ours",
+            "MKL, default scaling",
+            "Tuned",
+        )
+
+    @property
+    def cells(self) -> list[tuple[str, ...]]:
+        printed = "{:.4f}, {}".format
+        return [
+            (
+                row.case.series,
+                printed(*row.case.svr),
+                str(row.svr),
+                printed(*row.case.mkl),
+                *map(str, (row.mkl, row.mkl_default, row.tuned)),
+            )
+            for row in self.rows
+        ]
+
+    @property
+    def caption(self) -> str:
+        return (
+            "Each cell is the test RMSE, then the support vectors. Ours are the median (range) over "
+            f"{len(self.rows[0].mkl.rmse)} random draws of the {TRAINING_PAIRS} training pairs. "
+            "Tuned is a least-squares Gaussian machine, chosen by leave-one-out on the same pairs."
+        )
+
+    @property
+    def findings(self) -> list[str]:
+        tests = {
+            "MKL-SVR has a lower median error than SVR": [r.mkl.median < r.svr.median for r in self.rows],
+            "MKL-SVR has fewer support vectors than SVR": [
+                r.mkl.median_support < r.svr.median_support for r in self.rows
+            ],
+            "At least one draw reaches the printed MKL-SVR error": [
+                r.mkl.rmse.min() <= r.case.mkl.rmse for r in self.rows
+            ],
+            "With default scaling, the median reaches it": [
+                r.mkl_default.median <= r.case.mkl.rmse for r in self.rows
+            ],
+            "Tuned, the median is at most half of it": [
+                r.tuned.median <= r.case.mkl.rmse / 2 for r in self.rows
+            ],
+        }
+        return [f"{claim} on {sum(held)} of {len(held)} rows." for claim, held in tests.items()]
+
+    def records(self) -> list[dict[str, object]]:
+        records = []
+        for row in self.rows:
+            record: dict[str, object] = {"series": row.case.series, "epsilon": row.case.epsilon}
+            for name, printed in ("svr", row.case.svr), ("mkl", row.case.mkl):
+                record |= {f"printed_{name}_{field}": value for field, value in printed._asdict().items()}
+            for name in METHODS:
+                outcome: Outcome = getattr(row, name)
+                record[f"{name}_rmse"] = outcome.median
+                record[f"{name}_rmse_range"] = [float(outcome.rmse.min()), float(outcome.rmse.max())]
+                record[f"{name}_support_vectors"] = outcome.median_support
+            records.append(record)
+        return records
+
+    def experiments(self, row: int) -> dict[str, Experiment]:
+        chosen = self.rows[row]
+        return {
+            label: chosen.case.experiment().replace(machine=getattr(chosen, name).settings)
+            for name, label in METHODS.items()
+        }
+
+
+def reproduce_mkl(
+    monitor: Monitor | None = None,
+    *,
+    draws: int = DRAWS,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> MklStudy:
+    """Draw k takes its pairs with seed k, and every method gets the same pairs."""
+    if draws < 1:
+        raise Refusal("The study needs at least one draw.")
+    jobs = [(case, draw) for case in CASES for draw in range(draws)]
+    done = parallel_list(
+        _run_draw, jobs, monitor, stage="Fitting the draws", workers=workers, scheduler=scheduler
+    )
+    rows = []
+    for position, case in enumerate(CASES):
+        own = done[position * draws : (position + 1) * draws]
+        actual = case.experiment().data.column(case.column).values[-case.test_points :]
+        outcomes = {name: _outcome(actual, [fits[name] for fits in own]) for name in METHODS}
+        rows.append(MklRow(position=position, actual=actual, **outcomes))
+    failed = sum(not fit.converged for fits in done for fit in fits.values())
+    notes = (f"{failed} of the {len(done) * len(METHODS)} fits did not converge.",) if failed else ()
+    return MklStudy(rows=tuple(rows), notes=notes)
+
+
+class _Fit(NamedTuple):
+    settings: MachineSettings
+    predicted: Floats
+    support_vectors: int
+    converged: bool
+
+
+def _run_draw(job: tuple[Case, int]) -> dict[str, _Fit]:
+    case, draw = job
+    experiment = case.experiment(draw)
+    values, split = experiment.data.matrix([case.column]), LENGTH - case.test_points
+    rows = experiment.pairs.rows(values[:split], case.embedding)
+    X, y = case.embedding.inputs(values, rows), values[rows, 0]
+    test_inputs = case.embedding.inputs(values, np.arange(split, LENGTH))
+    paper = experiment.machine
+    methods = {
+        "svr": _cross_validated_svr(paper, X, y, draw),
+        "mkl": paper,
+        "mkl_default": MachineSettings(kernels=paper.kernels, C=paper.C, epsilon=paper.epsilon),
+        "tuned": tuned_least_squares(X, y),
+    }
+    fits = {}
+    for name, settings in methods.items():
+        machine = fit_machine(settings, X, y)
+        fits[name] = _Fit(settings, machine.predict(test_inputs), len(machine.support), machine.converged)
+    return fits
+
+
+def _cross_validated_svr(paper: MachineSettings, X: Floats, y: Floats, seed: int) -> MachineSettings:
+    def error(settings: MachineSettings) -> float:
+        return rmse(y, cross_validate(settings, X, y, Validation(folds=5, repeats=1), seed).predicted)
+
+    return min((paper.replace(kernels=(Gaussian(sigma=sigma),)) for sigma in SVR_SIGMAS), key=error)
+
+
+def _outcome(actual: Floats, fits: list[_Fit]) -> Outcome:
+    return Outcome(
+        rmse=np.array([rmse(actual, fit.predicted) for fit in fits]),
+        support_vectors=np.array([fit.support_vectors for fit in fits]),
+        settings=fits[0].settings,
+        predicted=fits[0].predicted,
+    )
