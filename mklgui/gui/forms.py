@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from mklgui.core.errors import Refusal
-from mklgui.core.spec import Spec, settings_of
+from mklgui.core.spec import Hints, Spec, settings_of
 from mklgui.gui.controls import Control, control_for
 from mklgui.gui.widgets import Note, tooltip
 
@@ -66,8 +66,8 @@ class SpecForm(QWidget):
 
     def _add_row(self, name: str) -> None:
         field = type(self.spec).model_fields[name]
-        title, help = field.title or name, field.description or ""
-        control = control_for(field, settings_of(type(self.spec))[name])
+        title, help = field.title or name.capitalize(), field.description or ""
+        control = control_for(field, settings_of(type(self.spec)).get(name, Hints()))
         control.describe(title, help)
         control.show_value(getattr(self.spec, name))
         control.edited.connect(partial(self._edit, name, finished=True))
@@ -95,3 +95,31 @@ class SpecForm(QWidget):
         self._grid.removeWidget(self.problem)
         self._grid.addWidget(self.problem, 2 * list(self.controls).index(name) + 1, 0, 1, 2)
         self.problem.say(message)
+
+
+class VariantForm(QWidget):
+    """A form for a specification whose class varies, such as a kernel or a system."""
+
+    changed = Signal(object)
+    dragged = Signal(object)
+    rebuilt = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.form: SpecForm | None = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+
+    def set_spec(self, spec: Spec) -> None:
+        if self.form is not None and type(self.form.spec) is type(spec):
+            self.form.set_spec(spec)
+            return
+        if self.form is not None:
+            self.form.hide()
+            self.form.deleteLater()
+        self.form = SpecForm(spec)
+        self.form.changed.connect(self.changed)
+        self.form.dragged.connect(self.dragged)
+        self._layout.addWidget(self.form)
+        self.setVisible(bool(self.form.controls))
+        self.rebuilt.emit()

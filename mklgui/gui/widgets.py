@@ -4,8 +4,8 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from mklgui.gui import theme
 from mklgui.gui.icons import icon
@@ -27,11 +27,9 @@ class Note(QLabel):
     def __init__(self, text: str = "", role: str = "muted") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setProperty("role", role)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        policy = self.sizePolicy()
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        # Otherwise one long word, such as a path, would widen the whole panel.
+        self.setMinimumWidth(1)
         if not text:
             self.hide()
 
@@ -73,6 +71,24 @@ class ComboBox(QComboBox):
         event.ignore()
 
 
+class MenuButton(QPushButton):
+    """Looks like a combo box, and opens a menu."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._label = ""
+        self.setProperty("role", "menu")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def set_label(self, text: str) -> None:
+        self._label = text
+        fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 28)
+        self.setText(menu_text(fitted))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_label(self._label)
+
+
 class ToolButton(QToolButton):
     """A flat button that does something or opens a menu. Without `text` it shows only its icon."""
 
@@ -109,3 +125,9 @@ def describe(widget: QWidget, name: str, help: str) -> None:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(help)
     widget.setToolTip(tooltip(help))
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setProperty("role", "rule")
+    return line

@@ -1,0 +1,47 @@
+"""Starts the application."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from mklgui import __version__
+from mklgui.core.resources import resource
+from mklgui.gui import appearance
+from mklgui.gui.errors import show_error
+from mklgui.gui.main_window import MainWindow
+
+# The window's thread gives up the interpreter lock at each numpy call. With Python's usual 5 ms, it would
+# wait that long for a busy worker to hand it back, hundreds of times in one redraw.
+_SWITCH_SECONDS = 2e-4
+
+
+def launch(file: Path | None = None) -> int:
+    """Show the window, and return the exit status once it has been closed."""
+    window = open_window(file)
+    # Ctrl+C in the terminal ends the program at once. Autosave has the work.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.excepthook = lambda kind, error, traceback: show_error(window, error)
+    return QApplication.exec()
+
+
+def open_window(file: Path | None = None) -> MainWindow:
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application.setApplicationName("mklgui")
+    application.setApplicationVersion(__version__)
+    QApplication.setDesktopFileName("mklgui")
+    QApplication.setWindowIcon(QIcon(str(resource("icons", "mklgui.svg"))))
+    QApplication.styleHints().colorSchemeChanged.connect(appearance.apply_chosen_theme)
+    appearance.apply_chosen_theme()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    window = MainWindow()
+    window.show()
+    window.files.offer_recovery()
+    if file is not None:
+        window.sources.open(file)
+    # What exists now lives to the end, so the collector need not pause the window to look through it.
+    gc.freeze()
+    return window

@@ -1,0 +1,132 @@
+"""Which columns are predicted, and from what."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
+
+from mklgui.core.errors import Refusal
+from mklgui.experiments import Experiment, SeriesTask
+from mklgui.gui.forms import LABEL_WIDTH
+from mklgui.gui.state import edits
+from mklgui.gui.state.document import Document
+from mklgui.gui.widgets import ComboBox, MenuButton, Note, describe, menu_text
+
+
+class _TickMenu(QMenu):
+    """Stays open while its entries are ticked."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (action := self.activeAction()) and action.isCheckable():
+            action.trigger()
+        else:
+            super().mouseReleaseEvent(event)
+
+
+class _ColumnSet(MenuButton):
+    chosen = Signal(list)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._names: Sequence[str] = ()
+        self._ticked: Sequence[str] = ()
+        self.setMenu(_TickMenu(self))
+        self.menu().aboutToShow.connect(self._fill)
+        self.menu().triggered.connect(self._choose)
+
+    def show_columns(self, names: Sequence[str], ticked: Sequence[str]) -> None:
+        self._names, self._ticked = names, ticked
+        self.set_label(", ".join(ticked) or "No other column")
+        for action in self.menu().actions():
+            action.setChecked(action.data() in ticked)
+
+    def _fill(self) -> None:
+        self.menu().clear()
+        self.menu().addAction("All").setData(True)
+        self.menu().addAction("None").setData(False)
+        self.menu().addSeparator()
+        for name in self._names:
+            action = self.menu().addAction(menu_text(name))
+            action.setData(name)
+            action.setCheckable(True)
+            action.setChecked(name in self._ticked)
+
+    def _choose(self, action: QAction) -> None:
+        if action.isCheckable():
+            ticked = {*self._ticked} ^ {action.data()}
+            self.chosen.emit([name for name in self._names if name in ticked])
+        else:
+            self.chosen.emit(list(self._names) if action.data() else [])
+
+
+class ColumnChooser(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.kind, self.main, self.others = ComboBox(), ComboBox(), _ColumnSet()
+        self.problem = Note(role="problem")
+        self._labels = [QLabel("Treat as"), QLabel(), QLabel()]
+        grid = QGridLayout(self, verticalSpacing=4)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setColumnMinimumWidth(0, LABEL_WIDTH)
+        grid.setColumnStretch(1, 1)
+        for row, control in enumerate((self.kind, self.main, self.others)):
+            grid.addWidget(self._labels[row], row, 0)
+            grid.addWidget(control, row, 1)
+        grid.addWidget(self.problem, 3, 0, 1, 2)
+        self.kind.addItems(["Time series", "Regression table"])
+        describe(
+            self.kind,
+            "Treat as",
+            "A series is forecast from its own past. In a table, each row's inputs predict its target.",
+        )
+        self.kind.activated.connect(self._choose_kind)
+        self.main.textActivated.connect(self._choose_main)
+        self.others.chosen.connect(self._choose_others)
+
+    def show_experiment(self, experiment: Experiment) -> None:
+        data, series = experiment.data, isinstance(experiment.task, SeriesTask)
+        main, numeric = edits.main_column(experiment), edits.numeric_columns(data)
+        if numeric != [self.main.itemText(index) for index in range(self.main.count())]:
+            self.main.clear()
+            self.main.addItems(numeric)
+        self.kind.setCurrentIndex(0 if series else 1)
+        self.main.setCurrentText(main)
+        offered = [name for name in (numeric if series else data.names) if name != main]
+        self.others.show_columns(offered, edits.other_columns(experiment))
+        if series:
+            self._name(1, self.main, "Column", "The column to forecast.")
+            self._name(2, self.others, "Together with", "Columns forecast jointly. Each informs the others.")
+        else:
+            self._name(1, self.main, "Target", "The column to predict.")
+            self._name(2, self.others, "Inputs", "The columns to predict it from. Categories may be used.")
+        for widget in (self._labels[0], self.kind):
+            widget.setVisible(not series or (len(data.names) > 1 and not edits.is_simulated(experiment)))
+        for widget in (self._labels[2], self.others):
+            widget.setVisible(bool(offered))
+        self.problem.say("")
+
+    def _name(self, row: int, control: QWidget, name: str, help: str) -> None:
+        self._labels[row].setText(name)
+        describe(control, name, help)
+
+    def _choose_kind(self, index: int) -> None:
+        if bool(index) == isinstance(self._document.experiment.task, SeriesTask):
+            self._revise(edits.as_table if index else edits.as_series)
+
+    def _choose_main(self, name: str) -> None:
+        """A column that was among the others swaps places with the old one."""
+        old = edits.main_column(self._document.experiment)
+        others = [old if other == name else other for other in edits.other_columns(self._document.experiment)]
+        self._revise(lambda experiment: edits.with_columns(experiment, name, others))
+
+    def _choose_others(self, names: list[str]) -> None:
+        self._revise(lambda experiment: edits.with_columns(experiment, edits.main_column(experiment), names))
+
+    def _revise(self, edit: Callable[[Experiment], Experiment]) -> None:
+        try:
+            self._document.revise("choice of columns", edit(self._document.experiment))
+        except Refusal as refusal:
+            self.show_experiment(self._document.experiment)
+            self.problem.say(str(refusal))

@@ -1,0 +1,105 @@
+"""The data: where it came from, which columns count, and how it is prepared and split."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from mklgui.core.spec import Spec
+from mklgui.data import Dataset, Preparation, Simulation
+from mklgui.experiments import Experiment, SeriesTask
+from mklgui.gui.errors import explain
+from mklgui.gui.forms import SpecForm, VariantForm
+from mklgui.gui.panels.columns import ColumnChooser
+from mklgui.gui.panels.fold import Fold, FoldRow, unusual
+from mklgui.gui.panels.panel import Panel
+from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
+from mklgui.gui.widgets import MenuButton, Note, describe
+
+_BLANK_TASK = SeriesTask(columns=("x",))
+
+
+class DatasetPanel(Panel):
+    own_settings = ("columns", "inputs", "target", "data")
+
+    def __init__(self, document: Document, loading: Lane, sources: QMenu) -> None:
+        super().__init__(document, "Dataset", "What to predict, and how much of it to hold back for testing.")
+        self._loading = loading
+        self.source = MenuButton()
+        self.source.setMenu(sources)
+        describe(self.source, "Data source", "Open a file, paste a table, or take a system or an example.")
+        self.facts = Note()
+        self.columns = ColumnChooser(document)
+        self.split = self.form("task", _BLANK_TASK, ["test_fraction"])
+
+        self.notes = Note()
+        self.notes_fold = Fold("Notes", "How the data was read, and where it is from.", self.notes)
+        self.formula, self.system, self.sampling = Note(), VariantForm(), SpecForm(Simulation())
+        self.system_fold = Fold(
+            "System", "The equations, and how they are sampled.", self.formula, self.sampling, self.system
+        )
+        self.preparation = self.form("task.preparation", Preparation())
+        self.preparation_fold = Fold(
+            "Preparation",
+            "Steps before fitting. Forecasts come back in the original units.",
+            self.preparation,
+        )
+        self.forecast = self.form("task", _BLANK_TASK, ["steps", "level"])
+        self.forecast_fold = Fold("Forecast", "How far it goes, and its band.", self.forecast)
+
+        facts = FoldRow(self.notes_fold, lead=self.facts)
+        folds = FoldRow(self.system_fold, self.preparation_fold, self.forecast_fold)
+        for widget in (self.source, facts, self.columns, self.split, folds):
+            self.body.addWidget(widget)
+
+        for form in (self.system, self.sampling):
+            form.changed.connect(partial(self._simulate, finished=True))
+            form.dragged.connect(partial(self._simulate, finished=False))
+        loading.busy_changed.connect(self._show_simulation)
+
+    def show_experiment(self, experiment: Experiment) -> None:
+        super().show_experiment(experiment)
+        data = experiment.data
+        self.source.set_label(data.name)
+        self.facts.say(_facts(data))
+        self.columns.show_experiment(experiment)
+        series = isinstance(experiment.task, SeriesTask)
+        self.split.setVisible(series)
+        self.preparation_fold.offer(series)
+        self.forecast_fold.offer(series)
+        self.notes.say("\n\n".join(data.notes))
+        self.notes_fold.offer(bool(data.notes))
+        self.notes_fold.button.setText(f"Notes ({len(data.notes)})")
+        self.preparation_fold.summarise(self.preparation.spec.describe())
+        self.forecast_fold.summarise(unusual(self.forecast))
+        self._show_simulation()
+
+    def _show_simulation(self) -> None:
+        simulation = self.document.experiment.data.origin
+        self.system_fold.offer(isinstance(simulation, Simulation))
+        # While a simulation is being made, the forms are ahead of the data.
+        if isinstance(simulation, Simulation) and not self._loading.busy:
+            self.formula.say(simulation.system.formula.replace(",  ", "\n"))
+            self.system.set_spec(simulation.system)
+            self.sampling.set_spec(simulation)
+            assert self.system.form
+            self.system_fold.summarise(unusual(self.system.form, self.sampling))
+
+    def _simulate(self, edited: Spec, *, finished: bool) -> None:
+        assert self.system.form
+        simulation = self.sampling.spec.replace(system=self.system.form.spec)
+        if finished:
+            self._loading.abandon()
+        self._loading.submit(simulation.generate, partial(self._use, finished=finished), self._refuse)
+
+    def _use(self, data: Dataset, *, finished: bool) -> None:
+        experiment = self.document.experiment.replace(data=data)
+        self.document.revise("change of system", experiment, finished=finished)
+
+    def _refuse(self, error: Exception) -> None:
+        self.problem.say(explain(error))
+
+
+def _facts(data: Dataset) -> str:
+    step = data.time.step_text
+    return f"{len(data):,} rows" + (f", step {step}" if step else "")

@@ -1,0 +1,105 @@
+"""The panels in order, over the run bar."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QVBoxLayout, QWidget
+
+from mklgui.core.errors import Refusal
+from mklgui.experiments import Experiment
+from mklgui.gui.commands import RunCommands
+from mklgui.gui.panels.dataset import DatasetPanel
+from mklgui.gui.panels.embedding import EmbeddingPanel
+from mklgui.gui.panels.fold import Fold
+from mklgui.gui.panels.kernels import KernelsPanel
+from mklgui.gui.panels.run_bar import RunBar
+from mklgui.gui.panels.solver import SolverPanel
+from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
+from mklgui.gui.widgets import rule
+
+
+class Sidebar(QWidget):
+    def __init__(self, document: Document, loading: Lane, commands: RunCommands, sources: QMenu) -> None:
+        super().__init__()
+        self._document = document
+        self._shown: Experiment | None = None
+        self.dataset = DatasetPanel(document, loading, sources)
+        self.embedding = EmbeddingPanel(document)
+        self.kernels = KernelsPanel(document)
+        self.solver = SolverPanel(document)
+        self.run_bar = RunBar(commands)
+        self._panels = (self.dataset, self.embedding, self.kernels, self.solver)
+
+        steps = QWidget()
+        column = QVBoxLayout(steps, spacing=6)
+        column.setContentsMargins(6, 6, 10, 4)
+        for panel in self._panels:
+            column.addWidget(panel)
+        column.addStretch(1)
+        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller.setWidget(steps)
+        layout = QVBoxLayout(self, spacing=0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.scroller, rule(), self.run_bar):
+            layout.addWidget(widget)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
+
+        for form in (self.dataset.system, self.kernels.parameters):
+            form.rebuilt.connect(self._order_tabs)
+        for fold in self.findChildren(Fold):
+            fold.button.clicked.connect(partial(self._scroll_to, fold))
+        document.changed.connect(self._show_experiment)
+        self._show_experiment()
+
+    def show_problem(self, refusal: Refusal) -> None:
+        """Beside the control that it names, unfolded and scrolled to; failing that, over Run."""
+        note = next(filter(None, (panel.show_problem(refusal) for panel in self._panels)), None)
+        if note is not None:
+            for fold in self.findChildren(Fold):
+                if fold.isAncestorOf(note):
+                    fold.set_open(True)
+            self._scroll_to(note)
+        if note is None or not note.isVisibleTo(self):
+            self.run_bar.problem.say(str(refusal))
+
+    def clear_problems(self) -> None:
+        self.run_bar.problem.say("")
+        for panel in self._panels:
+            panel.clear_problems()
+
+    def _scroll_to(self, widget: QWidget) -> None:
+        # Its place is known only once the layout has caught up.
+        QTimer.singleShot(30, widget, lambda: self.scroller.ensureWidgetVisible(widget, 0, 30))
+
+    def _show_experiment(self) -> None:
+        if self._document.experiment is not self._shown:
+            self._shown = self._document.experiment
+            self.clear_problems()
+            for panel in self._panels:
+                panel.show_experiment(self._shown)
+
+    def _order_tabs(self) -> None:
+        """Tab follows the layout. Left alone, it would follow the order in which controls were made."""
+        for first, second in pairwise(_tab_stops(self.scroller.widget())):
+            QWidget.setTabOrder(first, second)
+
+
+def _tab_stops(widget: QWidget | None) -> Iterator[QWidget]:
+    if widget is None:
+        return
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield widget
+        return
+    pending = [widget.layout()]
+    while pending:
+        if (item := pending.pop()) is None:
+            continue
+        if inner := item.layout():
+            pending += [inner.itemAt(index) for index in reversed(range(inner.count()))]
+        else:
+            yield from _tab_stops(item.widget())

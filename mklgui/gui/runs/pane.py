@@ -1,0 +1,101 @@
+"""The runs table, with what can be done to the selected runs."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from mklgui.experiments import Experiment, Result, Run, differences, editable
+from mklgui.gui.commands import action
+from mklgui.gui.runs.differences import DifferencesDialog
+from mklgui.gui.runs.table import RunsTable
+from mklgui.gui.state import edits
+from mklgui.gui.state.document import Document
+from mklgui.gui.widgets import ElidedLabel, ToolButton
+
+
+class RunsPane(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._shown: list[int] | None = None
+        self.table = RunsTable(document)
+        self.open_choice = action(
+            self, "&Edit its choice", self._open_choice, help="Put what Auto or Tune chose into the editor."
+        )
+        self.restore = action(
+            self, "Re&store settings", self._restore, help="Put this run's data and settings into the editor."
+        )
+        self.compare = action(
+            self,
+            "&Differences",
+            self._compare,
+            "Ctrl+I",
+            "List one run's settings, or those in which runs differ.",
+        )
+        self.rename = action(self, "Re&name", self.table.rename, "F2", "Legends and tables use this name.")
+        self.delete = action(
+            self, "De&lete", self._delete, QKeySequence.StandardKey.Delete, "Undo brings deleted runs back."
+        )
+        self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.addActions([self.open_choice, self.restore, self.compare, self.rename, self.delete])
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+        title = QLabel("Runs")
+        title.setProperty("role", "heading")
+        self.differing = ElidedLabel()
+        header = QHBoxLayout(spacing=4)
+        header.addWidget(title)
+        header.addSpacing(8)
+        header.addWidget(self.differing, 1)
+        self._buttons: dict[QAction, ToolButton] = {}
+        for command in self.table.actions():
+            self._buttons[command] = ToolButton(command.statusTip(), command.trigger, text=command.iconText())
+            header.addWidget(self._buttons[command])
+        layout = QVBoxLayout(self, spacing=2)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(header)
+        layout.addWidget(self.table)
+        document.changed.connect(self._show_selection)
+        self._show_selection()
+
+    @property
+    def selected(self) -> list[Run]:
+        return edits.selected_runs(self._document.session)
+
+    def _show_selection(self) -> None:
+        runs = self.selected
+        if (shown := list(map(id, runs))) == self._shown:
+            return
+        self._shown = shown
+        for command in (self.restore, self.rename):
+            command.setEnabled(len(runs) == 1)
+        for command in (self.compare, self.delete):
+            command.setEnabled(bool(runs))
+        self.open_choice.setEnabled(len(runs) == 1 and _chose_settings(runs[0].result))
+        self.compare.setText("&Differences" if len(runs) > 1 else "All settin&gs")
+        for command, button in self._buttons.items():
+            button.setEnabled(command.isEnabled())
+            button.setText(command.iconText())
+        self._buttons[self.open_choice].setVisible(self.open_choice.isEnabled())
+        differing = ", ".join(differences([run.result.experiment for run in runs])) if len(runs) > 1 else None
+        self.differing.setText("" if differing is None else f"These differ in: {differing or 'nothing'}")
+
+    def _restore(self) -> None:
+        self._edit("restoring of settings", self.selected[0].result.experiment.replace(method="kernels"))
+
+    def _open_choice(self) -> None:
+        self._edit("opening of a choice", editable(self.selected[0].result))
+
+    def _edit(self, label: str, experiment: Experiment) -> None:
+        self._document.commit(label, self._document.session.replace(experiment=experiment))
+
+    def _compare(self) -> None:
+        DifferencesDialog(self.selected, self).show()
+
+    def _delete(self) -> None:
+        session = self._document.session
+        self._document.commit("deletion", edits.without_runs(session, session.selected))
+
+
+def _chose_settings(result: Result) -> bool:
+    return result.tuned is not None or result.experiment.method == "auto"

@@ -1,0 +1,142 @@
+"""Opening, saving and recovering sessions, without ever dropping unsaved work."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from mklgui.experiments import Session, default_experiment, load_session, save_session
+from mklgui.gui import storage
+from mklgui.gui.errors import explain, show_error
+from mklgui.gui.notice import Notice
+from mklgui.gui.state.autosave import Autosave, Slot, orphan
+from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
+
+SUFFIX = ".json"
+_Button = QMessageBox.StandardButton
+
+
+class SessionFiles(QObject):
+    said = Signal(str)
+    failed = Signal(object)
+
+    def __init__(self, document: Document, loading: Lane, window: QWidget) -> None:
+        super().__init__(window)
+        self.saving = Lane(self)
+        self.autosave = Autosave(document, self)
+        self.recovery = Notice()
+        self._document, self._loading, self._window = document, loading, window
+        self._orphan: Slot | None = None
+        self.autosave.failed.connect(self._report_autosave)
+
+    def new(self) -> None:
+        self._load(lambda: Session(experiment=default_experiment()), self._document.reset)
+
+    def open(self, path: Path) -> None:
+        def take(session: Session) -> None:
+            self._document.reset(session, path)
+            storage.remember_file(path)
+
+        self._load(partial(load_session, path), take)
+
+    def open_example(self, path: Path) -> None:
+        """With no file of its own, so that Save cannot overwrite the example."""
+        self._load(partial(load_session, path), self._document.reset)
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._document.path is None:
+            self.save_as(then)
+        else:
+            self.save_to(self._document.path, then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        suggested = self._document.path or storage.last_folder() / f"session{SUFFIX}"
+        chosen, _ = QFileDialog.getSaveFileName(
+            self._window, "Save session", str(suggested), f"mklgui sessions (*{SUFFIX})"
+        )
+        if not chosen:
+            return
+        path = Path(chosen if chosen.lower().endswith(SUFFIX) else chosen + SUFFIX)
+        # The dialog asked about the name as typed, which is not this one.
+        if path != Path(chosen) and path.exists():
+            question = f"{path.name} already exists. Replace it?"
+            if ask(self._window, question, _Button.Yes | _Button.Cancel, _Button.Cancel) != _Button.Yes:
+                return
+        self.save_to(path, then)
+
+    def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        session = self._document.session
+
+        def finish(_: None) -> None:
+            self._document.mark_saved(session, path)
+            storage.remember_file(path)
+            self.said.emit(f"Saved {path}")
+            if then:
+                self.once_safe(then)
+
+        self.saving.submit(lambda _: save_session(session, path), finish, partial(show_error, self._window))
+
+    def once_safe(self, proceed: Callable[[], object]) -> None:
+        """Proceed once the work is saved, or the user has given it up."""
+        if not self._document.modified:
+            proceed()
+            return
+        name = self._document.path.name if self._document.path else "this session"
+        choices = _Button.Save | _Button.Discard | _Button.Cancel
+        answer = ask(self._window, f"Save the changes to {name}?", choices, _Button.Save)
+        if answer == _Button.Save:
+            self.save(proceed)
+        elif answer == _Button.Discard:
+            proceed()
+
+    def offer_recovery(self) -> None:
+        if slot := orphan():
+            self._orphan = slot
+            self.recovery.tell(
+                f"mklgui ended without saving your work of {slot.saved_at:%d %B, %H:%M}.",
+                {"Recover": partial(self._recover, slot), "Discard": partial(self._discard, slot)},
+            )
+
+    def close(self) -> None:
+        """Work that was offered but neither recovered nor discarded is offered again next time."""
+        self.autosave.close()
+        if self._orphan:
+            self._orphan.release()
+
+    def _recover(self, slot: Slot) -> None:
+        def take(session: Session) -> None:
+            self._document.reset(session, saved=False)
+            self.autosave.adopt(slot)
+
+        self._load(partial(load_session, slot.path), take)
+
+    def _discard(self, slot: Slot) -> None:
+        slot.discard()
+        self.offer_recovery()
+
+    def _load(self, read: Callable[[], Session], take: Callable[[Session], None]) -> None:
+        """The file is read first, so that a damaged one costs the user no question and no work."""
+
+        def replace(session: Session) -> None:
+            self.saving.abandon()
+            take(session)
+
+        self._loading.abandon()
+        self._loading.submit(
+            lambda _: read(), lambda session: self.once_safe(partial(replace, session)), self.failed.emit
+        )
+
+    def _report_autosave(self, error: Exception) -> None:
+        self.said.emit(f"Autosave failed. {explain(error)}")
+
+
+def ask(parent: QWidget, question: str, choices: _Button, default: _Button) -> _Button:
+    box = QMessageBox(QMessageBox.Icon.Question, "mklgui", question, choices, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(default)
+    answer = _Button(box.exec())
+    box.deleteLater()
+    return answer

@@ -1,0 +1,118 @@
+"""The ways that data gets in: files, pastes, systems and examples."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.data import EXAMPLES, SYSTEM_PRESETS, Dataset, FileOrigin, ReadOptions, read_dataset, read_pasted
+from mklgui.gui import storage
+from mklgui.gui.errors import explain
+from mklgui.gui.notice import Notice
+from mklgui.gui.session_files import SUFFIX, SessionFiles
+from mklgui.gui.state import edits
+from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
+
+_DATA_FILES = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.npy *.mat"
+
+
+class Sources(QObject):
+    said = Signal(str)
+
+    def __init__(
+        self, document: Document, loading: Lane, sessions: SessionFiles, notice: Notice, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self._document, self._loading, self._sessions = document, loading, sessions
+        self._notice, self._window = notice, window
+        self._last_read: tuple[Path | str, FileOrigin] | None = None
+
+    def choose_file(self) -> None:
+        if path := self._ask_for_file("Open", f"Data and sessions ({_DATA_FILES} *{SUFFIX})"):
+            self.open(path)
+
+    def choose_file_and_options(self) -> None:
+        if path := self._ask_for_file("Import", f"Data ({_DATA_FILES})"):
+            self.ask_how_to_read(path)
+
+    def open(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX:
+            self._sessions.open(path)
+        else:
+            self._load(partial(read_dataset, path, ReadOptions()), path)
+
+    def paste(self) -> None:
+        self.take(QApplication.clipboard().mimeData())
+
+    def take(self, content: QMimeData | None) -> None:
+        """From the clipboard or a drop: a file if there is one, and otherwise a table as text."""
+        if content is None or not can_take(content):
+            self._notice.tell("There is nothing to paste. Copy a column or a table of numbers first.")
+        elif files := _local_files(content):
+            self.open(files[0])
+            if len(files) > 1:
+                self.said.emit(f"One file opens at a time, so this is the first: {files[0].name}.")
+        else:
+            text = content.text()
+            self._load(lambda _: read_pasted(text, ReadOptions()), text)
+
+    def simulate(self, title: str) -> None:
+        self._load(SYSTEM_PRESETS[title].generate)
+
+    def open_example(self, title: str) -> None:
+        self._load(lambda _: EXAMPLES[title]())
+
+    @property
+    def can_reread(self) -> bool:
+        """A session keeps no path, so only what this window read last can be read again."""
+        return self._last_read is not None and self._last_read[1] is self._document.experiment.data.origin
+
+    def reread(self) -> None:
+        assert self._last_read
+        source, origin = self._last_read
+        self.ask_how_to_read(source, origin.options)
+
+    def ask_how_to_read(self, source: Path | str, options: ReadOptions | None = None) -> None:
+        from mklgui.gui.importing import ImportDialog
+
+        dialog = ImportDialog(source, options or ReadOptions(), self._window)
+        dialog.accepted.connect(lambda: self._use(source, dialog.dataset))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _ask_for_file(self, title: str, kinds: str) -> Path | None:
+        folder = str(storage.last_folder())
+        chosen, _ = QFileDialog.getOpenFileName(self._window, title, folder, f"{kinds};;All files (*)")
+        return Path(chosen) if chosen else None
+
+    def _load(self, read: Callable[[Monitor], Dataset], source: Path | str | None = None) -> None:
+        self._loading.abandon()
+        self._loading.submit(read, partial(self._use, source), partial(self._refuse, source))
+
+    def _use(self, source: Path | str | None, data: Dataset) -> None:
+        """Earlier runs stay in the table, and Undo brings the earlier data back."""
+        self._notice.hide()
+        self._document.revise("change of data", edits.with_data(self._document.experiment, data))
+        if source is not None and isinstance(data.origin, FileOrigin):
+            self._last_read = (source, data.origin)
+        if isinstance(source, Path):
+            storage.remember_file(source)
+
+    def _refuse(self, source: Path | str | None, error: Exception) -> None:
+        if source is not None and isinstance(error, Refusal) and error.setting:
+            self.ask_how_to_read(source)
+        else:
+            self._notice.tell(explain(error))
+
+
+def can_take(content: QMimeData) -> bool:
+    return bool(_local_files(content)) or bool(content.text().strip())
+
+
+def _local_files(content: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]

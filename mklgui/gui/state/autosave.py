@@ -1,0 +1,111 @@
+"""A copy of unsaved work, which outlives a crash."""
+
+import secrets
+import time
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+
+from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.experiments import Session, save_session
+from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
+from mklgui.gui.storage import home
+
+DELAY_SECONDS = 3
+# A large session is saved less often, so that saving takes about a fiftieth of the time at most.
+_REST_PER_SECOND_OF_SAVING = 50
+
+
+class Slot:
+    """An autosave file. Its lock tells other windows that the owner is still alive."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)
+
+    def claim(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+        self.release()
+
+    @property
+    def saved_at(self) -> datetime:
+        return datetime.fromtimestamp(self.path.stat().st_mtime)
+
+
+def orphan() -> Slot | None:
+    """The newest autosave whose window has gone, claimed for this one."""
+    claimed = [slot for slot in map(Slot, _folder().glob("[!.]*.json")) if slot.claim()]
+    claimed.sort(key=lambda slot: slot.saved_at)
+    for older in claimed[:-1]:
+        older.release()
+    return claimed[-1] if claimed else None
+
+
+def _folder() -> Path:
+    return home() / "autosave"
+
+
+class Autosave(QObject):
+    failed = Signal(object)
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.slot = Slot(_folder() / f"{secrets.token_hex(8)}.json")
+        self.lane = Lane(self)
+        self._document = document
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_SECONDS * 1000)
+        self._timer.timeout.connect(self.write)
+        self.lane.busy_changed.connect(self._tidy)
+        document.changed.connect(self._schedule)
+
+    def adopt(self, slot: Slot) -> None:
+        """Carry on in a recovered file, so that the work is on disk at every moment."""
+        self.slot.discard()
+        self.slot = slot
+
+    def write(self) -> None:
+        self.lane.submit(partial(_write, self._document.session, self.slot), self._rest, self.failed.emit)
+
+    def close(self) -> None:
+        """Call once no job is running."""
+        self._timer.stop()
+        self.slot.discard()
+
+    def _schedule(self) -> None:
+        if not self._document.modified:
+            self._timer.stop()
+            self._tidy()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _tidy(self) -> None:
+        if not self._document.modified and not self.lane.busy:
+            self.slot.discard()
+
+    def _rest(self, seconds: float) -> None:
+        self._timer.setInterval(round(1000 * max(DELAY_SECONDS, _REST_PER_SECOND_OF_SAVING * seconds)))
+
+
+def _write(session: Session, slot: Slot, monitor: Monitor) -> float:
+    """Returns the processor time taken, since waiting for the disk does not slow the window."""
+    started = time.thread_time()
+    try:
+        slot.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"Could not write {slot.path.parent}: {error.strerror}.") from error
+    slot.claim()
+    save_session(session, slot.path)
+    return time.thread_time() - started

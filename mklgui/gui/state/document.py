@@ -1,0 +1,101 @@
+"""The open session, its file, and its history for undo."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from mklgui.experiments import Experiment, Session
+from mklgui.gui.state import edits
+
+MOST_UNDO_STEPS = 500
+
+
+@dataclass
+class _Step:
+    label: str
+    session: Session
+    """After the step. Sessions share whatever did not change, so a step costs almost no memory."""
+
+
+class Document(QObject):
+    changed = Signal()
+    """For any reason, undo included."""
+    revised = Signal(bool)
+    """The user changed a setting. False while a slider is still moving."""
+    replaced = Signal()
+    """Another session is about to take this one's place."""
+
+    def __init__(self, session: Session, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.reset(session)
+
+    def reset(self, session: Session, path: Path | None = None, *, saved: bool = True) -> None:
+        self.replaced.emit()
+        self.path = path
+        self._saved = session if saved else None
+        self._steps = [_Step("", session)]
+        self._go_to(0)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.session.experiment
+
+    @property
+    def modified(self) -> bool:
+        return self._saved is None or not _same_work(self.session, self._saved)
+
+    def mark_saved(self, session: Session, path: Path) -> None:
+        self._saved, self.path = session, path
+        self.changed.emit()
+
+    def commit(self, label: str, session: Session) -> None:
+        """Make a change that can be undone. The label finishes the phrase "Undo …"."""
+        if _same_work(session, self._steps[self._position].session):
+            self.amend(session)
+            return
+        self._steps = [*self._steps[: self._position + 1][-MOST_UNDO_STEPS:], _Step(label, session)]
+        self._go_to(len(self._steps) - 1)
+
+    def amend(self, session: Session) -> None:
+        """Make a change that is part of the last step."""
+        self._steps[self._position].session = session
+        self._go_to(self._position)
+
+    def revise(self, label: str, experiment: Experiment, *, finished: bool = True) -> None:
+        """Change the settings. A drag is one step: unfinished changes are shown, but not recorded."""
+        session = edits.with_experiment(self.session, experiment)
+        if finished:
+            self.commit(label, session)
+        else:
+            self.session = session
+            self.changed.emit()
+        self.revised.emit(finished)
+
+    def select(self, positions: tuple[int, ...]) -> None:
+        if positions != self.session.selected:
+            self.amend(self.session.replace(selected=positions))
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._steps[self._position].label if self._position else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._steps[self._position + 1].label if self._position + 1 < len(self._steps) else None
+
+    def undo(self) -> None:
+        self._go_to(max(self._position - 1, 0))
+
+    def redo(self) -> None:
+        self._go_to(min(self._position + 1, len(self._steps) - 1))
+
+    def _go_to(self, position: int) -> None:
+        self._position = position
+        self.session: Session = self._steps[position].session
+        self.changed.emit()
+
+
+def _same_work(left: Session, right: Session) -> bool:
+    """Which runs are selected is not work that could be lost."""
+    return (left.experiment, left.runs) == (right.experiment, right.runs)

@@ -1,0 +1,120 @@
+"""Every change that the window makes, as a function from one immutable value to the next."""
+
+from collections.abc import Collection, Sequence
+from itertools import count
+from typing import Any
+
+from mklgui.core.errors import Refusal
+from mklgui.core.spec import Spec
+from mklgui.data import Dataset, Simulation
+from mklgui.experiments import Experiment, Result, Run, SeriesTask, Session, TableTask, default_name
+
+
+def part_at(spec: Spec, path: Sequence[str]) -> Any:
+    """The part that a path such as ("task", "preparation") leads to, or None where there is none."""
+    part: Any = spec
+    for name in path:
+        part = getattr(part, name, None)
+    return part
+
+
+def with_part(spec: Spec, path: Sequence[str], part: Any) -> Any:
+    if not path:
+        return part
+    return spec.replace(**{path[0]: with_part(getattr(spec, path[0]), path[1:], part)})
+
+
+def with_data(experiment: Experiment, data: Dataset) -> Experiment:
+    """The same model on other data. What belonged to the old data, such as its crop, is dropped."""
+    kernels = tuple(kernel.replace(widths=None) for kernel in experiment.machine.kernels)
+    return experiment.replace(
+        data=data,
+        task=SeriesTask(columns=(data.preferred,)),
+        machine=experiment.machine.replace(kernels=kernels),
+    )
+
+
+def is_simulated(experiment: Experiment) -> bool:
+    return isinstance(experiment.data.origin, Simulation)
+
+
+def numeric_columns(data: Dataset) -> list[str]:
+    return [column.name for column in data.columns if not column.categories]
+
+
+def as_table(experiment: Experiment) -> Experiment:
+    target = main_column(experiment)
+    inputs = tuple(name for name in experiment.data.names if name != target)
+    if not inputs:
+        raise Refusal("A table needs an input column beside its target, and these data have one column.")
+    return experiment.replace(task=TableTask(inputs=inputs, target=target))
+
+
+def as_series(experiment: Experiment) -> Experiment:
+    return experiment.replace(task=SeriesTask(columns=(main_column(experiment),)))
+
+
+def main_column(experiment: Experiment) -> str:
+    task = experiment.task
+    return task.columns[0] if isinstance(task, SeriesTask) else task.target
+
+
+def other_columns(experiment: Experiment) -> tuple[str, ...]:
+    task = experiment.task
+    return task.columns[1:] if isinstance(task, SeriesTask) else task.inputs
+
+
+def with_columns(experiment: Experiment, main: str, others: Sequence[str]) -> Experiment:
+    """Forecast `main` together with `others` or, in a table, predict it from them."""
+    others = tuple(name for name in others if name != main)
+    if isinstance(experiment.task, SeriesTask):
+        return experiment.replace(task=experiment.task.replace(columns=(main, *others)))
+    if not others:
+        raise Refusal("A table needs at least one input.", "inputs")
+    return experiment.replace(task=TableTask(inputs=others, target=main))
+
+
+def with_experiment(session: Session, experiment: Experiment) -> Session:
+    """Once the data or its split changes, the plots show that and no longer the earlier runs."""
+    same_view = _plotted(experiment) == _plotted(session.experiment)
+    return session.replace(experiment=experiment, selected=session.selected if same_view else ())
+
+
+def _plotted(experiment: Experiment) -> tuple[object, ...]:
+    task = experiment.task
+    if isinstance(task, TableTask):
+        return experiment.data, task
+    return experiment.data, task.columns, task.preparation, task.test_fraction
+
+
+def selected_runs(session: Session) -> list[Run]:
+    return [session.runs[position] for position in session.selected if 0 <= position < len(session.runs)]
+
+
+def next_run(session: Session, result: Result) -> Run:
+    """A run with a name and a colour that no other has."""
+    names, colours = {run.name for run in session.runs}, {run.colour for run in session.runs}
+    stem = default_name(result)
+    numbered = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
+    return Run(
+        name=next(name for name in numbered if name not in names),
+        result=result,
+        colour=next(colour for colour in count() if colour not in colours),
+    )
+
+
+def with_run(session: Session, result: Result) -> Session:
+    """Add a run, and show it."""
+    return session.replace(runs=(*session.runs, next_run(session, result)), selected=(len(session.runs),))
+
+
+def without_runs(session: Session, positions: Collection[int]) -> Session:
+    kept = [position for position in range(len(session.runs)) if position not in positions]
+    selected = tuple(kept.index(position) for position in session.selected if position in kept)
+    return session.replace(runs=tuple(session.runs[position] for position in kept), selected=selected)
+
+
+def with_name(session: Session, position: int, name: str) -> Session:
+    runs = list(session.runs)
+    runs[position] = runs[position].replace(name=name)
+    return session.replace(runs=tuple(runs))

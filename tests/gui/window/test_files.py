@@ -1,0 +1,164 @@
+import errno
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from mklgui.data import EXAMPLES
+from mklgui.experiments import GALLERY, load_session
+from mklgui.gui.errors import ErrorBox
+
+Button = QMessageBox.StandardButton
+
+
+def test_a_saved_session_opens_without_its_csv_and_without_refitting(
+    new_user, monthly_csv, tmp_path, held_run
+):
+    first = new_user()
+    first.open(monthly_csv)
+    held_run.set()
+    first.press("run")
+    assert first.window.isWindowModified()
+    first.save_as(tmp_path / "work")
+    assert not first.window.isWindowModified()
+    monthly_csv.unlink()
+    held_run.clear()
+
+    second = new_user()
+    second.choose("File", "Open recent", "work.json")
+    assert second.document.session == first.document.session
+    assert second.document.experiment.data.time.is_date
+    assert second.window.results.headline.sentence.text() == first.runs[0].result.summary
+    assert second.window.windowTitle().startswith("work.json")
+
+
+def test_a_dropped_file_is_copied_and_earlier_runs_stay(user, monthly_csv):
+    user.press("run")
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(monthly_csv)])
+    actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    drop = QDropEvent(
+        QPoint(), actions, content, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+    )
+    user.window.dropEvent(drop)
+    user.wait()
+    assert drop.dropAction() == Qt.DropAction.CopyAction
+    assert user.document.experiment.task.columns == ("level",)
+    assert (len(user.runs), user.document.session.selected) == (1, ())
+
+
+def test_pasted_numbers_become_the_data(user):
+    QApplication.clipboard().setText("\n".join(str(n * n) for n in range(40)))
+    user.choose("Edit", "Paste")
+    QApplication.clipboard().clear()
+    np.testing.assert_array_equal(user.document.experiment.data.columns[0].values, np.arange(40) ** 2)
+    user.choose("Edit", "Paste")
+    assert "nothing to paste" in user.window.notice.message.text()
+
+
+def test_every_example_and_gallery_session_opens(user):
+    for title, load in EXAMPLES.items():
+        user.choose("File", "Example data", title)
+        assert user.document.experiment.data == load()
+    for title in GALLERY:
+        user.choose("Gallery", title)
+        assert len(user.window.runs.table.rows) == len(user.runs) > 0
+        assert (user.document.path, user.document.modified) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cut.json", b'{"format": "mklgui-session", "vers', "damaged"),
+        ("new.json", json.dumps({"format": "mklgui-session", "version": 99}).encode(), "newer"),
+        ("empty.csv", b"", "empty"),
+    ],
+)
+def test_a_bad_file_is_explained_and_leaves_the_work_alone(user, tmp_path, name, content, cause):
+    user.enter(user.sidebar.solver.fit, "C", "7")
+    before = user.document.session
+    (tmp_path / name).write_bytes(content)
+    user.open(tmp_path / name)
+    assert user.window.notice.isVisible()
+    assert cause in user.window.notice.message.text().replace(name, "")
+    assert (user.document.session, user.questions) == (before, [])
+
+
+def test_unsaved_work_is_asked_about(user, tmp_path):
+    user.enter(user.sidebar.solver.fit, "C", "7")
+    user.answer = Button.Cancel
+    assert not user.window.close()
+    user.choose("File", "New")
+    assert (user.machine.C, len(user.questions)) == (7, 2)
+
+    user.answer = Button.Save
+    user.will_pick(tmp_path / "kept.json")
+    user.window.close()
+    user.wait()
+    assert not user.window.isVisible()
+    assert load_session(tmp_path / "kept.json").experiment.machine.C == 7
+
+
+def test_a_failed_save_keeps_the_old_file_the_work_and_the_window(user, tmp_path, monkeypatch):
+    path = tmp_path / "work.json"
+    user.save_as(path)
+    old = path.read_bytes()
+    user.enter(user.sidebar.solver.fit, "C", "7")
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    user.answer = Button.Save
+    user.window.close()
+    user.wait()
+    assert "No space left" in user.window.findChild(ErrorBox).text()
+    assert (user.window.isVisible(), user.document.modified) == (True, True)
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (old, [path])
+
+
+def autosaves(home):
+    return list((home / "autosave").glob("[!.]*.json"))
+
+
+def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(new_user, app_home):
+    crashed = new_user()
+    crashed.press("run")
+    crashed.qtbot.waitUntil(lambda: bool(autosaves(app_home)), timeout=30_000)
+    crashed.wait()
+
+    user = new_user()
+    user.window.files.offer_recovery()
+    assert not user.window.files.recovery.isVisible()
+    crashed.window.files.autosave.slot.release()
+    user.window.files.offer_recovery()
+    user.window.files.recovery.buttons["Recover"].click()
+    user.wait()
+    assert user.document.session == crashed.document.session
+    assert user.document.modified
+    assert len(autosaves(app_home)) == 1
+
+
+def test_an_offer_that_is_ignored_is_made_again(new_user, app_home):
+    crashed = new_user()
+    crashed.enter(crashed.sidebar.solver.fit, "C", "7")
+    crashed.window.files.autosave.write()
+    crashed.wait()
+    crashed.window.files.autosave.slot.release()
+    for user in (new_user(), new_user()):
+        user.window.files.offer_recovery()
+        assert user.window.files.recovery.isVisible()
+        user.window.close()
+
+
+def test_saving_and_closing_remove_the_autosave(user, app_home, tmp_path):
+    for price, finish in ("7", lambda: user.save_as(tmp_path / "work.json")), ("8", user.window.close):
+        user.enter(user.sidebar.solver.fit, "C", price)
+        user.window.files.autosave.write()
+        user.wait()
+        assert autosaves(app_home)
+        finish()
+        assert not list((app_home / "autosave").iterdir())
