@@ -13,6 +13,7 @@ from mklgui.core.resources import resource
 from mklgui.gui import appearance
 from mklgui.gui.errors import show_error
 from mklgui.gui.main_window import MainWindow
+from mklgui.gui.worker import stop_all_jobs
 
 # The window's thread gives up the interpreter lock at each numpy call. With Python's usual 5 ms, it would
 # wait that long for a busy worker to hand it back, hundreds of times in one redraw.
@@ -25,7 +26,9 @@ def launch(file: Path | None = None) -> int:
     # Ctrl+C in the terminal ends the program at once. Autosave has the work.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.excepthook = lambda kind, error, traceback: show_error(window, error)
-    return QApplication.exec()
+    status = QApplication.exec()
+    stop_all_jobs()
+    return status
 
 
 def open_window(file: Path | None = None) -> MainWindow:

@@ -11,6 +11,7 @@ from mklgui.experiments import SeriesTask
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.runner import Runner
+from mklgui.gui.widgets import tooltip
 
 
 def action(
@@ -27,7 +28,7 @@ def action(
             field.editingFinished.emit()
         slot()
 
-    made = QAction(text, parent, statusTip=help)
+    made = QAction(text, parent, statusTip=help, toolTip=tooltip(help))
     made.setShortcuts([QKeySequence(key) for key in keys.split()] if isinstance(keys, str) else keys)
     made.triggered.connect(perform)
     return made

@@ -34,7 +34,10 @@ def explain(error: BaseException) -> str:
 def show_error(parent: QWidget | None, error: BaseException) -> None:
     """A message that does not block, with a fault's details to copy. It replaces the one before it."""
     for widget in QApplication.topLevelWidgets():
-        if isinstance(widget, ErrorBox):
+        if isinstance(widget, ErrorBox) and widget.isVisible():
+            # A fault in painting recurs at every redraw.
+            if widget.detailedText() == _details(error):
+                return
             widget.close()
     ErrorBox(error, parent).show()
 

@@ -117,7 +117,9 @@ class VariantForm(QWidget):
         if self.form is not None:
             self.form.hide()
             self.form.deleteLater()
-        self.form = SpecForm(spec)
+        hints = settings_of(type(spec))
+        # Settings with a slider are the ones worth exploring, so they come first.
+        self.form = SpecForm(spec, sorted(hints, key=lambda name: hints[name].usual is None))
         self.form.changed.connect(self.changed)
         self.form.dragged.connect(self.dragged)
         self._layout.addWidget(self.form)

@@ -20,7 +20,7 @@ from mklgui.gui.sources import Sources, can_take
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.runner import Runner
-from mklgui.gui.status import StatusBar
+from mklgui.gui.status import Status
 from mklgui.gui.tools import Tools
 from mklgui.gui.worker import stop_all_jobs
 
@@ -35,12 +35,13 @@ class MainWindow(QMainWindow):
         self.notice = Notice()
         self.files = SessionFiles(self.document, self.loading, self)
         self.sources = Sources(self.document, self.loading, self.files, self.notice, self)
-        self.results = ResultsView(self.document, self.runner)
+        # Made before the results, so that it lists an edit's kernels before it is given their weights.
+        self.sidebar = Sidebar(self.document, self.loading, self.commands, source_menu(self))
+        self.status = Status([self.loading, self.runner.lane, self.files.saving], self.commands.stop)
+        self.results = ResultsView(self.document, self.runner, self.status)
         self.tools = Tools(self.document, self.runner, self)
         self.exports = ExportActions(self, self.results.plots, lambda: self.document.session)
         self.runs = RunsPane(self.document)
-        self.sidebar = Sidebar(self.document, self.loading, self.commands, source_menu(self))
-        self.status = StatusBar([self.loading, self.runner.lane, self.files.saving], self.commands.stop)
         self._may_close = False
         self.sidebar.embedding.add_command(self.tools.diagnose)
         self._lay_out()
@@ -60,16 +61,15 @@ class MainWindow(QMainWindow):
         self.sidebar.run_bar.buttons["run"].setFocus()
 
     def _lay_out(self) -> None:
-        stack = _splitter("runs", Qt.Orientation.Vertical, [(self.results, 560, 1), (self.runs, 140, 0)])
+        stack = _splitter("runs", Qt.Orientation.Vertical, [(self.results, 490, 1), (self.runs, 170, 0)])
         middle = QWidget()
         column = QVBoxLayout(middle)
-        column.setContentsMargins(2, 8, 10, 0)
+        column.setContentsMargins(2, 6, 8, 8)
         for widget in (self.files.recovery, self.notice):
             column.addWidget(widget)
         column.addWidget(stack, 1)
         parts = [(self.sidebar, 300, 0), (middle, 1060, 1)]
         self.setCentralWidget(_splitter("sidebar", Qt.Orientation.Horizontal, parts))
-        self.setStatusBar(self.status)
 
     def _show_title(self) -> None:
         path = self.document.path

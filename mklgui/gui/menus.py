@@ -32,7 +32,9 @@ def add_menus(window: "MainWindow") -> None:
         "&Gallery": _gallery,
         "&Help": _help,
     }.items():
-        fill(window.menuBar().addMenu(title), window)
+        menu = window.menuBar().addMenu(title)
+        menu.setToolTipsVisible(True)
+        fill(menu, window)
 
 
 def source_menu(window: "MainWindow") -> QMenu:
@@ -81,6 +83,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
 
 def _recent(menu: QMenu, window: "MainWindow") -> None:
     menu.clear()
+    menu.setToolTipsVisible(True)
     files = storage.recent_files()
     for path in files:
         _add(menu, menu_text(path.name), partial(window.sources.open, path), help=str(path))

@@ -15,13 +15,13 @@ class ResultsView(QWidget):
     shown = Signal(object, bool)
     """The foremost run in the plots, or None, and whether it is outdated."""
 
-    def __init__(self, document: Document, runner: Runner) -> None:
+    def __init__(self, document: Document, runner: Runner, status: QWidget) -> None:
         super().__init__()
         self._document, self._runner = document, runner
         self._runs: list[Run] = []
         self._data: tuple[object, ...] | None = None
-        self.headline, self.plots = Headline(), PlotArea()
-        layout = QVBoxLayout(self, spacing=6)
+        self.headline, self.plots = Headline(status), PlotArea()
+        layout = QVBoxLayout(self, spacing=3)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.headline)
         layout.addWidget(self.plots, 1)

@@ -73,7 +73,7 @@ class SessionFiles(QObject):
         def finish(_: None) -> None:
             self._document.mark_saved(session, path)
             storage.remember_file(path)
-            self.said.emit(f"Saved {path}")
+            self.said.emit(f"Saved {path.name}.")
             if then:
                 self.once_safe(then)
 

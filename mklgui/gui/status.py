@@ -1,53 +1,67 @@
-"""The status bar: what is being worked on, and how far it has got."""
+"""What is being worked on and how far it has got, or what has just been done."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QWidget
 
 from mklgui.core.monitor import Progress
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import ToolButton
 
 _STEPS = 1000
+_MOST_TEXT_PIXELS = 420
 
 
-class StatusBar(QStatusBar):
+class Status(QWidget):
+    """It sits beside the sentence over the plots, since a status bar would take a row from the table."""
+
     def __init__(self, lanes: Sequence[Lane], stop: QAction) -> None:
-        super().__init__(sizeGripEnabled=False)
+        super().__init__()
         self._lanes = lanes
-        self.stage = QLabel(textFormat=Qt.TextFormat.PlainText)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
-        self.bar.setFixedSize(160, 5)
-        cancel = ToolButton("Stop the work (Esc)", stop.trigger, icon="close")
-        self._parts = (self.stage, self.bar, cancel)
-        for part in self._parts:
-            self.addPermanentWidget(part)
-            part.hide()
-        self.setFixedHeight(max(self.fontMetrics().height() + 8, 24))
+        self._news, self._stage = "", ""
+        self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.bar = QProgressBar(textVisible=False, accessibleName="Progress", visible=False)
+        self.bar.setFixedSize(120, 5)
+        self._cancel = ToolButton("Stop the work (Esc)", stop.trigger, icon="close")
+        self._cancel.setProperty("role", "fold")
+        self._cancel.hide()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 4, 0)
+        for part in (self.label, self.bar, self._cancel):
+            row.addWidget(part)
         # Work that is over in a moment shows no bar, which would only flicker.
         self._delay = QTimer(self, singleShot=True, interval=200)
-        self._delay.timeout.connect(self._reveal)
+        self._delay.timeout.connect(self._show)
+        self._expiry = QTimer(self, singleShot=True, interval=6000)
+        self._expiry.timeout.connect(self._show)
         for lane in lanes:
             lane.busy_changed.connect(self._show_busy)
             lane.progressed.connect(self._show_progress)
 
-    def say(self, message: str) -> None:
-        self.showMessage(message, 8000)
+    def say(self, news: str) -> None:
+        self._news = news
+        self._expiry.start()
+        self._show()
 
     def _show_busy(self, busy: bool) -> None:
         if busy:
-            self._show_progress(Progress("Working"))
             self._delay.start()
-        else:
-            self._reveal()
-
-    def _reveal(self) -> None:
-        for part in self._parts:
-            part.setVisible(any(lane.busy for lane in self._lanes))
+            self._expiry.stop()
+        self._show_progress(Progress("Working"))
 
     def _show_progress(self, progress: Progress) -> None:
-        self.stage.setText(f"{progress.stage}…")
+        self._stage = f"{progress.stage}…"
         self.bar.setMaximum(0 if progress.fraction is None else _STEPS)
         self.bar.setValue(round((progress.fraction or 0) * _STEPS))
+        self._show()
+
+    def _show(self) -> None:
+        working = any(lane.busy for lane in self._lanes) and not self._delay.isActive()
+        text = self._news if self._expiry.isActive() else self._stage if working else ""
+        self.label.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _MOST_TEXT_PIXELS)
+        )
+        self.bar.setVisible(working)
+        self._cancel.setVisible(working)

@@ -82,8 +82,9 @@ class MenuButton(QPushButton):
 
     def set_label(self, text: str) -> None:
         self._label = text
-        fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 28)
-        self.setText(menu_text(fitted))
+        fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - 32)
+        # Qt ignores the left padding of a button that has a menu.
+        self.setText(f"  {menu_text(fitted)}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_label(self._label)

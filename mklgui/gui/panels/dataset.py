@@ -36,7 +36,7 @@ class DatasetPanel(Panel):
         self.notes_fold = Fold("Notes", "How the data was read, and where it is from.", self.notes)
         self.formula, self.system, self.sampling = Note(), VariantForm(), SpecForm(Simulation())
         self.system_fold = Fold(
-            "System", "The equations, and how they are sampled.", self.formula, self.sampling, self.system
+            "System", "The equations, and how they are sampled.", self.formula, self.system, self.sampling
         )
         self.preparation = self.form("task.preparation", Preparation())
         self.preparation_fold = Fold(

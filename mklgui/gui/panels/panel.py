@@ -39,6 +39,7 @@ class Panel(QWidget):
         self.body.setContentsMargins(4, 2, 0, 0)
         self.header = QHBoxLayout(spacing=2)
         self.header.addWidget(self.fold.button)
+        self.header.addWidget(self.fold.summary)
         self.header.addStretch()
         layout = QVBoxLayout(self, spacing=0)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -38,7 +38,7 @@ class RunBar(QWidget):
         self.live.clicked.connect(commands.live.trigger)
         self.problem = Note(role="problem")
         grid = QGridLayout(self, spacing=6)
-        grid.setContentsMargins(10, 8, 10, 4)
+        grid.setContentsMargins(10, 8, 10, 8)
         grid.addWidget(self.problem, 0, 0, 1, 6)
         grid.addWidget(self.buttons["run"], 1, 0, 1, 3)
         grid.addWidget(self.buttons["auto"], 1, 3, 1, 3)

@@ -34,7 +34,7 @@ class Sidebar(QWidget):
         self._panels = (self.dataset, self.embedding, self.kernels, self.solver)
 
         steps = QWidget()
-        column = QVBoxLayout(steps, spacing=6)
+        column = QVBoxLayout(steps, spacing=10)
         column.setContentsMargins(6, 6, 10, 4)
         for panel in self._panels:
             column.addWidget(panel)
@@ -85,7 +85,7 @@ class Sidebar(QWidget):
 
     def _order_tabs(self) -> None:
         """Tab follows the layout. Left alone, it would follow the order in which controls were made."""
-        for first, second in pairwise(_tab_stops(self.scroller.widget())):
+        for first, second in pairwise([*_tab_stops(self.scroller.widget()), *_tab_stops(self.run_bar)]):
             QWidget.setTabOrder(first, second)
 
 

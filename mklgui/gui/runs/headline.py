@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from mklgui.experiments import Experiment, Run, SeriesTask
 from mklgui.gui.widgets import ElidedLabel, Note, ToolButton, tooltip
 
 
 class Headline(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, status: QWidget) -> None:
         super().__init__()
         self.sentence = Note(" ", role="heading")
         font = self.sentence.font()
@@ -24,21 +24,27 @@ class Headline(QWidget):
         self.more.setCheckable(True)
         self.more.setProperty("role", "fold")
         self._remarks: Sequence[str] = ()
-        grid = QGridLayout(self, verticalSpacing=0)
-        grid.setContentsMargins(2, 0, 0, 0)
-        grid.addWidget(self.sentence, 0, 0)
-        grid.addWidget(self.remark, 1, 0)
-        grid.addWidget(self.notes, 2, 0)
-        grid.addWidget(self.more, 0, 1, 3, 1, Qt.AlignmentFlag.AlignTop)
-        grid.setColumnStretch(0, 1)
+        first_line = QHBoxLayout(spacing=8)
+        first_line.addWidget(self.sentence, 1)
+        first_line.addWidget(self.more, 0, Qt.AlignmentFlag.AlignTop)
+        second_line = QHBoxLayout(spacing=8)
+        second_line.addStrut(self.fontMetrics().height() + 5)
+        second_line.addWidget(self.remark, 1)
+        second_line.addWidget(self.notes, 1)
+        second_line.addWidget(status, 0, Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self, spacing=0)
+        layout.setContentsMargins(2, 0, 0, 0)
+        layout.addLayout(first_line)
+        layout.addLayout(second_line)
 
     def invite(self, experiment: Experiment) -> None:
         if isinstance(experiment.task, SeriesTask):
             advice = "Run fits the kernels on the left. Auto chooses every setting for you."
         else:
             advice = "Run fits the kernels on the left, and scores them by cross-validation."
-        self._say(f"{experiment.data.name} is ready to run.", [advice])
-        self.more.hide()
+        self._say(f"{experiment.data.name} is ready to run.", [advice, *experiment.data.notes])
+        self.more.setText(f"Notes ({len(experiment.data.notes)})")
+        self.more.setVisible(bool(experiment.data.notes))
 
     def show_runs(self, runs: Sequence[Run], outdated: bool) -> None:
         run = runs[-1]

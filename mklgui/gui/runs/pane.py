@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from mklgui.experiments import Experiment, Result, Run, differences, editable
+from mklgui.experiments import Experiment, Result, Run, describe_settings, differences, editable
 from mklgui.gui.commands import action
 from mklgui.gui.runs.differences import DifferencesDialog
 from mklgui.gui.runs.table import RunsTable
@@ -77,8 +77,7 @@ class RunsPane(QWidget):
             button.setEnabled(command.isEnabled())
             button.setText(command.iconText())
         self._buttons[self.open_choice].setVisible(self.open_choice.isEnabled())
-        differing = ", ".join(differences([run.result.experiment for run in runs])) if len(runs) > 1 else None
-        self.differing.setText("" if differing is None else f"These differ in: {differing or 'nothing'}")
+        self.differing.setText(_differing(runs) if len(runs) > 1 else "")
 
     def _restore(self) -> None:
         self._edit("restoring of settings", self.selected[0].result.experiment.replace(method="kernels"))
@@ -95,6 +94,15 @@ class RunsPane(QWidget):
     def _delete(self) -> None:
         session = self._document.session
         self._document.commit("deletion", edits.without_runs(session, session.selected))
+
+
+def _differing(runs: list[Run]) -> str:
+    """Settings that only some of the methods have are left to the full list."""
+    experiments = [run.result.experiment for run in runs]
+    shared = set.intersection(*(set(describe_settings(experiment)) for experiment in experiments))
+    titles = differences(experiments)
+    named = ", ".join([title for title in titles if title in shared] or titles)
+    return f"These differ in: {named}" if titles else "These have the same settings."
 
 
 def _chose_settings(result: Result) -> bool:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from mklgui.experiments import MEASURES, Run, is_outdated, measures
+from mklgui.experiments import MEASURES, Experiment, Run, is_outdated, measures
 from mklgui.gui import theme
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
@@ -19,6 +19,7 @@ class RunRow(QTreeWidgetItem):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run, self.position = run, 0
+        self._judged_by: Experiment | None = None
         found = measures(run.result)
         self.values = [found.get(key) for key in MEASURES]
         self.setFlags(self.flags() | Qt.ItemFlag.ItemIsEditable)
@@ -35,6 +36,11 @@ class RunRow(QTreeWidgetItem):
         self.setIcon(NAME, _swatch(theme.current().run_colour(run.colour)))
         for column in (NUMBER, STATE):
             self.setForeground(column, QColor(theme.current().muted))
+
+    def judge(self, experiment: Experiment) -> None:
+        if experiment is not self._judged_by:
+            self._judged_by = experiment
+            self.setText(STATE, "outdated" if is_outdated(self.run.result, experiment) else "")
 
     def __lt__(self, other: QTreeWidgetItem) -> bool:
         assert isinstance(other, RunRow)
@@ -142,9 +148,13 @@ class RunsTable(QTreeWidget):
         self.setHeaderHidden(not self.rows)
         for index, column in enumerate(range(FIRST_MEASURE, self.columnCount())):
             self.setColumnHidden(column, all(row.values[index] is None for row in self.rows))
+        # Otherwise every column would keep room for the sorting arrow.
+        self.header().setSortIndicatorShown(False)
         for column in range(self.columnCount()):
             self.resizeColumnToContents(column)
-        self.setColumnWidth(NAME, min(self.columnWidth(NAME) + 12, _MOST_NAME_PIXELS))
+            self.setColumnWidth(column, self.columnWidth(column) + 10)
+        self.header().setSortIndicatorShown(True)
+        self.setColumnWidth(NAME, min(self.columnWidth(NAME), _MOST_NAME_PIXELS))
 
     def _show_names(self) -> None:
         with QSignalBlocker(self):
@@ -162,9 +172,7 @@ class RunsTable(QTreeWidget):
     def _mark_outdated(self) -> None:
         with QSignalBlocker(self):
             for row in self.rows:
-                row.setText(
-                    STATE, "outdated" if is_outdated(row.run.result, self._document.experiment) else ""
-                )
+                row.judge(self._document.experiment)
 
     def _selection(self) -> tuple[int, ...]:
         return tuple(row.position for row in self.rows if row.isSelected())

@@ -69,11 +69,11 @@ class Runner(QObject):
 
     def abandon(self) -> None:
         self._queue.clear()
-        self._dragging = False
+        self.draft, self._dragging = None, False
         self.lane.abandon()
 
     def set_live(self, live: bool) -> None:
-        self.live = live
+        self.live, self._live_run = live, None
         self.changed.emit()
         self._follow(finished=True)
 
