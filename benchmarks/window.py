@@ -179,6 +179,8 @@ MEASUREMENTS = {each.__name__: each for each in (first_run, long_run, live, leak
 def measure(function, *arguments):
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"MKLGUI_HOME": home}
+        # An installed app has its bytecode, so it must be allowed to keep it.
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
             environment["QT_QPA_PLATFORM"] = "offscreen"
         command = [sys.executable, "-m", "benchmarks.window", function.__name__, json.dumps(arguments)]
@@ -186,7 +188,7 @@ def measure(function, *arguments):
 
 
 def main():
-    starts = [measure(first_run, time.time()) for _ in range(STARTS)]
+    starts = [measure(first_run, time.time()) for _ in range(1 + STARTS)][1:]
     rows = [
         ("Launch to painted window", f"{median(each['appeared'] for each in starts):.2f} s", "1.5 s"),
         ("First Lorenz run, click to plots", f"{median(each['plotted'] for each in starts):.2f} s", "0.5 s"),

@@ -5,19 +5,24 @@ import signal
 import sys
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from mklgui import __version__
+from mklgui.core.monitor import Monitor
 from mklgui.core.resources import resource
+from mklgui.data import Simulation
+from mklgui.experiments import Experiment, run
 from mklgui.gui import appearance
 from mklgui.gui.errors import show_error
 from mklgui.gui.main_window import MainWindow
-from mklgui.gui.worker import stop_all_jobs
+from mklgui.gui.worker import Job, stop_all_jobs
 
 # The window's thread gives up the interpreter lock at each numpy call. With Python's usual 5 ms, it would
 # wait that long for a busy worker to hand it back, hundreds of times in one redraw.
 _SWITCH_SECONDS = 2e-4
+_REHEARSAL_MILLISECONDS = 150
 
 
 def launch(file: Path | None = None) -> int:
@@ -38,13 +43,20 @@ def open_window(file: Path | None = None) -> MainWindow:
     QApplication.setDesktopFileName("mklgui")
     QApplication.setWindowIcon(QIcon(str(resource("icons", "mklgui.svg"))))
     QApplication.styleHints().colorSchemeChanged.connect(appearance.apply_chosen_theme)
-    appearance.apply_chosen_theme()
     sys.setswitchinterval(_SWITCH_SECONDS)
     window = MainWindow()
+    # Styled only now, since a styled widget is styled again each time that it is put inside another.
+    appearance.apply_chosen_theme()
     window.show()
     window.files.offer_recovery()
     if file is not None:
         window.sources.open(file)
     # What exists now lives to the end, so the collector need not pause the window to look through it.
     gc.freeze()
+    QTimer.singleShot(_REHEARSAL_MILLISECONDS, window, Job(_rehearse, window).start)
     return window
+
+
+def _rehearse(monitor: Monitor) -> None:
+    """A tiny run while the user looks around, so that the first real one need not wait for imports."""
+    run(Experiment.on(Simulation(length=60, transient=0).generate()), monitor)

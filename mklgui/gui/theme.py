@@ -92,12 +92,13 @@ def apply(theme: Theme) -> None:
     )
     if sheet == application.styleSheet():
         return
-    _current = theme
+    previous, _current = _current, theme
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(_palette(theme))
     application.setStyleSheet(sheet)
-    changed.emit(theme)
+    if theme != previous:
+        changed.emit(theme)
 
 
 def _palette(theme: Theme) -> QPalette:
