@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from mklgui.cli.output import print_notes, progress_bar
+from mklgui.cli.output import print_notes, progress_bar, start_qt_without_display
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Result, Run, Session, default_name, load_session, run
+from mklgui.gui.export import write_folder
 
 
 def rerun(
@@ -16,17 +17,12 @@ def rerun(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. It is made if need be.")],
 ) -> None:
     """Rerun a session, and write its tables, figures and report. It needs no display."""
-    from PySide6.QtWidgets import QApplication
-
-    from mklgui.gui.export import write_folder
-
     saved = load_session(session)
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal(f"Could not make the folder {out}: {error.strerror}.") from error
-    if QApplication.instance() is None:
-        QApplication(["mklgui", "-platform", "offscreen"])
+    start_qt_without_display()
     with progress_bar() as monitor:
         runs = _repeat(saved, monitor)
         shown = [runs[place] for place in saved.selected if 0 <= place < len(runs)] or runs

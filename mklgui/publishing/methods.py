@@ -19,6 +19,7 @@ from mklgui.experiments import (
     setting_text,
 )
 from mklgui.forecasting import RELIABLE_ERROR, AutoModel
+from mklgui.forecasting.kernel_predictor import machine_label
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "pydantic", "cvxpy", "clarabel", "PySide6-Essentials", "pyqtgraph")
 
@@ -42,7 +43,13 @@ def methods_paragraph(result: Result) -> str:
 
 
 def _listed(settings: dict[str, str]) -> str:
-    return "; ".join(f"{title} = {f'[{text}]' if ';' in text else text}" for title, text in settings.items())
+    """Titles such as "System: σ" and "System: ρ" are gathered under their first word."""
+    groups: dict[str, list[str]] = {}
+    for title, text in settings.items():
+        group, _, name = title.rpartition(": ")
+        groups.setdefault(group, []).append(f"{name} = {f'[{text}]' if ';' in text else text}")
+    plain = groups.pop("", [])
+    return "; ".join([*plain, *(f"{group} ({', '.join(items)})" for group, items in groups.items())])
 
 
 def _source(data: Dataset) -> str:
@@ -100,7 +107,7 @@ def _table(result: TableResult) -> list[str]:
     task = result.task
     return [
         f"We predicted {task.target} from {', '.join(task.inputs)} in {_source(result.experiment.data)}, "
-        f"using its {len(result.rows):,} complete rows, with {result.machine.settings.label}."
+        f"using its {len(result.rows):,} complete rows, with {machine_label(result.machine.settings)}."
     ]
 
 

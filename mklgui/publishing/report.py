@@ -13,7 +13,7 @@ from mklgui.publishing.text import one_line
 _RUNS_ACROSS = 4
 _STYLE = """
 body { font-family: "DejaVu Sans", Verdana, sans-serif; font-size: 12px; color: #1c2128; background: #fff;
-       max-width: 720px; margin: 0 auto; overflow-wrap: anywhere }
+       max-width: 720px; margin-inline: auto; overflow-wrap: anywhere }
 h1 { font-size: 20px } h2 { font-size: 15px; margin-top: 22px } h3 { font-size: 12px; margin-bottom: 2px }
 p, li { line-height: 135% } img { max-width: 100%; height: auto } .caption { color: #5d6673; margin-top: 0 }
 table { border-collapse: collapse; margin-bottom: 12px }

@@ -33,6 +33,8 @@ class PlotArea(QWidget):
         self._lane = Lane(self)
         self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self._below = QSplitter(childrenCollapsible=False, handleWidth=6)
+        self._rows.setObjectName("plot rows")
+        self._below.setObjectName("small plots")
         self._rows.addWidget(self.top)
         self._rows.addWidget(self._below)
         for panel in self.panels[1:]:

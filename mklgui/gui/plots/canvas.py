@@ -110,6 +110,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.drawn = arrange(self.chart, view, area, Style.on_screen(self.devicePixelRatioF()))
         self.box.setGeometry(self.drawn.frame)
         self.box.setRange(xRange=self.drawn.view[0], yRange=self.drawn.view[1], padding=0)
+        self.box.updateMatrix()
         self.resetCachedContent()
         self.viewport().update()
 

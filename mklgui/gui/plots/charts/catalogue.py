@@ -35,7 +35,9 @@ HORIZON = Topic(
     "Horizon", "The error of held-out free runs, by how far ahead they look.", errors.horizon_chart
 )
 CONVERGENCE = Topic(
-    "Convergence", "The solver's distance from the optimum at each iteration.", kernels.convergence_chart
+    "Convergence",
+    "The solver's distance from the optimum at each iteration. It jumps when more rows are taken in.",
+    kernels.convergence_chart,
 )
 _RESIDUALS = "Observed less predicted. A pattern here is something that the model has missed."
 _HISTOGRAM = Topic("Histogram", "How the residuals are spread.", errors.histogram_chart)

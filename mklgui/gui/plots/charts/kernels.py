@@ -44,11 +44,13 @@ def folds_chart(subject: Subject) -> Chart:
         return Chart(
             title, message="Run with cross-validation to see how steady the weights are across folds."
         )
+    if len(subject.runs) > 1:
+        title += f" in {run.name}"
     weights = run.result.validation.fold_weights[:, ::-1]
     names = distinct([name for name, _ in run.result.kernel_weights])[::-1]
     places = np.arange(len(names))
     spread = places + np.linspace(0.25, -0.25, len(weights))[:, None]
-    mean = subject.name(run, "Mean")
+    mean = f"Mean of {run.name}" if len(subject.runs) > 1 else "Mean"
     marks = (
         Bars(
             places,
@@ -87,6 +89,8 @@ def shares_chart(subject: Subject) -> Chart:
     if not subject.runs:
         return Chart(title, message="After a run, this shows what each kernel adds to the prediction.")
     result = subject.runs[-1].result
+    if len(subject.runs) > 1:
+        title += f" in {subject.runs[-1].name}"
     if not result.machines:
         return Chart(title, message=_NO_KERNELS)
     if subject.shares is None:

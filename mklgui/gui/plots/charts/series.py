@@ -13,6 +13,7 @@ from mklgui.gui.plots.marks import Band, Line, Mark, Points, Rule
 
 Stretch = Literal["all", "test", "forecast"]
 
+_UNRELIABLE = "Unreliable"
 _READABLE_ROWS = 700
 """About as many rows as the top plot shows without blurring into a band."""
 
@@ -49,6 +50,9 @@ def series_chart(subject: Subject) -> Chart:
         marks += [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
         labels = dict.fromkeys(result.direct.label for _, result in runs)
         marks += [Line([], [], label=label, colour="muted", dash="dashed") for label in labels]
+        if runs:
+            marks.append(Line([], [], label="Free run", colour="muted", width=2))
+            marks.append(Line([], [], label=_UNRELIABLE, colour="muted", width=1, opacity=0.65))
     direct = [_direct(subject, run, result) for run, result in runs]
     sources = [data]
     for _, result in runs[:-1]:
@@ -88,8 +92,9 @@ def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Line]:
         line = Line(x[:trusted], y[:trusted], label=label, kind=free.label, colour=run.colour, width=2)
         strong.append(line)
         if trusted < len(x):
-            rest, label = slice(max(trusted - 1, 0), None), subject.name(run, "Unreliable")
-            pale.append(replace(line, x=x[rest], y=y[rest], label=label, width=1, opacity=0.65))
+            rest = slice(max(trusted - 1, 0), None)
+            label, kind = (run.name, _UNRELIABLE) if len(subject.runs) > 1 else (_UNRELIABLE, free.label)
+            pale.append(replace(line, x=x[rest], y=y[rest], label=label, kind=kind, width=1, opacity=0.65))
     return strong + pale
 
 

@@ -1,0 +1,163 @@
+import base64
+import io
+import re
+import shutil
+import subprocess
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+
+from mklgui.core.errors import Refusal
+from mklgui.data import Dataset
+from mklgui.experiments import Experiment, Pairs, Run, run
+from mklgui.gui import theme
+from mklgui.gui.export import Figure, FigureOptions, write_figure, write_report
+from mklgui.gui.export.formats import as_image, as_pdf, as_png, as_svg
+from mklgui.gui.plots import Axis, Chart, HeatMap, Line
+from mklgui.gui.plots.charts.catalogue import all_charts
+from mklgui.gui.plots.charts.subject import Subject
+
+NAME = '<b>=1+1 & "a_b%"'
+LABELS = [
+    NAME,
+    "Observed",
+    "One-step",
+    "Forecast",
+    "90% band",
+    "step",
+    "(b) Kernel weights",
+    "Gaussian σ=2.5",
+]
+
+
+@pytest.fixture(scope="module")
+def shown():
+    values = np.sin(np.arange(150) / 4) + 0.05 * np.random.default_rng(0).normal(size=150)
+    data = Dataset.from_array(values, name="Tank\n<i>level\x01", columns=[NAME])
+    return Run(name="<u>mine", result=run(Experiment.on(data, pairs=Pairs(count=50))))
+
+
+@pytest.fixture(scope="module")
+def charts(shown):
+    return all_charts(Subject.of([shown]))
+
+
+@pytest.fixture
+def figure(charts):
+    panels = [charts[name] for name in ("Series", "Weights", "Trajectory")]
+    return Figure(panels, FigureOptions(width=160, height=100, resolution=200))
+
+
+def grey(image, width=200, height=125):
+    small = image.scaled(width, height, mode=Qt.TransformationMode.SmoothTransformation)
+    small = small.convertToFormat(QImage.Format.Format_Grayscale8)
+    return np.frombuffer(small.constBits(), np.uint8).reshape(height, -1)[:, :width].astype(float)
+
+
+def svg_texts(content):
+    return "".join(text.text for text in ET.fromstring(content).iterfind(".//{*}text"))
+
+
+def test_png_has_the_size_and_resolution_asked_for(figure):
+    theme.apply(theme.DARK)
+    image = QImage.fromData(as_png(figure))
+    assert (image.width(), image.height()) == (1260, 787)
+    assert round(image.dotsPerMeterX() * 0.0254) == 200
+    assert image.pixelColor(0, 0).name() == "#ffffff"
+    assert 0.1 < np.mean(grey(image) < 240) < 0.6
+
+
+def test_svg_keeps_text_as_text(figure):
+    content = as_svg(figure)
+    root = ET.fromstring(content)
+    assert (root.get("width"), root.get("height")) == ("160mm", "100mm")
+    assert all(label in svg_texts(content) for label in LABELS)
+    assert not [element for element in root.iter() if element.tag.endswith(("}b", "}i", "}image"))]
+
+
+def test_pdf_keeps_text_as_text_at_the_size_asked_for(figure):
+    (page,) = PdfReader(io.BytesIO(as_pdf(figure))).pages
+    assert [side * 25.4 / 72 for side in page.mediabox[2:]] == pytest.approx([160, 100], abs=0.2)
+    heights = []
+
+    def measure(text, matrix, text_matrix, font, size):
+        if text.strip() == "Observed":
+            heights.append(abs(size * matrix[0] * text_matrix[0]))
+
+    text = " ".join(page.extract_text(visitor_text=measure).split())
+    assert all(label in text for label in LABELS)
+    assert heights == [pytest.approx(8, rel=0.02)]
+    assert not page.images
+
+
+@pytest.mark.parametrize(
+    ("suffix", "command"),
+    [
+        (".svg", ["rsvg-convert", "-w", "1260", "-o", "seen.png", "figure.svg"]),
+        (".pdf", ["pdftoppm", "-r", "200", "-png", "-singlefile", "figure.pdf", "seen"]),
+    ],
+)
+def test_other_programs_draw_the_vector_files_like_the_png(figure, tmp_path, suffix, command):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not installed")
+    # Zoomed in, so that lines would run over the axes unless the file clips them.
+    x = np.arange(100)
+    clipped = Chart(
+        "Clipped", Axis(limits=(40, 60)), Axis(limits=(-0.5, 0.5)), (Line(x, np.sin(x), width=3),)
+    )
+    heat = Chart("Heat", marks=(HeatMap(np.arange(12).reshape(3, 4), label="RMSE"),))
+    figure = Figure([*figure.charts, clipped, heat], figure.options.replace(font_size=6))
+    write_figure(figure, tmp_path / f"figure{suffix}")
+    subprocess.run(command, cwd=tmp_path, check=True)
+    theirs, ours = grey(QImage(str(tmp_path / "seen.png"))), grey(as_image(figure))
+    assert np.corrcoef(theirs.ravel(), ours.ravel())[0, 1] > 0.98
+
+
+def test_a_million_points_make_a_small_file():
+    line = Line(np.arange(1e6), np.random.default_rng(0).normal(size=10**6))
+    assert len(as_svg(Figure([Chart("Noise", marks=(line,), along_time=True)], FigureOptions()))) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [({"width": 1000, "height": 1000, "resolution": 2400}, "too large"), ({"font_size": 40}, "do not fit")],
+)
+def test_an_impossible_figure_leaves_the_old_file(figure, tmp_path, changes, cause):
+    path = tmp_path / "figure.png"
+    path.write_text("old")
+    with pytest.raises(Refusal, match=cause):
+        write_figure(Figure(figure.charts, figure.options.replace(**changes)), path)
+    assert path.read_text() == "old"
+
+
+def test_the_html_report_needs_no_other_file(shown, charts, tmp_path):
+    write_report([shown], charts, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    sources = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert sources
+    drawn = [
+        svg_texts(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))) for source in sources
+    ]
+    assert NAME in drawn[0]
+    assert any("Gaussian σ=2.5" in texts for texts in drawn)
+
+
+def test_the_pdf_report_has_its_figures_and_words(shown, charts, tmp_path):
+    write_report([shown], charts, tmp_path / "report.pdf")
+    text = " ".join(
+        " ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "report.pdf").pages
+    )
+    for expected in (
+        "<u>mine",
+        "Support vectors",
+        "steps ahead",
+        "duality gap",
+        "Methods",
+        "C = 1000",
+        "Versions",
+    ):
+        assert expected in text

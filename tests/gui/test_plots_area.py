@@ -1,0 +1,237 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from mklgui.data import Dataset, Henon, Simulation, StepAxis
+from mklgui.experiments import Experiment, Pairs, Run, SeriesTask, TableTask, run
+from mklgui.gui import theme
+from mklgui.gui.plots import Bars, Line, PlotArea, Points
+from mklgui.gui.plots.charts.catalogue import all_charts
+from mklgui.gui.plots.charts.subject import Subject
+from mklgui.gui.plots.charts.trajectory import trajectory
+from mklgui.models.validation import Validation
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def run_of(experiment, name="Run", colour=0):
+    return Run(name=name, result=run(experiment), colour=colour)
+
+
+@pytest.fixture(scope="module")
+def lorenz():
+    data = Simulation(length=400).generate()
+    return run_of(Experiment.on(data, pairs=Pairs(count=80), validation=Validation(folds=3)))
+
+
+@pytest.fixture(scope="module")
+def baseline(lorenz):
+    return run_of(lorenz.result.experiment.replace(method="autoregression"), "Baseline", 1)
+
+
+@pytest.fixture(scope="module")
+def regression():
+    load = np.linspace(0, 3, 12)
+    data = Dataset.from_array(np.column_stack([load, np.sin(load)]), columns=["load", "wear"])
+    return run_of(Experiment(data=data, task=TableTask(inputs=("load",), target="wear")))
+
+
+@pytest.fixture
+def area(qtbot):
+    area = PlotArea()
+    qtbot.addWidget(area)
+    area.resize(1030, 480)
+    area.show()
+    QApplication.processEvents()
+    return area
+
+
+def marked(chart, label, kind=Line):
+    return next(
+        mark
+        for mark in chart.marks
+        if mark.label == label and isinstance(mark, kind) and mark.x_extent(chart)
+    )
+
+
+def pixels_of(widget, colour):
+    QApplication.processEvents()
+    image = widget.grab().toImage()
+    rgb = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, 2::-1].astype(int)
+    return int((np.abs(rgb - QColor(colour).getRgb()[:3]).sum(axis=1) < 40).sum())
+
+
+def drag(qtbot, canvas, start, by):
+    qtbot.mouseMove(canvas.viewport(), start)
+    qtbot.mousePress(canvas.viewport(), LEFT, pos=start)
+    for share in (0.5, 1.0):
+        # pyqtgraph drops moves that come sooner than this after the last.
+        qtbot.wait(15)
+        qtbot.mouseMove(canvas.viewport(), start + by * share)
+    qtbot.mouseRelease(canvas.viewport(), LEFT, pos=start + by)
+
+
+def scroll(canvas):
+    middle, none = canvas.drawn.frame.center(), Qt.KeyboardModifier.NoModifier
+    event = QWheelEvent(
+        middle,
+        QPointF(canvas.mapToGlobal(middle.toPoint())),
+        QPoint(),
+        QPoint(0, 240),
+        Qt.MouseButton.NoButton,
+        none,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(canvas.viewport(), event)
+
+
+@pytest.mark.parametrize("fixture", ["lorenz", "baseline", "regression"])
+@pytest.mark.parametrize("ran", [False, True])
+def test_every_tab_draws_or_explains(area, qtbot, request, fixture, ran):
+    shown = request.getfixturevalue(fixture)
+    area.show_runs([shown]) if ran else area.show_data(shown.result.experiment)
+    for panel in area.panels:
+        for tab in range(panel.tabs.count()):
+            panel.tabs.setCurrentIndex(tab)
+            qtbot.waitUntil(lambda panel=panel: not panel.chart.message.startswith("Working"))
+            panel.grab()
+            assert panel.chart.marks or panel.chart.message.endswith(".")
+            if ran and fixture != "baseline":
+                assert not panel.chart.empty
+
+
+def test_the_charts_hold_the_results_numbers(lorenz):
+    result, charts = lorenz.result, all_charts(Subject.of([lorenz]))
+    series, time = charts["Series"], result.series.time
+    np.testing.assert_array_equal(marked(series, "One-step").y, result.direct.values[:, 0])
+    forecast = next(
+        m
+        for m in series.marks
+        if m.kind == "Forecast" and m.x[-1] == time.positions(result.forecast.rows[-1])
+    )
+    assert forecast.y[-1] == result.forecast.values[-1, 0]
+    support = marked(series, "Support vectors", Points)
+    np.testing.assert_array_equal(support.y, result.actual[np.sort(result.support_rows()), 0])
+    errors = marked(charts["Residuals"], "Test").y
+    assert np.sqrt(np.mean(errors**2)) == pytest.approx(result.direct.score.rmse)
+    assert sum(charts["Histogram"].marks[0].lengths) == 100
+    weights = charts["Weights"]
+    bars = next(mark for mark in weights.marks if isinstance(mark, Bars))
+    named = [weights.y.categories[round(place)] for place in bars.positions]
+    assert list(zip(named, bars.lengths, strict=True)) == result.kernel_weights
+
+
+def test_a_table_is_judged_by_held_out_predictions(regression):
+    charts = all_charts(Subject.of([regression]))
+    np.testing.assert_array_equal(
+        marked(charts["Agreement"], "Held out", Points).y, regression.result.validation.predicted
+    )
+    np.testing.assert_array_equal(marked(charts["Fit"], "Fitted curve").y, regression.result.curve[:, 1])
+
+
+def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
+    subject = Subject.of([lorenz])
+    real, delayed = trajectory(subject), trajectory(subject, delayed=True)
+    assert (real.names, real.borrowed) == (("x", "y", "z"), ("y", "z"))
+    assert np.corrcoef(real.observed[:, 2], lorenz.result.series.column("z").values)[0, 1] == pytest.approx(1)
+    lag = int(delayed.names[1].removeprefix("x(t−").rstrip(")"))
+    true, predicted = (path.points for path in delayed.paths)
+    np.testing.assert_array_equal(true[:lag, 1], predicted[:lag, 1])
+    assert np.corrcoef(predicted[lag:, 1], lorenz.result.free_run.values[:-lag, 0])[0, 1] == pytest.approx(1)
+    assert not real.jumps
+    assert trajectory(Subject(Experiment.on(Simulation(system=Henon(), length=200).generate()))).jumps
+
+
+def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):
+    for colours in theme.LIGHT, theme.DARK:
+        theme.apply(colours)
+        area.show_runs([baseline])
+        assert pixels_of(area.top.canvas, colours.run_colour(0)) == 0
+        area.show_runs([lorenz, baseline])
+        assert all(pixels_of(area.top.canvas, colours.run_colour(position)) > 5 for position in (0, 1))
+        assert pixels_of(area.top.canvas, colours.surface) > 50_000
+
+
+def test_runs_on_other_data_are_owned_up_to(area, lorenz, regression):
+    for runs in [lorenz, regression], [regression, lorenz]:
+        area.show_runs(runs)
+        assert area.top.legend.entries[-1].text == "1 on other data not shown"
+
+
+def test_zoom_is_linked_outlasts_new_runs_and_resets(area, qtbot, lorenz, baseline):
+    area.show_runs([lorenz])
+    top, below = area.top.canvas, area.panels[1].canvas
+    whole = top.drawn.view[0]
+    scroll(top)
+    zoomed = top.drawn.view[0]
+    assert whole[0] < zoomed[0] < zoomed[1] < whole[1]
+    area.show_runs([baseline])
+    assert top.drawn.view[0] == below.drawn.view[0] == zoomed
+    assert area.charts()["Series"].x.limits == zoomed
+    qtbot.keyClick(below, Qt.Key.Key_Right)
+    assert top.drawn.view[0][0] > zoomed[0]
+    qtbot.mouseDClick(top.viewport(), LEFT)
+    assert top.drawn.view[0] == below.drawn.view[0] == whole
+
+
+@pytest.mark.parametrize("step", [1.0, 4e-11])
+def test_dragging_the_boundary_asks_for_a_new_split(area, qtbot, step):
+    data = Dataset.from_array(np.sin(np.arange(200))).replace(time=StepAxis(step=step, unit="s", name="time"))
+    area.show_data(Experiment.on(data))
+    QApplication.processEvents()
+    drawn = area.top.canvas.drawn
+    start, end = (QPoint(round(drawn.across(row * step)), 60) for row in (149.5, 99.5))
+    with qtbot.waitSignal(area.split_moved, timeout=1000) as moved:
+        drag(qtbot, area.top.canvas, start, end - start)
+    assert moved.args == [0.5]
+    assert area.top.canvas.zoom == [None, None]
+
+
+def test_the_trajectory_turns_and_follows_its_slider(area, qtbot, lorenz):
+    area.show_runs([lorenz])
+    space, before = area.space, area.space.pose
+    drag(qtbot, space.canvas, QPoint(80, 60), QPoint(50, 0))
+    assert space.pose.azimuth == pytest.approx(before.azimuth + 30)
+    space.slider.setValue(7)
+    assert len(marked(space.chart, "Free run").x) == len(marked(space.chart, "True").x) == 7
+
+
+def test_the_read_out_shows_names_as_plain_text(area, qtbot):
+    area.show_data(Experiment.on(Dataset.from_array(np.arange(50.0), columns=["<b>x"])))
+    canvas = area.top.canvas
+    qtbot.mouseMove(canvas.viewport(), QPoint(round(canvas.drawn.across(20)), 50))
+    assert canvas.readout.text() == "20\nObserved: 20"
+    assert canvas.readout.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_enlarging_choosing_a_column_and_hiding_a_line(area, qtbot, lorenz):
+    joint = lorenz.result.experiment.replace(
+        task=SeriesTask(columns=("x", "y", "z")), method="autoregression"
+    )
+    area.show_runs([run_of(joint)])
+    area.panels[1].enlarge.click()
+    QApplication.processEvents()
+    assert area.panels[1].size() == area.size()
+    qtbot.keyClick(area, Qt.Key.Key_Escape)
+    qtbot.keyClick(area.top.columns, "z")
+    assert area.top.chart.y.label == "z"
+    entry = next(entry for entry in area.top.legend.entries if entry.text == "One-step")
+    qtbot.mouseClick(area.top.legend, LEFT, pos=entry.box.center().toPoint())
+    charts = area.charts()
+    assert ["One-step" in {mark.label for mark in charts[f"Series {name}"].marks} for name in "xz"] == [
+        True,
+        False,
+    ]
+
+
+def test_the_forecast_of_a_long_series_is_in_view(area):
+    data = Dataset.from_array(np.sin(np.arange(30_000) / 9))
+    area.show_runs([run_of(Experiment.on(data, method="persistence"))])
+    low, high = area.top.canvas.drawn.view[0]
+    assert low < 30_000 < high
+    assert (high - 30_000) / (high - low) > 0.25
+    area.top.stretches["all"].click()
+    assert area.top.canvas.drawn.view[0] == (0, high)
