@@ -154,7 +154,9 @@ class Number(Text):
         if hints.usual:
             low, high = hints.usual
             steps = int(min(high - low, _SLIDER_STEPS)) if whole and not hints.log else _SLIDER_STEPS
-            self.slider = _Slider(Qt.Orientation.Horizontal, maximum=steps, pageStep=max(steps // 10, 1))
+            self.slider = _Slider(Qt.Orientation.Horizontal)
+            self.slider.setMaximum(steps)
+            self.slider.setPageStep(max(steps // 10, 1))
             # The field beside it serves the keyboard, so Tab stops once for each setting.
             self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             self.slider.valueChanged.connect(self._slide)

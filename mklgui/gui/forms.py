@@ -5,14 +5,13 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Hints, Spec, settings_of
+from mklgui.gui import layouts
 from mklgui.gui.controls import Control, control_for
 from mklgui.gui.widgets import Note, tooltip
-
-LABEL_WIDTH = 96
 
 
 class SpecForm(QWidget):
@@ -32,11 +31,7 @@ class SpecForm(QWidget):
         self.controls: dict[str, Control] = {}
         self.problem = Note(role="problem")
         self._labels: dict[str, QLabel] = {}
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(4)
-        self._grid.setColumnMinimumWidth(0, LABEL_WIDTH)
-        self._grid.setColumnStretch(1, 1)
+        self._grid = layouts.labelled_grid(self)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.problem.setParent(self)
         for name in settings_of(type(spec)) if names is None else names:
@@ -72,7 +67,8 @@ class SpecForm(QWidget):
         control.show_value(getattr(self.spec, name))
         control.edited.connect(partial(self._edit, name, finished=True))
         control.dragged.connect(partial(self._edit, name, finished=False))
-        label = QLabel(title, toolTip=tooltip(help))
+        label = QLabel(title)
+        label.setToolTip(tooltip(help))
         label.setBuddy(control.field)
         # Odd rows are left free for the problem.
         row = 2 * len(self.controls)
@@ -107,8 +103,7 @@ class VariantForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.form: SpecForm | None = None
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = layouts.column(self, spacing=0)
 
     def set_spec(self, spec: Spec) -> None:
         if self.form is not None and type(self.form.spec) is type(spec):

@@ -9,9 +9,11 @@ from mklgui.gui.storage import home
 
 
 def show_guide(parent: QWidget) -> None:
-    dialog = QDialog(parent, windowTitle="Quick guide")
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Quick guide")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(accessibleName="Quick guide")
+    page = QTextBrowser()
+    page.setAccessibleName("Quick guide")
     page.document().setDocumentMargin(16)
     page.setMarkdown(resource("guide.md").read_text("utf-8"))
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -24,7 +26,8 @@ def show_guide(parent: QWidget) -> None:
 
 
 def show_about(parent: QWidget) -> None:
-    box = QMessageBox(parent, windowTitle="About mklgui", textFormat=Qt.TextFormat.PlainText)
+    box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("About mklgui")
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setIconPixmap(parent.windowIcon().pixmap(64))
     box.setText(

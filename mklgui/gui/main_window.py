@@ -27,7 +27,8 @@ from mklgui.gui.worker import stop_all_jobs
 
 class MainWindow(QMainWindow):
     def __init__(self, session: Session | None = None) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.document = Document(session or Session(experiment=default_experiment()), self)
         self.loading = Lane(self)
         self.runner = Runner(self.document, self)
@@ -124,7 +125,8 @@ class MainWindow(QMainWindow):
 
 def _splitter(name: str, direction: Qt.Orientation, parts: list[tuple[QWidget, int, int]]) -> QSplitter:
     """Each part comes with its first size and its stretch."""
-    splitter = QSplitter(direction, objectName=name, childrenCollapsible=False, handleWidth=6)
+    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=6)
+    splitter.setObjectName(name)
     for index, (widget, _, stretch) in enumerate(parts):
         splitter.addWidget(widget)
         splitter.setStretchFactor(index, stretch)

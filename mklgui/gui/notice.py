@@ -10,7 +10,8 @@ from mklgui.gui.widgets import Note, ToolButton
 
 class Notice(QFrame):
     def __init__(self) -> None:
-        super().__init__(visible=False)
+        super().__init__()
+        self.hide()
         self.setProperty("role", "notice")
         self.message = Note(role="plain")
         self.buttons: dict[str, QPushButton] = {}

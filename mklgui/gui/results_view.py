@@ -1,9 +1,10 @@
 """The middle of the window: the sentence and the plots, kept in step with the session."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mklgui.experiments import Experiment, Run, is_outdated
+from mklgui.gui import layouts
 from mklgui.gui.plots import PlotArea
 from mklgui.gui.runs.headline import Headline
 from mklgui.gui.state import edits
@@ -21,8 +22,7 @@ class ResultsView(QWidget):
         self._runs: list[Run] = []
         self._data: tuple[object, ...] | None = None
         self.headline, self.plots = Headline(status), PlotArea()
-        layout = QVBoxLayout(self, spacing=3)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(self, spacing=3)
         layout.addWidget(self.headline)
         layout.addWidget(self.plots, 1)
         self.plots.split_moved.connect(self._move_split)

@@ -22,7 +22,9 @@ class Status(QWidget):
         self._lanes = lanes
         self._news, self._stage = "", ""
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress", visible=False)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.bar.hide()
         self.bar.setFixedSize(120, 5)
         self._cancel = ToolButton("Stop the work (Esc)", stop.trigger, icon="close")
         self._cancel.setProperty("role", "fold")

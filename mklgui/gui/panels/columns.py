@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QMouseEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, SeriesTask
-from mklgui.gui.forms import LABEL_WIDTH
+from mklgui.gui import layouts
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import ComboBox, MenuButton, Note, describe, menu_text
@@ -67,10 +67,7 @@ class ColumnChooser(QWidget):
         self.kind, self.main, self.others = ComboBox(), ComboBox(), _ColumnSet()
         self.problem = Note(role="problem")
         self._labels = [QLabel("Treat as"), QLabel(), QLabel()]
-        grid = QGridLayout(self, verticalSpacing=4)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnMinimumWidth(0, LABEL_WIDTH)
-        grid.setColumnStretch(1, 1)
+        grid = layouts.labelled_grid(self)
         for row, control in enumerate((self.kind, self.main, self.others)):
             grid.addWidget(self._labels[row], row, 0)
             grid.addWidget(control, row, 1)
@@ -101,11 +98,13 @@ class ColumnChooser(QWidget):
         else:
             self._name(1, self.main, "Target", "The column to predict.")
             self._name(2, self.others, "Inputs", "The columns to predict it from. Categories may be used.")
-        for widget in (self._labels[0], self.kind):
-            widget.setVisible(not series or (len(data.names) > 1 and not edits.is_simulated(experiment)))
-        for widget in (self._labels[2], self.others):
-            widget.setVisible(bool(offered))
+        self._offer(0, self.kind, not series or (len(data.names) > 1 and not edits.is_simulated(experiment)))
+        self._offer(2, self.others, bool(offered))
         self.problem.say("")
+
+    def _offer(self, row: int, control: QWidget, offered: bool) -> None:
+        self._labels[row].setVisible(offered)
+        control.setVisible(offered)
 
     def _name(self, row: int, control: QWidget, name: str, help: str) -> None:
         self._labels[row].setText(name)

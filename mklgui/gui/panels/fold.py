@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mklgui.experiments import setting_text
+from mklgui.gui import layouts
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.widgets import ElidedLabel, ToolButton, tooltip
 
@@ -17,13 +18,15 @@ class Fold(QWidget):
     opened = Signal()
 
     def __init__(self, title: str, help: str, *widgets: QWidget, role: str = "fold") -> None:
-        super().__init__(objectName=title, visible=False)
+        super().__init__()
+        self.setObjectName(title)
+        self.hide()
         self.button = ToolButton(help, self._toggle, icon="folded", text=title)
         self.button.setProperty("role", role)
         self.button.setCheckable(True)
         self.summary = ElidedLabel()
         self.summary.hide()
-        self.body = QVBoxLayout(self, spacing=4)
+        self.body = layouts.column(self, spacing=4)
         self.body.setContentsMargins(0, 2, 0, 0)
         for widget in widgets:
             self.body.addWidget(widget)
@@ -66,9 +69,8 @@ class FoldRow(QWidget):
     def __init__(self, *folds: Fold, lead: QWidget | None = None) -> None:
         super().__init__()
         self._folds = folds
-        buttons = QHBoxLayout(spacing=0)
-        layout = QVBoxLayout(self, spacing=0)
-        layout.setContentsMargins(0, 0, 0, 0)
+        buttons = layouts.row(spacing=0)
+        layout = layouts.column(self, spacing=0)
         layout.addLayout(buttons)
         if lead:
             buttons.addWidget(lead, 1)

@@ -5,12 +5,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, scaled_inputs
-from mklgui.gui import theme
-from mklgui.gui.forms import LABEL_WIDTH
+from mklgui.gui import layouts, theme
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import Note, describe, tooltip
 from mklgui.kernels import Definiteness, Kernel, definiteness, shape_curve
@@ -20,7 +19,7 @@ class _Shape(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.kernel: Kernel | None = None
-        self.setFixedSize(LABEL_WIDTH, 38)
+        self.setFixedSize(layouts.LABEL_WIDTH, 38)
         describe(self, "Kernel shape", "K(x, 0.3) for one input x, from −1 to 1. The level line is zero.")
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -50,12 +49,10 @@ class KernelCard(QWidget):
         self.shape, self.formula, self.validity = _Shape(), Note(), Note(" ")
         self.lane = Lane(self)
         self._judged: tuple[Kernel, Experiment] | None = None
-        grid = QGridLayout(self, verticalSpacing=2)
-        grid.setContentsMargins(0, 0, 0, 0)
+        grid = layouts.labelled_grid(self)
         grid.addWidget(self.shape, 0, 0, 2, 1, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(self.formula, 0, 1)
         grid.addWidget(self.validity, 1, 1)
-        grid.setColumnStretch(1, 1)
 
     def show_kernel(self, kernel: Kernel) -> None:
         if kernel != self.shape.kernel:

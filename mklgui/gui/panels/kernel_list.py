@@ -45,7 +45,10 @@ class KernelList(QTreeWidget):
     switched = Signal(int, bool)
 
     def __init__(self) -> None:
-        super().__init__(columnCount=2, rootIsDecorated=False, headerHidden=True, allColumnsShowFocus=True)
+        super().__init__(columnCount=2)
+        self.setRootIsDecorated(False)
+        self.setHeaderHidden(True)
+        self.setAllColumnsShowFocus(True)
         describe(self, "Kernels", "Untick a kernel to leave it out. After a run, each shows its weight.")
         self._bars = _WeightBar(self)
         self.setItemDelegate(self._bars)
@@ -57,8 +60,7 @@ class KernelList(QTreeWidget):
 
     @property
     def rows(self) -> list[QTreeWidgetItem]:
-        root = self.invisibleRootItem()
-        return [root.child(row) for row in range(root.childCount())]
+        return list(filter(None, map(self.topLevelItem, range(self.topLevelItemCount()))))
 
     @property
     def position(self) -> int:

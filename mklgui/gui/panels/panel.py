@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 from mklgui.experiments import Experiment
+from mklgui.gui import layouts
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.panels.fold import Fold
 from mklgui.gui.state import edits
@@ -37,12 +38,11 @@ class Panel(QWidget):
         self.fold = Fold(title, help, self.problem, role="section")
         self.body = self.fold.body
         self.body.setContentsMargins(4, 2, 0, 0)
-        self.header = QHBoxLayout(spacing=2)
+        self.header = layouts.row(spacing=2)
         self.header.addWidget(self.fold.button)
         self.header.addWidget(self.fold.summary)
         self.header.addStretch()
-        layout = QVBoxLayout(self, spacing=0)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(self, spacing=0)
         layout.addLayout(self.header)
         layout.addWidget(self.fold)
         self.fold.set_open(True)

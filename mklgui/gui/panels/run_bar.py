@@ -37,7 +37,7 @@ class RunBar(QWidget):
         describe(self.live, "Live", commands.live.statusTip())
         self.live.clicked.connect(commands.live.trigger)
         self.problem = Note(role="problem")
-        grid = QGridLayout(self, spacing=6)
+        grid = QGridLayout(self)
         grid.setContentsMargins(10, 8, 10, 8)
         grid.addWidget(self.problem, 0, 0, 1, 6)
         grid.addWidget(self.buttons["run"], 1, 0, 1, 3)

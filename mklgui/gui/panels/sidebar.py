@@ -5,10 +5,11 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayoutItem, QMenu, QScrollArea, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment
+from mklgui.gui import layouts
 from mklgui.gui.commands import RunCommands
 from mklgui.gui.panels.dataset import DatasetPanel
 from mklgui.gui.panels.embedding import EmbeddingPanel
@@ -34,17 +35,17 @@ class Sidebar(QWidget):
         self._panels = (self.dataset, self.embedding, self.kernels, self.solver)
 
         steps = QWidget()
-        column = QVBoxLayout(steps, spacing=10)
-        column.setContentsMargins(6, 6, 10, 4)
+        stack = layouts.column(steps, spacing=10)
+        stack.setContentsMargins(6, 6, 10, 4)
         for panel in self._panels:
-            column.addWidget(panel)
-        column.addStretch(1)
-        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+            stack.addWidget(panel)
+        stack.addStretch(1)
+        self.scroller = QScrollArea(widgetResizable=True)
+        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setWidget(steps)
-        layout = QVBoxLayout(self, spacing=0)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(self, spacing=0)
         for widget in (self.scroller, rule(), self.run_bar):
             layout.addWidget(widget)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
@@ -95,7 +96,7 @@ def _tab_stops(widget: QWidget | None) -> Iterator[QWidget]:
     if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
         yield widget
         return
-    pending = [widget.layout()]
+    pending: list[QLayoutItem | None] = [widget.layout()]
     while pending:
         if (item := pending.pop()) is None:
             continue

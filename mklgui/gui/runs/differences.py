@@ -22,14 +22,16 @@ class DifferencesDialog(QDialog):
     """For one run alone, it lists every setting."""
 
     def __init__(self, runs: Sequence[Run], parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Settings that differ" if len(runs) > 1 else "Settings")
+        super().__init__(parent)
+        self.setWindowTitle("Settings that differ" if len(runs) > 1 else "Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         experiments = [run.result.experiment for run in runs]
         if len(runs) > 1:
             settings = differences(experiments)
         else:
             settings = {title: [text] for title, text in describe_settings(experiments[0]).items()}
-        self.table = QTableWidget(len(settings), len(runs), accessibleName=self.windowTitle())
+        self.table = QTableWidget(len(settings), len(runs))
+        self.table.setAccessibleName(self.windowTitle())
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.table.setTabKeyNavigation(False)
         self.table.setHorizontalHeaderLabels([run.name for run in runs])

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mklgui.experiments import Experiment, Run, SeriesTask
+from mklgui.gui import layouts
 from mklgui.gui.widgets import ElidedLabel, Note, ToolButton, tooltip
 
 
@@ -24,15 +25,15 @@ class Headline(QWidget):
         self.more.setCheckable(True)
         self.more.setProperty("role", "fold")
         self._remarks: Sequence[str] = ()
-        first_line = QHBoxLayout(spacing=8)
+        first_line = layouts.row(spacing=8)
         first_line.addWidget(self.sentence, 1)
         first_line.addWidget(self.more, 0, Qt.AlignmentFlag.AlignTop)
-        second_line = QHBoxLayout(spacing=8)
+        second_line = layouts.row(spacing=8)
         second_line.addStrut(self.fontMetrics().height() + 5)
         second_line.addWidget(self.remark, 1)
         second_line.addWidget(self.notes, 1)
         second_line.addWidget(status, 0, Qt.AlignmentFlag.AlignTop)
-        layout = QVBoxLayout(self, spacing=0)
+        layout = layouts.column(self, spacing=0)
         layout.setContentsMargins(2, 0, 0, 0)
         layout.addLayout(first_line)
         layout.addLayout(second_line)

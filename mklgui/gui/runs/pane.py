@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from mklgui.experiments import Experiment, Result, Run, describe_settings, differences, editable
+from mklgui.gui import layouts
 from mklgui.gui.commands import action
 from mklgui.gui.runs.differences import DifferencesDialog
 from mklgui.gui.runs.table import RunsTable
@@ -43,7 +44,7 @@ class RunsPane(QWidget):
         title = QLabel("Runs")
         title.setProperty("role", "heading")
         self.differing = ElidedLabel()
-        header = QHBoxLayout(spacing=4)
+        header = layouts.row(spacing=4)
         header.addWidget(title)
         header.addSpacing(8)
         header.addWidget(self.differing, 1)
@@ -51,8 +52,7 @@ class RunsPane(QWidget):
         for command in self.table.actions():
             self._buttons[command] = ToolButton(command.statusTip(), command.trigger, text=command.iconText())
             header.addWidget(self._buttons[command])
-        layout = QVBoxLayout(self, spacing=2)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(self, spacing=2)
         layout.addLayout(header)
         layout.addWidget(self.table)
         document.changed.connect(self._show_selection)

@@ -80,7 +80,10 @@ def _swatch(colour: str) -> QIcon:
 
 class RunsTable(QTreeWidget):
     def __init__(self, document: Document) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAllColumnsShowFocus(True)
         self.rows: list[RunRow] = []
         """In the session's order, however the table is sorted."""
         self._document = document
@@ -133,7 +136,7 @@ class RunsTable(QTreeWidget):
     def _show_runs(self) -> None:
         runs = self._document.session.runs
         old = {id(row.run.result): row for row in self.rows}
-        self.rows = [old.pop(id(run.result), None) or RunRow(run) for run in runs]
+        self.rows = [old.pop(id(run.result)) if id(run.result) in old else RunRow(run) for run in runs]
         for row in old.values():
             self.takeTopLevelItem(self.indexOfTopLevelItem(row))
         for position, (row, run) in enumerate(zip(self.rows, runs, strict=True)):

@@ -28,6 +28,7 @@ class Document(QObject):
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        self.session = session
         self.reset(session)
 
     def reset(self, session: Session, path: Path | None = None, *, saved: bool = True) -> None:
@@ -92,7 +93,7 @@ class Document(QObject):
 
     def _go_to(self, position: int) -> None:
         self._position = position
-        self.session: Session = self._steps[position].session
+        self.session = self._steps[position].session
         self.changed.emit()
 
 

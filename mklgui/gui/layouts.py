@@ -1,0 +1,28 @@
+"""Layouts without margins, so that nested parts line up."""
+
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+LABEL_WIDTH = 96
+
+
+def column(parent: QWidget, spacing: int) -> QVBoxLayout:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    return layout
+
+
+def row(spacing: int) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    layout.setSpacing(spacing)
+    return layout
+
+
+def labelled_grid(parent: QWidget) -> QGridLayout:
+    """Labels on the left, as wide in every panel, and controls on the right."""
+    layout = QGridLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(4)
+    layout.setColumnMinimumWidth(0, LABEL_WIDTH)
+    layout.setColumnStretch(1, 1)
+    return layout
