@@ -1,7 +1,6 @@
 """What kernel formulas are written in: distances and inner products of pairs of points."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,20 +40,27 @@ class Pairs:
 
     def __init__(self, X: Floats, Z: Floats) -> None:
         self.X, self.Z = X, Z
+        # Not cached_property, whose lock in Python 3.11 would make the window wait for a worker's matrix.
+        self._inner: Floats | None = None
+        self._squared_distance: Floats | None = None
 
     @property
     def dimension(self) -> int:
         return int(self.X.shape[1])
 
-    @cached_property
+    @property
     def inner(self) -> Floats:
         """⟨x, z⟩"""
-        return self._dot(self.X, self.Z)
+        if self._inner is None:
+            self._inner = self._dot(self.X, self.Z)
+        return self._inner
 
-    @cached_property
+    @property
     def squared_distance(self) -> Floats:
         """‖x − z‖²"""
-        return squared_distances(self.X, self.Z)
+        if self._squared_distance is None:
+            self._squared_distance = self._distances(self.X, self.Z)
+        return self._squared_distance
 
     def dot(self, features: Callable[[Floats], Floats]) -> Floats:
         """⟨features(x), features(z)⟩, as a new array."""
@@ -66,6 +72,8 @@ class Pairs:
         x = self.X[:, index, None]
         return type(self)(x, x if self.Z is self.X else self.Z[:, index, None])
 
+    _distances = staticmethod(squared_distances)
+
     @staticmethod
     def _dot(left: Floats, right: Floats) -> Floats:
         # Given one array twice, numpy takes a symmetric routine that is slower for thin matrices.
@@ -75,9 +83,9 @@ class Pairs:
 class MatchedPairs(Pairs):
     """Each row of X with the same row of Z, so that a kernel's one formula also gives its diagonal."""
 
-    @cached_property
-    def squared_distance(self) -> Floats:
-        return squared_lengths(self.X - self.Z)
+    @staticmethod
+    def _distances(X: Floats, Z: Floats) -> Floats:
+        return squared_lengths(X - Z)
 
     @staticmethod
     def _dot(left: Floats, right: Floats) -> Floats:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.kernels import Kernel, Normalization, fit_kernel
+from mklgui.kernels import Kernel, Normalization, fit_kernel, gram_matrices
 from mklgui.models.settings import MachineSettings
 from mklgui.solvers.batch import solve_batch
 
 MOST_ROWS = 64
 USABLE_GAP = 1e-3
 """A search passes over settings that cannot be solved this well, since their score would be an accident."""
+
+_Key = tuple[Kernel, Normalization]
 
 
 class ScaledFold(NamedTuple):
@@ -26,7 +28,8 @@ class ScaledFold(NamedTuple):
 
 
 def can_batch(settings: MachineSettings, rows: int) -> bool:
-    sparse = settings.weighting == "sparse" or len(settings.active_kernels) == 1
+    kernels = len(settings.active_kernels)
+    sparse = kernels == 1 or (kernels > 1 and settings.weighting == "sparse")
     return rows <= MOST_ROWS and settings.loss == "epsilon" and sparse
 
 
@@ -36,25 +39,33 @@ class BatchedScorer:
         sizes = dict.fromkeys((fold.training, len(fold.y)) for fold in folds)
         self._groups = [[fold for fold in folds if (fold.training, len(fold.y)) == size] for size in sizes]
         self._held_out = sum(len(fold.y) - fold.training for fold in folds)
-        self._grams: dict[tuple[Kernel, Normalization], list[Floats]] = {}
+        self._grams: dict[_Key, tuple[Floats, ...]] = {}
 
     def __call__(self, candidates: Sequence[MachineSettings]) -> Floats:
         """Each candidate's mean squared error. All must have the same number of kernels."""
         wanted = [[(kernel, c.normalization) for kernel in c.active_kernels] for c in candidates]
         # Keeping the last batch's matrices spares kernels that the search does not change.
-        self._grams = {key: self._grams.get(key) or self._gram_stacks(*key) for key in set().union(*wanted)}
+        needed = dict.fromkeys(key for keys in wanted for key in keys)
+        known = self._grams | self._new_grams([key for key in needed if key not in self._grams])
+        self._grams = {key: known[key] for key in needed}
+        chosen = [[known[key] for key in keys] for keys in wanted]
         squares = np.zeros(len(candidates))
         for index, folds in enumerate(self._groups):
-            grams = np.array([[self._grams[key][index] for key in keys] for keys in wanted])
+            grams = np.array([[stacks[index] for stacks in kernels] for kernels in chosen])
             squares += _squared_errors(candidates, folds, grams.swapaxes(1, 2))
         return squares / self._held_out
 
-    def _gram_stacks(self, kernel: Kernel, normalization: Normalization) -> list[Floats]:
-        def gram(fold: ScaledFold) -> Floats:
-            training = fold.X[: fold.training]
-            return fit_kernel(kernel, training, normalization)(fold.X, training)
+    def _new_grams(self, keys: list[_Key]) -> dict[_Key, tuple[Floats, ...]]:
+        """For each kernel, a stack of matrices for each group of folds."""
 
-        return [np.array([gram(fold) for fold in folds]) for folds in self._groups]
+        def grams(fold: ScaledFold) -> Floats:
+            training = fold.X[: fold.training]
+            return gram_matrices(
+                [fit_kernel(kernel, training, way) for kernel, way in keys], fold.X, training
+            )
+
+        stacks = [np.stack([grams(fold) for fold in folds], axis=1) for folds in self._groups]
+        return dict(zip(keys, zip(*stacks, strict=True), strict=True))
 
 
 def _squared_errors(candidates: Sequence[MachineSettings], folds: list[ScaledFold], grams: Floats) -> Floats:

@@ -87,14 +87,17 @@ def compare_kinds(
     results = []
     for index, kernels in enumerate(pairs):
         first, second, both = scores[3 * index : 3 * index + 3]
-        better = _clearly_better(first.fold_mse - second.fold_mse, min(validation.folds, len(y)))
+        better = _clearly_better(first, second, min(validation.folds, len(y)))
         results.append(KindPair(kernels=kernels, first=first, second=second, both=both, better=better))
     return KindComparison(pairs=tuple(results))
 
 
-def _clearly_better(differences: Floats, folds: int) -> int | None:
-    """Two standard errors, widened because folds share training rows and so are not independent."""
-    error = np.std(differences, ddof=1) * math.sqrt(1 / len(differences) + 1 / (folds - 1))
-    if abs(differences.mean()) <= 2 * error:
+def _clearly_better(first: CrossValidation, second: CrossValidation, folds: int) -> int | None:
+    """A lead of two standard errors, widened because folds share training rows and so are not independent."""
+    winner, loser = sorted((first, second), key=lambda scores: float(scores.mse))
+    # As shares, so that one fold with large errors does not drown what the others agree on.
+    leads = (loser.fold_mse - winner.fold_mse) / (loser.fold_mse + winner.fold_mse + np.finfo(float).tiny)
+    error = np.std(leads, ddof=1) * math.sqrt(1 / len(leads) + 1 / (folds - 1))
+    if leads.mean() <= 2 * error:
         return None
-    return 1 if differences.mean() < 0 else 2
+    return 1 if winner is first else 2

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -48,7 +49,9 @@ def tune(
     def score(candidates: Sequence[MachineSettings]) -> Floats:
         errors: dict[MachineSettings, float] = {}
         if batched and (together := list(filter(batchable, candidates))):
-            errors.update(zip(together, batched(together), strict=True))
+            # One kernel that overflows spoils the stack, whose trials are then fitted singly.
+            with suppress(Refusal):
+                errors.update(zip(together, batched(together), strict=True))
         rest = [candidate for candidate in candidates if candidate not in errors]
         if rest:
             outcomes = parallel_list(one_at_a_time, rest, silent, workers=workers, scheduler=scheduler)

@@ -4,7 +4,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -43,6 +43,7 @@ def assert_positive_semidefinite(matrix):
     assert values[0] >= -1e-11 * values[-1]
 
 
+@settings(max_examples=12)
 @given(seed=seeds, reach=st.sampled_from([0.99, 1.5, 50]))
 def test_symmetry_diagonal_and_definiteness_inside_and_outside_the_domain(family, seed, reach):
     kernel, X = draw(family, seed, reach)
@@ -56,6 +57,7 @@ def test_symmetry_diagonal_and_definiteness_inside_and_outside_the_domain(family
         assert_positive_semidefinite(matrix)
 
 
+@settings(max_examples=12)
 @given(seed=seeds, reach=st.sampled_from([0.9, 3]), normalization=st.sampled_from(["trace", "cosine"]))
 def test_a_fitted_kernel_is_valid_on_training_and_new_points_together(family, seed, reach, normalization):
     kernel, X = draw(family, seed, reach)

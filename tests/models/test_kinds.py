@@ -27,3 +27,12 @@ def test_data_made_by_one_kind_choose_that_kind(kind, monkeypatch):
     assert (pair.first.mse.mean < pair.second.mse.mean) == (kind == 1)
     validate = partial(cross_validate, X=X, y=y, validation=validation)
     assert pair.first.mse.mean == pytest.approx(validate(settings).mse.mean)
+
+
+def test_noise_chooses_neither_kind(monkeypatch):
+    monkeypatch.setattr(parallel, "core_count", lambda: 1)
+    random = np.random.default_rng(0)
+    X, y = random.uniform(-1, 1, (40, 2)), random.normal(size=40)
+    comparison = compare_kinds(MachineSettings(C=0.1), X, y, Validation(repeats=1))
+    assert [pair.verdict for pair in comparison.pairs] == ["No clear difference"] * 3
+    assert "within the scatter" in comparison.sentence

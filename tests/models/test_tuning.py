@@ -81,6 +81,12 @@ def test_both_losses_are_tried_and_progress_carries_the_best_so_far():
     assert tuned.errors.min() == pytest.approx(cross_validate(tuned.settings, X, y, ONE_PASS).mse.mean, 0.02)
 
 
+@pytest.mark.parametrize("kernel", [Gaussian(enabled=False), Gaussian(widths=(1, 2))])
+def test_settings_that_can_never_be_fitted_are_refused(kernel):
+    with pytest.raises(Refusal, match="No trial could be fitted"):
+        tune(START.replace(kernels=(kernel,)), X, y, Tuning(budget=4), ONE_PASS)
+
+
 def test_tuning_can_be_cancelled():
     monitor = Monitor(lambda progress: progress.partial and monitor.cancel())
     with pytest.raises(Cancelled):

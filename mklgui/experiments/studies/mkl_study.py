@@ -21,7 +21,7 @@ from mklgui.models.validation import Validation, cross_validate
 
 DRAWS = 20
 SVR_SIGMAS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
-METHODS = {"svr": "SVR", "mkl": "MKL-SVR", "mkl_default": "MKL-SVR, default scaling", "tuned": "Tuned"}
+METHODS = {"mkl": "MKL-SVR", "svr": "SVR", "mkl_default": "MKL-SVR, default scaling", "tuned": "Tuned"}
 
 
 class Outcome(Spec):

@@ -1,11 +1,14 @@
 """The charts of the studies: Zhang and Hu's two figures, and ours."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from mklgui.experiments.studies import ChebyshevStudy, MklStudy
 from mklgui.experiments.studies.chebyshev_paper import PRINTED_ZERO
 from mklgui.experiments.studies.mkl_study import MklRow
-from mklgui.gui.plots import Axis, Bars, Chart, Line, Points
+from mklgui.gui.plots import Axis, Bars, Chart, Line, Mark, Points
 from mklgui.models.kinds import KindComparison
 
 _TEST_POINT = Axis("test point", whole=True)
@@ -15,7 +18,7 @@ _KINDS = ("First kind", "Second kind")
 def lorenz_figure(study: MklStudy) -> list[Chart]:
     """Figure 1: the predictions of x, y and z, then their errors."""
     rows = [row for row in study.rows if row.case.series.startswith("Lorenz")]
-    return [*map(_predictions, rows), *map(_errors, rows)]
+    return [*map(_predictions, rows), *(_errors(row, partial(Line, width=1)) for row in rows)]
 
 
 def henon_figure(study: MklStudy) -> list[Chart]:
@@ -23,14 +26,17 @@ def henon_figure(study: MklStudy) -> list[Chart]:
     row = study.rows[-1]
     actual, predicted = row.actual, row.mkl.predicted
     marks = (
-        Points(actual[:-1], actual[1:], label="actual", colour="muted", size=4),
+        Points(actual[:-1], actual[1:], label="actual", colour="muted", size=5, opacity=0.3),
         Points(predicted[:-1], predicted[1:], label="MKL-SVR", colour=0, size=2),
     )
-    return [_errors(row), Chart("Hénon attractor", Axis("x(t)"), Axis("x(t + 1)"), marks)]
+    return [
+        _errors(row, partial(Points, size=3)),
+        Chart("Hénon attractor", Axis("x(t)"), Axis("x(t + 1)"), marks),
+    ]
 
 
 def errors_by_kernel(study: ChebyshevStudy, dataset: str) -> Chart:
-    rows = study.datasets[dataset].values()
+    rows = list(study.datasets[dataset].values())[::-1]
     series = {
         "printed": [(row.printed.mse_percent or PRINTED_ZERO) if row.printed else np.nan for row in rows],
         "ours": [row.mse_percent for row in rows],
@@ -38,11 +44,11 @@ def errors_by_kernel(study: ChebyshevStudy, dataset: str) -> Chart:
     if study.nested:
         series["nested"] = [row.nested_mse_percent or np.nan for row in rows]
     marks = tuple(
-        Points(np.arange(len(rows)), errors, label=label, colour=colour, size=9, hollow=label == "printed")
+        Points(errors, np.arange(len(rows)), label=label, colour=colour, size=9, hollow=label == "printed")
         for colour, (label, errors) in enumerate(series.items())
     )
     kernels = Axis(categories=tuple(row.kernel for row in rows))
-    return Chart(dataset, kernels, Axis("MSE (%)", log=True), marks)
+    return Chart(dataset, Axis("MSE (%)", log=True), kernels, marks)
 
 
 def kind_charts(comparison: KindComparison) -> list[Chart]:
@@ -74,10 +80,10 @@ def _predictions(row: MklRow) -> Chart:
     return Chart(row.case.series, _TEST_POINT, Axis(row.case.column), marks, along_time=True)
 
 
-def _errors(row: MklRow) -> Chart:
+def _errors(row: MklRow, mark: Callable[..., Mark]) -> Chart:
     steps = np.arange(1, len(row.actual) + 1)
     marks = (
-        Line(steps, row.actual - row.svr.predicted, label="SVR", colour=1, width=1),
-        Line(steps, row.actual - row.mkl.predicted, label="MKL-SVR", colour=0, width=1),
+        mark(steps, row.actual - row.svr.predicted, label="SVR", colour=1),
+        mark(steps, row.actual - row.mkl.predicted, label="MKL-SVR", colour=0),
     )
     return Chart(f"{row.case.series} error", _TEST_POINT, Axis("error"), marks, along_time=True)

@@ -45,7 +45,7 @@ class _StudyDialog(ResultsDialog):
     ) -> None:
         """`figures` gives each figure's name and its number of columns."""
         super().__init__(title, introduction, parent)
-        self.caption, self.findings = Note(_NOT_YET), Note(role="heading")
+        self.caption, self.findings = Note(_NOT_YET), Note(role="text")
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.addWidget(self.table, 1)
@@ -58,7 +58,7 @@ class _StudyDialog(ResultsDialog):
             self.tabs.setTabEnabled(self.tabs.addTab(figure, name), False)
         self.tabs.currentChanged.connect(self._name_export)
         self.body.addWidget(self.tabs)
-        self.resize(1180, 660)
+        self.resize(1220, 660)
 
     def show_study(self, study: Study, figures: list[list[Chart]]) -> None:
         cells = study.cells
@@ -106,7 +106,7 @@ class ChebyshevStudyDialog(_StudyDialog):
             ChebyshevStudy.title,
             "The paper's eight kernels on small tables, with rows for the second kind and for MKL. Three "
             f"tables come with mklgui. For the fourth, get {SERVO_SOURCE}.",
-            {"Errors by kernel": 2},
+            {"Errors by kernel": 4},
             parent,
         )
         self.nested = QCheckBox("Nested scores")
