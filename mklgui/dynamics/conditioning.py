@@ -30,9 +30,19 @@ def trend(values: Floats) -> Floats | None:
     basis, triangle = np.linalg.qr(legendre.legvander(time[rows], 10))
     parts = basis.T @ values[rows]
     share, wandering = (parts[1:3] ** 2).sum() / len(rows), (parts[3:] ** 2).mean() / len(rows)
-    if share < 0.25 and (share < 0.002 or share < 40 * wandering):
+    if share < 0.002 or share < (10 if share > 0.25 else 40) * wandering:
         return None
     return np.asarray(legendre.legval(time, np.linalg.solve(triangle[:3, :3], parts[:3])))
+
+
+def unevenness(values: Floats) -> float:
+    """The spread of the liveliest stretch over that of the quietest, among up to eight."""
+    present = values[np.isfinite(values)]
+    spreads = [
+        np.abs(part - np.median(part)).mean()
+        for part in np.array_split(present, np.clip(len(present) // 200, 4, 8))
+    ]
+    return float(max(spreads) / (min(spreads) + 1e-12))
 
 
 def tamed(values: Floats) -> Floats | None:

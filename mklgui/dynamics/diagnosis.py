@@ -14,11 +14,12 @@ from mklgui.dynamics.false_neighbours import FalseNeighbours, false_neighbours
 from mklgui.dynamics.geometry import CorrelationSums, Recurrences, correlation_sums, recurrences
 from mklgui.dynamics.spectrum import Spectrum, spectrum
 from mklgui.dynamics.surrogates import SurrogateTest, surrogate_test
-from mklgui.dynamics.verdict import Verdict, judge
+from mklgui.dynamics.verdict import FEWEST_DELAYS, Evidence, Verdict, judge
 
 FEWEST_VALUES = 50
 MOST_VALUES = 1_000_000
 MOST_POINTS = 100_000
+AMPLE_RISE = 3.8
 
 
 class Diagnosis(Spec):
@@ -61,7 +62,9 @@ def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -
     notes: list[str] = []
     monitor.report("Preparing", 0.0)
     first_row, series = _checked(values, notes)
-    series = _steadied(series, notes)
+    series = _without_trend(series, notes)
+    unevenness = conditioning.unevenness(series)
+    series = _without_spikes(series, notes)
 
     monitor.report("Finding the delay", 0.05)
     correlation = autocorrelation(series)
@@ -83,14 +86,20 @@ def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -
     monitor.report("Testing against surrogates", 0.6)
     test = surrogate_test(points, dimension, delay, random, monitor)
     monitor.report("Measuring the attractor", 0.9)
-    verdict, reason = judge(points, len(series) / (curves.chosen or len(series)), power, parting, test)
+    delays = len(series) / (curves.chosen or len(series))
+    unfolds = unfolding.dimension is not None
+    verdict, reason = judge(Evidence(points, delays, unevenness, unfolds, power, parting, test))
+    if verdict == "chaotic" and parting and parting.rise() < AMPLE_RISE:
+        notes.append("The exponent is rough: noise or the record's length leaves few close neighbours.")
     return Diagnosis(
         verdict=verdict,
         reason=reason,
         delay_curves=curves,
         false_neighbours=unfolding,
         divergence=parting,
-        correlation_sums=correlation_sums(points, delay, random, monitor),
+        correlation_sums=correlation_sums(points, delay, random, monitor)
+        if delays >= FEWEST_DELAYS
+        else None,
         surrogate_test=test,
         spectrum=power,
         recurrences=recurrences(points, unfolding.dimension or 3, delay, first_row, stride),
@@ -123,13 +132,17 @@ def _checked(values: ArrayLike, notes: list[str]) -> tuple[int, Floats]:
     return int(present[0]), conditioning.standardised(series)
 
 
-def _steadied(series: Floats, notes: list[str]) -> Floats:
+def _without_trend(series: Floats, notes: list[str]) -> Floats:
     if (trend := conditioning.trend(series)) is not None:
         rest = series - trend
         if np.nanstd(rest) < 1e-9:
             raise Refusal("The series is a smooth trend and nothing else, so there is nothing to diagnose.")
         notes.append(f"A slow trend, holding {1 - np.nanvar(rest):.0%} of the variance, was taken out first.")
         series = conditioning.standardised(rest)
+    return series
+
+
+def _without_spikes(series: Floats, notes: list[str]) -> Floats:
     if (compressed := conditioning.tamed(series)) is not None:
         notes.append(
             "The series has tall spikes, so it was examined on a scale that compresses them (asinh)."

@@ -10,6 +10,8 @@ from mklgui.dynamics.neighbours import complete_rows, delay_vectors, nearest_pai
 
 FITTED_PART = (0.1, 0.45)
 """Of the curve's whole rise. Before it the pairs are still lining up, and after it some have saturated."""
+JUMP_RATE = 2
+"""A jump is growth within the window at over this many times the rate after it."""
 FINER = 16
 FEWEST_PAIRS = 20
 
@@ -21,23 +23,27 @@ class Divergence(Spec):
     window: int
     """The steps that a delay vector spans. Until then, pairs are close merely by being chosen so."""
 
-    @property
-    def rise(self) -> float:
-        return float(self.log_distance.max() - self.log_distance[0])
-
-    @property
-    def rise_after_window(self) -> float:
-        later = np.interp(np.maximum(self.window, self.steps), self.steps, self.log_distance)
+    def rise(self, after: float = 0) -> float:
+        """How far the curve climbs beyond its level at this step."""
+        later = np.interp(np.maximum(after, self.steps), self.steps, self.log_distance)
         return float(later.max() - later[0])
 
-    def time_to(self, part: float) -> float:
-        """The steps after which the curve has made this part of its rise."""
-        level = self.log_distance[0] + part * self.rise
-        return float(np.interp(level, np.maximum.accumulate(self.log_distance), self.steps))
+    def time_to(self, part: float, after: float = 0) -> float:
+        """The step by which the curve has made this part of that climb."""
+        steps = np.append(after, self.steps[self.steps > after])
+        later = np.maximum.accumulate(np.interp(steps, self.steps, self.log_distance))
+        return float(np.interp(later[0] + part * self.rise(after), later, steps))
+
+    @property
+    def onset(self) -> int:
+        """Where growth by the dynamics begins. Noise that drew a pair together first shows as a jump."""
+        jump, rest = self.rise() - self.rise(self.window), self.rise(self.window)
+        time_for_a_third = self.time_to(1 / 3, self.window) - self.window
+        return self.window if jump * time_for_a_third > JUMP_RATE * self.window * rest / 3 else 0
 
     @property
     def fitted_range(self) -> tuple[int, int]:
-        first, last = (round(self.time_to(part)) for part in FITTED_PART)
+        first, last = (round(self.time_to(part, self.onset)) for part in FITTED_PART)
         return first, max(last, first + 1)
 
     @property
@@ -50,7 +56,7 @@ class Divergence(Spec):
     @property
     def steadiness(self) -> float:
         """The later growth rate over the earlier: near 1 for exponential growth, low for a power law."""
-        early, middle, late = (self.time_to(part) for part in (0.1, 0.4, 0.7))
+        early, middle, late = (self.time_to(part, self.onset) for part in (0.1, 0.35, 0.6))
         return (middle - early) / (late - middle) if late > middle else 0.0
 
 
@@ -121,4 +127,4 @@ class _Strands:
             self._places += np.rint(slide).astype(np.int64)
         # A strand that has slid all the way to its partner's own stretch of orbit is no longer a neighbour.
         along[np.abs(self._places - self._own) < 4 * self._longest_slide] = np.nan
-        return apart - along[:, None] * tangents
+        return np.asarray(apart - along[:, None] * tangents)

@@ -54,13 +54,12 @@ class Embedding(Spec):
         if targets.size and targets.min() < self.span:
             raise IndexError(f"Row {targets.min()} has fewer than {self.span} rows before it.")
         channels = values.shape[1] if values.ndim == 2 else 1
-        return values[targets[:, None] - self.lags].reshape(len(targets), self.dimension * channels)
+        lagged: Floats = values[targets[:, None] - self.lags]
+        return lagged.reshape(len(targets), self.dimension * channels)
 
     def usable_rows(self, values: Floats, start: int = 0, stop: int | None = None) -> Integers:
         """The target rows from `start` to before `stop` whose inputs and target are all present."""
-        present = np.isfinite(values[:stop])
-        if present.ndim == 2:
-            present = present.all(axis=1)
+        present = np.asarray(np.isfinite(values[:stop]).all(axis=tuple(range(1, values.ndim))))
         first, end = max(start, self.span), len(present)
         usable = present[first:].copy()
         if usable.size and not present.all():

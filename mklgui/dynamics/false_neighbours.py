@@ -28,7 +28,7 @@ class FalseNeighbours(Spec):
 def false_neighbours(
     values: Floats, delay: int, resolution: float, random: np.random.Generator, monitor: Monitor
 ) -> FalseNeighbours:
-    """Values within `resolution` count as equal, so that tied neighbours are not taken for false ones."""
+    """Values that tie at this `resolution` were still some way apart, so they may part a little further."""
     fractions = []
     for dimension in range(1, HIGHEST_DIMENSION + 1):
         extended = delay_vectors(values, dimension + 1, delay)
@@ -38,8 +38,7 @@ def false_neighbours(
         queries = sample(rows, 1000, random)
         own, near = nearest_pairs(extended[:, :-1], sample(rows, 20_000, random), queries, 4 * delay, monitor)
         squares = (extended[own] - extended[near]) ** 2
-        torn_apart = squares[:, -1] > np.maximum(
-            FALSE_RATIO**2 * squares[:, :-1].sum(axis=1), resolution**2 / 2
-        )
+        before = np.maximum(squares[:, :-1].sum(axis=1), resolution**2 / 8)
+        torn_apart = squares[:, -1] > FALSE_RATIO**2 * before
         fractions.append(np.mean(torn_apart | (squares.sum(axis=1) > FALSE_DISTANCE**2)))
     return FalseNeighbours(fractions=np.array(fractions))

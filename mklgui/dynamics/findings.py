@@ -3,7 +3,7 @@
 from mklgui.data import TimeAxis
 from mklgui.dynamics.diagnosis import Diagnosis
 
-TOO_SHORT = "Not measured: too few unbroken values"
+TOO_SHORT = "Not measured: the record is too short or too broken"
 
 
 def findings(diagnosis: Diagnosis, time: TimeAxis) -> dict[str, str]:

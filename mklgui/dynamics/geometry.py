@@ -28,9 +28,12 @@ class CorrelationSums(Spec):
     def plateau(self) -> int | None:
         """The first of three embedding dimensions with about the same slope. Noise fills every dimension."""
         slopes = self.slopes
+        # The sums of a few repeated points climb in stairs, and have no slope to speak of.
+        straight = [np.corrcoef(np.log(radii), np.log(self.shares))[0, 1] > 0.995 for radii in self.radii]
         for first in range(1, len(slopes) - 2):
             level = slopes[first : first + 3]
-            if np.ptp(level) < 0.08 * max(1.0, level.mean()) and level.mean() < first + 0.7:
+            settled = np.ptp(level) < 0.08 * max(1.0, level.mean()) and level.mean() < first + 0.7
+            if settled and straight[first]:
                 return first + 1
         return None
 

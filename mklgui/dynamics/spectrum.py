@@ -38,12 +38,11 @@ def spectrum(values: Floats, correlation: Floats) -> Spectrum:
     in_line = _lines(power)
     edges = np.unique(np.rint(np.geomspace(1, len(power), MOST_POINTS)).astype(np.int64))
     widths = np.diff(edges)
-    peak = _peak(power, in_line)
     return Spectrum(
         frequencies=(edges[:-1] + (widths - 1) / 2) / len(series),
         power=np.add.reduceat(power, edges[:-1]) / widths * len(series),
-        period=None if peak is None else len(series) / peak,
-        repeating_share=min(1.0, max(float(power[in_line].sum()), _recurrence(correlation))),
+        period=_period(power, in_line, correlation, len(series)),
+        repeating_share=min(1.0, max(_line_share(series, power, in_line), _recurrence(correlation))),
     )
 
 
@@ -55,18 +54,34 @@ def _lines(power: Floats) -> NDArray[np.bool_]:
         around = mirrored[top : top + 2 * (LOBE + FLANK) + 1]
         # Mirrored about zero frequency, a slow peak would meet itself, so only real bins count there.
         below, above = around[max(0, LOBE + FLANK - top) : FLANK], around[-FLANK:]
-        if len(below) >= 2 and power[top] > PROMINENCE * max(np.median(below), np.median(above)):
+        background = max(np.median(below), np.median(above)) if len(below) >= 2 else np.inf
+        # The fewer the bins that show the background, the more a line has to stand out.
+        if power[top] > PROMINENCE * background * (FLANK / max(1, len(below))) ** 2:
             in_line[top - LOBE : top + LOBE + 1] |= power[top] == power[top - LOBE : top + LOBE + 1].max()
     return in_line
 
 
-def _peak(power: Floats, in_line: NDArray[np.bool_]) -> float | None:
-    """The strongest line or else the strongest bin, placed between bins by its neighbours' power."""
-    top = int(np.argmax(power * in_line if power[in_line].sum() > 0.1 else power))
-    if not in_line[top] and (top < 2 * FLANK or power[top] < PROMINENCE * np.median(power[1 : 3 * top // 4])):
-        return None
+def _line_share(series: Floats, power: Floats, in_line: NDArray[np.bool_]) -> float:
+    """Amid noise, a loose cycle can pass for a line, so there only what pure tones explain counts."""
+    share = float(power[in_line].sum())
+    if not 0 < share < 0.9:
+        return share
+    finer = np.abs(np.fft.rfft(series - series.mean(), 4 * len(series))) ** 2
+    lines = 4 * np.flatnonzero(np.diff(in_line, prepend=False, append=False)).reshape(-1, 2)
+    tones = sum(finer[first:stop].max() for first, stop in lines)
+    return min(share, float(2 * tones / len(series) ** 2 / series.var()))
+
+
+def _period(power: Floats, in_line: NDArray[np.bool_], correlation: Floats, length: int) -> float | None:
+    """Of the strongest line, or else of the strongest peak that the autocorrelation bears out."""
+    candidates = power * in_line if power[in_line].sum() > 0.1 else power
+    top = LOBE + 1 + int(np.argmax(candidates[LOBE + 1 :]))
     around = np.arange(top - LOBE, min(len(power), top + LOBE + 1))
-    return float(top if top == len(power) - 1 else np.average(around, weights=power[around]))
+    # The neighbours' power places the peak between bins. The last bin is its own mirror image.
+    period = length / float(top if top == len(power) - 1 else np.average(around, weights=power[around]))
+    lag = min(round(period), len(correlation) - 1)
+    swing = correlation[lag] - correlation[lag // 2]
+    return period if in_line[top] or swing > max(0.4, 2 / top**0.5) else None
 
 
 def _recurrence(correlation: Floats) -> float:

@@ -4,6 +4,7 @@ Noise can fake each sign of chaos alone: its neighbours part, and a distorted cy
 needs the signs together.
 """
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -21,25 +22,41 @@ FEWEST_DELAYS = 40
 """About ten swings of the series."""
 
 
-def judge(
-    points: Floats, delays: float, spectrum: Spectrum, parting: Divergence | None, test: SurrogateTest | None
-) -> tuple[Verdict, str]:
-    """`points` is the conditioned series, and `delays` its length in delays."""
+@dataclass(frozen=True)
+class Evidence:
+    points: Floats
+    """The series as the neighbour searches saw it."""
+    delays: float
+    """Its length, in delays."""
+    unevenness: float
+    unfolds: bool
+    """Whether some dimension leaves hardly any false neighbours."""
+    spectrum: Spectrum
+    divergence: Divergence | None
+    surrogate_test: SurrogateTest | None
+
+
+def judge(evidence: Evidence) -> tuple[Verdict, str]:
+    points, delays, spectrum = evidence.points, evidence.delays, evidence.spectrum
+    parting, test = evidence.divergence, evidence.surrogate_test
     ratio = test.ratio if test and test.nonlinear else 1.0
     gain = f"A nonlinear forecast has {ratio:.0%} of the error that it has on surrogate noise"
-    if parting and _exponential(parting, ratio) and delays >= FEWEST_DELAYS:
+    repeats = spectrum.repeating_share
+    # Noise may come in bursts, so a series with no structure has to be far more uneven to count.
+    if evidence.unevenness > (5 if repeats >= 0.5 or ratio < SLIGHT else 50):
+        return "inconclusive", (
+            "The size of the swings changes greatly along the record, as in a transient, and every measure "
+            "here assumes steady motion. Crop the series to a steady part."
+        )
+
+    diverges = parting is not None and parting.rise() > 1.2 and parting.rise(parting.window) > 0.9
+    if parting and diverges and evidence.unfolds and _convincing(parting, ratio, delays):
         return "chaotic", (
             f"Nearby orbits part exponentially, doubling their distance every "
             f"{np.log(2) / parting.line[0]:,.1f} steps. {gain}, so a rule drives the series."
         )
 
-    repeats = spectrum.repeating_share
-    unexplained_rule = ratio < STRONG and repeats < 0.99
-    if (repeats >= 0.5 or ratio < SLIGHT) and _swells_or_fades(points):
-        return "inconclusive", (
-            "The size of the swings changes greatly along the record, as in a transient, and every measure "
-            "here assumes steady motion. Crop the series to a steady part."
-        )
+    unexplained_rule = ratio < (CLEAR if diverges else STRONG) and repeats < 0.99
     if repeats >= 0.5 and not unexplained_rule:
         strongest = f", the strongest every {spectrum.period:.4g} steps" if spectrum.period else ""
         return "periodic", (
@@ -60,21 +77,19 @@ def judge(
             f"{gain}, so the series has nonlinear structure. But that and the parting of nearby orbits are "
             "too weak to show chaos: it may be a noisy cycle, or need a longer or cleaner record."
         )
+    cycle = f", including its loose cycle of {spectrum.period:.3g} steps" if spectrum.period else ""
     return "stochastic", (
-        "The series is about as predictable as random noise with the same spectrum and values. "
+        f"The series is about as predictable as random noise with the same spectrum and values{cycle}. "
         "Chaos of high dimension, or sampled too sparsely, would look the same."
     )
 
 
-def _exponential(parting: Divergence, ratio: float) -> bool:
-    """The weaker the evidence of a rule, the straighter the divergence has to be."""
-    straight = (ratio < STRONG and parting.steadiness > 0.55) or (ratio < CLEAR and parting.steadiness > 0.7)
-    return straight and parting.rise > 1.2 and parting.rise_after_window > 0.9 and parting.line[0] > 0
-
-
-def _swells_or_fades(points: Floats) -> bool:
-    spreads = [part.std() for part in np.array_split(points[np.isfinite(points)], 4)]
-    return bool(max(spreads) > 4 * min(spreads))
+def _convincing(parting: Divergence, ratio: float, delays: float) -> bool:
+    """The weaker the evidence of a rule, the longer the record and the straighter the curve have to be."""
+    if ratio >= CLEAR or parting.line[0] <= 0:
+        return False
+    length, steadiness = (FEWEST_DELAYS, 0.6) if ratio < STRONG else (5 * FEWEST_DELAYS, 0.75)
+    return delays >= length and parting.steadiness > steadiness
 
 
 def _smooth(points: Floats) -> bool:
