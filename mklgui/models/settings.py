@@ -15,7 +15,8 @@ class MachineSettings(Spec):
     loss: Loss = setting(
         "epsilon",
         "Loss",
-        "ε-insensitive keeps few support vectors and resists outliers. Squared is more precise on clean data.",
+        "ε-insensitive keeps few support vectors and resists outliers. "
+        "Squared is more precise on clean data.",
         labels=("ε-insensitive", "Squared"),
     )
     C: float = setting(
@@ -29,7 +30,8 @@ class MachineSettings(Spec):
     epsilon: float = setting(
         0.01,
         "ε",
-        "Errors below this, in scaled units, are free. Lower it for precision; raise it for fewer support vectors.",
+        "Errors below this, in scaled units, are free. "
+        "Lower it for precision; raise it for fewer support vectors.",
         ge=0,
         usual=(1e-5, 0.5),
         log=True,

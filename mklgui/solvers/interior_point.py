@@ -12,7 +12,7 @@ import numpy as np
 from mklgui.core.arrays import Floats, Integers
 from mklgui.solvers.grams import Grams
 from mklgui.solvers.newton import Iterate
-from mklgui.solvers.problem import Point, Problem
+from mklgui.solvers.problem import Point, Problem, better
 
 MAX_STEPS = 100
 _LANDING_STEPS = 12
@@ -38,10 +38,6 @@ def interior_point(
             landing_gap = point.gap / 10
     best_inside = iterate.point_at(problem.feasible_dual(best_inside.dual), best_inside.weights)
     return best_inside if best_inside.gap * 3 < best_landed.gap else best_landed
-
-
-def better(one: Point, other: Point) -> Point:
-    return other if (other.gap, other.objective) < (one.gap, one.objective) else one
 
 
 def _steps(iterate: Iterate, limit: int) -> Iterator[Point]:

@@ -5,6 +5,7 @@ from scipy.linalg import lapack
 
 from mklgui.core.arrays import Floats
 from mklgui.solvers.grams import TILE, FactoredGrams, TrueGrams, slices
+from mklgui.solvers.problem import Problem
 
 _FIRST_BLOCK = 64
 _LARGEST_BLOCK = 256
@@ -12,8 +13,15 @@ _LARGEST_BLOCK = 256
 _SMALLEST_PIVOT = 1e-4
 
 
+def accuracy_for(problem: Problem) -> float:
+    """How closely factors must match the kernels. Coefficients as large as C multiply their errors."""
+    if problem.loss == "squared":
+        return 1e-7 / problem.C
+    return float(1e-4 * problem.y.std() / (problem.C * np.sqrt(len(problem.y))))
+
+
 def factorise(grams: TrueGrams, accuracy: float, max_rank: int) -> FactoredGrams | None:
-    """Factors whose error on the diagonal is below `accuracy`, or None if that takes over `max_rank` in all."""
+    """Factors with errors below `accuracy`, or None if their ranks would add up to over `max_rank`."""
     factors: list[Floats] = []
     for kernel, diagonal in zip(grams.each(), grams.diagonals, strict=True):
         factor = _factor(kernel, diagonal, accuracy, max_rank - sum(map(len, factors)))

@@ -23,8 +23,9 @@ def fits(needed: float) -> bool:
 
 def require(needed: float, work: str, advice: str) -> None:
     if not fits(needed):
-        raise Refusal(
-            f"{work} needs about {needed / 1e9:.3g} GB of memory, "
-            f"and {available_bytes() / 1e9:.3g} GB can be spared. {advice}",
-            "solver",
-        )
+        raise refusal(f"{work} (about {needed / 1e9:.3g} GB)", advice)
+
+
+def refusal(work: str, advice: str) -> Refusal:
+    spare = f"{available_bytes() / 1e9:.3g} GB"
+    return Refusal(f"{work} needs more memory than the {spare} that can be spared. {advice}", "solver")

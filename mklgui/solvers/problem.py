@@ -134,6 +134,10 @@ class Problem:
         return float(corners[min(below, above)] + corners[max(above, 0)]) / 2
 
 
+def better(one: Point, other: Point) -> Point:
+    return other if (other.gap, other.objective) < (one.gap, one.objective) else one
+
+
 def power_mean(values: Floats, power: float) -> float:
     largest = values.max()
     return float(largest * np.mean((values / largest) ** power) ** (1 / power)) if largest > 0 else 0.0

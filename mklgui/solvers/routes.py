@@ -4,10 +4,11 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.solvers import memory
+from mklgui.solvers.general import through_clarabel
 from mklgui.solvers.grams import Grams, TrueGrams
-from mklgui.solvers.interior_point import better, interior_point
-from mklgui.solvers.low_rank import factorise
-from mklgui.solvers.problem import Point, Problem
+from mklgui.solvers.interior_point import interior_point
+from mklgui.solvers.low_rank import accuracy_for, factorise
+from mklgui.solvers.problem import Point, Problem, better
 from mklgui.solvers.solution import Route, Watcher
 
 MAX_ROUNDS = 60
@@ -24,6 +25,7 @@ class Search:
         self.size = len(problem.y)
         self.route: Route = "interior-point"
         self.rounds = 0
+        self.out_of_iterations = False
         count = grams.count
         self.origin = problem.certify(
             np.zeros(self.size), np.full(count, 1 / count), np.zeros((count, self.size))
@@ -51,10 +53,7 @@ class Search:
     def low_rank(self, max_rank: int) -> Point | None:
         self.route = "low-rank"
         problem = self.problem
-        accuracy = 1e-4 * problem.y.std() / (problem.C * np.sqrt(self.size))
-        if problem.loss == "squared":
-            accuracy = self.aim / problem.C
-        factors = factorise(self.grams, accuracy, min(max_rank, 3000))
+        factors = factorise(self.grams, accuracy_for(problem), min(max_rank, 3000))
         if factors is None:
             return None
         rough = interior_point(
@@ -62,6 +61,13 @@ class Search:
         )
         point = problem.certify(rough.dual, rough.weights, self.grams.times(rough.dual))
         return point if problem.loss == "squared" else self.finish(point)
+
+    def clarabel(self, watched: bool) -> Point:
+        self.route = "clarabel"
+        point, self.out_of_iterations = through_clarabel(
+            self.problem, self.grams, self.origin, lambda point: self.watch(point, np.copy), watched
+        )
+        return point
 
     def finish(self, point: Point, give_up: bool = False) -> Point | None:
         """Solve for the rows that are free or misplaced, with the rest held, until none is misplaced."""

@@ -11,7 +11,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.kernels import FittedKernel
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.problem import Point, Problem
-from mklgui.solvers.routes import MAX_ROUNDS, Search
+from mklgui.solvers.routes import Search
 from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
 
 Solver = Literal["auto", Route]
@@ -30,7 +30,7 @@ def solve(
     monitor: Monitor | None = None,
     preview: Preview | None = None,
 ) -> Solution:
-    monitor = monitor or Monitor()
+    watched, monitor = monitor is not None, monitor or Monitor()
     # Centred targets keep the digits of a series that varies little about a large level.
     centre = float(problem.y.min() / 2 + problem.y.max() / 2)
     grams = TrueGrams(kernels, X, monitor.check, averaged=equal_weights)
@@ -69,18 +69,20 @@ def solve(
     # Aiming lower leaves room for the rounding of whoever checks the gap.
     search = Search(replace(problem, y=problem.y - centre), grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
-        point = _follow(search, solver)
+        point = _follow(search, solver, watched)
     record(point)
     if point.gap <= tolerance:
         status = Status.CONVERGED
     else:
-        status = Status.ITERATION_LIMIT if search.rounds >= MAX_ROUNDS else Status.STALLED
+        status = Status.ITERATION_LIMIT if search.out_of_iterations else Status.STALLED
     return solution(point, point.dual, status, len(gaps))
 
 
-def _follow(search: Search, solver: Solver) -> Point:
+def _follow(search: Search, solver: Solver, watched: bool) -> Point:
     if search.origin.gap == 0:
         return search.origin
+    if solver == "clarabel":
+        return search.clarabel(watched)
     if solver == "auto":
         return search.automatic()
     if solver == "working-set" and search.problem.loss == "epsilon":

@@ -1,0 +1,102 @@
+"""The paper's QCQP through cvxpy and Clarabel, as its conic dual, which survives noisy data.
+
+With K_j = F_jᵀF_j it minimises ½ (Σ‖w_j‖)² + Σ loss(y − Σ F_jᵀw_j − b). The coefficients are the multipliers
+of the residuals, and each kernel's weight grows with ‖w_j‖.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.solvers.problem import Problem
+
+_ACCURACY = 1e-10
+
+
+@dataclass(frozen=True)
+class ConicAnswer:
+    dual: Floats
+    weights: Floats
+    residuals: Floats
+    out_of_iterations: bool
+
+
+def solve_conic(
+    problem: Problem, factors: list[Floats], report: Callable[[float], None]
+) -> ConicAnswer | None:
+    """Clarabel's last iterate, or None if it has none. `report` gets Clarabel's own gap, and may raise."""
+    import clarabel
+    import cvxpy
+
+    cp: Any = cvxpy
+    count, p = len(factors), problem.p
+    parts = [cp.Variable(len(factor)) for factor in factors]
+    # Residuals as variables of their own put the dense factors in the problem once, not twice.
+    residuals = cp.Variable(len(problem.y))
+    fit = residuals + np.concatenate(factors).T @ cp.hstack(parts) + cp.Variable() == problem.y
+    if count == 1:
+        size = cp.sum_squares(parts[0])
+    elif p == 1:
+        size = cp.square(sum(cp.norm(part) for part in parts))
+    else:
+        lengths = cp.hstack([cp.norm(part) for part in parts])
+        size = count ** (1 - 1 / p) * cp.square(cp.pnorm(lengths, 2 * p / (p + 1)))
+    if problem.loss == "squared":
+        loss, tube = cp.sum_squares(residuals) / 2, []
+    else:
+        beyond = cp.Variable(len(problem.y), nonneg=True)
+        loss = cp.sum(beyond)
+        tube = [residuals <= problem.epsilon + beyond, -residuals <= problem.epsilon + beyond]
+    program = cp.Problem(cp.Minimize(size / 2 + problem.C * loss), [fit, *tube])
+
+    # cvxpy's own `solve` can neither show iterations nor be stopped, so Clarabel is built by hand.
+    from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver_cones
+    from scipy import sparse
+
+    with warnings.catch_warnings(action="ignore"):
+        data, chain, inverse = program.get_problem_data(cp.CLARABEL, solver_opts={})
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    settings.max_threads = 1
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _ACCURACY
+    import os
+
+    for k, v in eval(os.environ.get("CL", "{}")).items():
+        setattr(settings, k, v)
+    cones = dims_to_solver_cones(data["dims"])
+    quadratic = sparse.triu(data["P"], format="csc")
+    solver = clarabel.DefaultSolver(quadratic, data["c"], data["A"], data["b"], cones, settings)
+    interruptions: list[BaseException] = []
+
+    def should_stop(info: Any) -> bool:
+        try:
+            report(min(float(info.gap_rel), 1.0))
+        except BaseException as interruption:
+            interruptions.append(interruption)
+        return bool(interruptions)
+
+    solver.set_termination_callback(should_stop)
+    answer = solver.solve()
+    if interruptions:
+        raise interruptions[0]
+    # Whatever Clarabel calls its last iterate, the certificate will judge it.
+    program.unpack_results(_AsSolved(answer), chain, inverse)
+    weights = np.array([np.linalg.norm(part.value) for part in parts]) ** (2 / (p + 1))
+    dual = -np.asarray(fit.dual_value, float)
+    if not (np.isfinite(dual).all() and np.isfinite(weights).all() and weights.any()):
+        return None
+    return ConicAnswer(dual, weights, residuals.value, str(answer.status) == "MaxIterations")
+
+
+class _AsSolved:
+    status = "Solved"
+
+    def __init__(self, answer: Any) -> None:
+        self._answer = answer
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._answer, name)

@@ -1,0 +1,72 @@
+"""The route through a general solver. It shares no step with the interior-point method, so each checks the other."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from mklgui.solvers import memory
+from mklgui.solvers.conic import ConicAnswer, solve_conic
+from mklgui.solvers.grams import TrueGrams
+from mklgui.solvers.isolation import run_isolated
+from mklgui.solvers.low_rank import accuracy_for, factorise
+from mklgui.solvers.problem import Point, Problem, better
+
+# cvxpy and Clarabel keep several sparse copies of each entry of the factors, and the fill-in between them.
+_BYTES_PER_ENTRY = 400
+# Up to this many entries, neither building Clarabel nor one of its iterations takes long enough to notice.
+_BRIEF = 60_000
+_NEGLIGIBLE_WEIGHT = 1e-9
+
+
+def through_clarabel(
+    problem: Problem, grams: TrueGrams, origin: Point, watch: Callable[[Point], None], watched: bool
+) -> tuple[Point, bool]:
+    """The certified answer, and whether Clarabel ran out of iterations."""
+    size = len(problem.y)
+    max_rank = int(memory.available_bytes() / (_BYTES_PER_ENTRY * size))
+    factors = factorise(grams, accuracy_for(problem), min(max_rank, size * grams.count))
+    if factors is None:
+        raise memory.refusal(f"Clarabel on {size:,} rows", "Choose the automatic solver, or use fewer rows.")
+
+    def report(gap: float) -> None:
+        # Clarabel shows its gap while it runs, but not its iterate.
+        watch(replace(origin, gap=gap))
+
+    work = partial(solve_conic, problem, factors.factors)
+    isolated = watched and factors.features.size > _BRIEF
+    answer = run_isolated(work, report, grams.check) if isolated else work(report)
+    if answer is None:
+        return origin, False
+    dual = problem.feasible_dual(answer.dual)
+    raw = problem.certify(dual, problem.feasible_weights(answer.weights), grams.times(dual))
+    polished = _polish(problem, grams, answer)
+    return polished if polished.gap <= 1e-7 else better(raw, polished), answer.out_of_iterations
+
+
+def _polish(problem: Problem, grams: TrueGrams, answer: ConicAnswer) -> Point:
+    """Keep Clarabel's weights and its choice of support vectors, and put those exactly on the tube's edge.
+
+    Its multipliers alone are neither sparse nor accurate enough: C multiplies their errors in the gap.
+    """
+    negligible = answer.weights < _NEGLIGIBLE_WEIGHT * answer.weights.max()
+    weights = problem.feasible_weights(np.where(negligible & (problem.p == 1), 0, answer.weights))
+    dual = answer.dual
+    if problem.loss == "epsilon":
+        beyond = (np.abs(answer.residuals) - problem.epsilon) * np.abs(dual).max() / problem.y.std()
+        dual = np.where(-beyond > np.abs(dual), 0, dual)
+        dual = np.where(beyond > problem.C - np.abs(dual), np.copysign(problem.C, dual), dual)
+    dual = problem.feasible_dual(dual)
+    point = problem.certify(dual, weights, grams.times(dual))
+    free = np.flatnonzero((dual != 0) & (np.abs(dual) < problem.C))
+    if problem.loss == "squared" or not len(free):
+        return point
+    block = grams.dense(free)
+    solve = block.inverse(weights, 1e-12 * (1 + weights @ block.diagonals))
+    change = solve(point.residuals[free] - problem.epsilon * np.sign(dual[free]))
+    level = solve(np.ones(len(free)))
+    dual = dual.copy()
+    dual[free] += change - level * (change.sum() / level.sum())
+    dual = problem.feasible_dual(dual)
+    return better(point, problem.certify(dual, weights, grams.times(dual)))

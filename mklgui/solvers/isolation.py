@@ -1,0 +1,58 @@
+"""Runs work that cannot be interrupted in a process of its own, where it freezes nothing and can be ended."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from mklgui.core.errors import Refusal
+
+Outcome = TypeVar("Outcome")
+Report = Callable[[float], None]
+
+_POLL_SECONDS = 0.05
+
+
+def run_isolated(work: Callable[[Report], Outcome], report: Report, check: Callable[[], None]) -> Outcome:
+    """`work` must be picklable. Its reports are passed on; if `report` or `check` raises, it is killed."""
+    if multiprocessing.current_process().daemon:
+        return work(report)
+    from loky.backend import get_context
+
+    # loky's processes do not run the user's script again, but a bundle can only spawn.
+    context = get_context("spawn" if getattr(sys, "frozen", False) else "loky")
+    near, far = context.Pipe()
+    process = context.Process(target=_serve, args=(far,), daemon=True)
+    process.start()
+    far.close()
+    try:
+        while True:
+            check()
+            if not near.poll(_POLL_SECONDS):
+                continue
+            kind, content = near.recv()
+            if kind == "ready":
+                near.send(work)
+            elif kind == "report":
+                report(content)
+            elif kind == "error":
+                raise content
+            else:
+                outcome: Outcome = content
+                return outcome
+    except (EOFError, ConnectionError) as error:
+        raise Refusal("The solver's process died, probably for lack of memory.", "solver") from error
+    finally:
+        process.terminate()
+        process.join()
+        near.close()
+
+
+def _serve(connection: Connection) -> None:
+    # The work is sent only now, since sending it blocks the sender until it is read.
+    connection.send(("ready", None))
+    try:
+        connection.send(("outcome", connection.recv()(lambda value: connection.send(("report", value)))))
+    except Exception as error:
+        connection.send(("error", error))
