@@ -1,8 +1,10 @@
 """Series and tables: reading them from files, generating them, and preparing them."""
 
 from mklgui.data.dataset import Column, Dataset
+from mklgui.data.examples import EXAMPLES
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
+from mklgui.data.reading import FILE_SUFFIXES, read_dataset, read_pasted
 from mklgui.data.simulation import SYSTEM_PRESETS, Simulation
 from mklgui.data.summary import summarise
 from mklgui.data.system import System
@@ -21,6 +23,8 @@ from mklgui.data.systems import (
 from mklgui.data.time_axis import CalendarAxis, StepAxis, TimeAxis
 
 __all__ = [
+    "EXAMPLES",
+    "FILE_SUFFIXES",
     "SYSTEMS",
     "SYSTEM_PRESETS",
     "Ambiguous",
@@ -44,5 +48,7 @@ __all__ = [
     "System",
     "TimeAxis",
     "Transform",
+    "read_dataset",
+    "read_pasted",
     "summarise",
 ]

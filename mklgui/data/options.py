@@ -51,7 +51,7 @@ class ReadOptions(Spec):
         "",
         "Missing",
         "The marks that stand for a missing value, separated by semicolons, such as -1;off. "
-        "With none, even numbers such as -999 count as values.",
+        "With none, even -999 is a value; with all, any cell that is not a number is missing.",
     )
     separator: Literal["auto", "comma", "semicolon", "tab", "bar", "space", "none"] = setting(
         "auto",

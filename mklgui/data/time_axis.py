@@ -31,13 +31,10 @@ def exact_span(seconds: float) -> str:
     for unit in ("day", "hour", "min"):
         if seconds % SECONDS_IN[unit] == 0:
             return quantity(seconds / SECONDS_IN[unit], unit)
-    for unit in ("s", "ms", "µs", "ns", "ps"):
-        amount = round(seconds / SECONDS_IN[unit], 9)
-        if amount >= 1 and (unit in ("ns", "ps") or seconds >= 1 or amount.is_integer()):
-            return quantity(amount, unit)
-        if seconds >= 1e-4 and unit == "ms":
-            break
-    return quantity(seconds, "s")
+    if seconds >= 1e-4:
+        return quantity(seconds, "s")
+    unit = next((unit for unit in ("µs", "ns") if seconds >= SECONDS_IN[unit]), "ps")
+    return quantity(seconds / SECONDS_IN[unit], unit)
 
 
 def rough_span(seconds: float) -> str:
@@ -154,10 +151,7 @@ class CalendarAxis(Spec):
     def duration(self, steps: float) -> str:
         if self.period == "business day":
             return quantity(steps * self.step, self.period, 3)
-        seconds = steps * self._mean_seconds
-        if self._mean_seconds <= seconds < 2 * self._mean_seconds:
-            return self.step_text if steps == 1 else rough_span(seconds)
-        return rough_span(seconds)
+        return self.step_text if steps == 1 else rough_span(steps * self._mean_seconds)
 
 
 TimeAxis = Annotated[StepAxis | CalendarAxis, Field(discriminator="type")]

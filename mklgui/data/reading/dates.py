@@ -1,0 +1,191 @@
+"""Dates and times of day, however they are spelled, as seconds since 1970."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mklgui.core.arrays import Floats, Integers
+from mklgui.core.errors import Refusal
+from mklgui.data.reading.cells import WEEKDAY
+from mklgui.data.reading.record import Reading, quoted
+from mklgui.data.reading.words import MONTH_NUMBERS
+from mklgui.data.time_axis import DAY
+
+_CHUNK = 100_000
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?|\d{8}T\d+Z?")
+_DAY_AND_HOUR = re.compile(r"(.*?)[ T_,]*(\d{1,4})")
+_AFTER_THE_HOUR = re.compile(
+    r"(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,:](?P<fraction>\d+))? ?(?:(?P<half>[ap])\.?m\.?)? ?"
+    r"(?P<zone>z|[a-z]{3,4})? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
+    re.I,
+)
+_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2}
+_ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ANY_ORDER = ("%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %b")
+_ANY_ORDER_SHORT = ("%d %b %y", "%b %d %y", "%b %y", "%G w %V %u")
+_ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
+_ORDER_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+
+
+class Moments(NamedTuple):
+    wall: Floats
+    """What the clock showed, in seconds since 1970; or since midnight, with no date. NaN if unreadable."""
+    offsets: Floats
+    """Seconds ahead of UTC, and NaN where no zone is given."""
+    dated: bool
+
+
+def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
+    if (plain := _read_plain_iso(cells, reading)) is not None:
+        return plain
+    # Long series repeat each side of the first colon many times, so each distinct side is parsed once.
+    heads: dict[str, int] = {}
+    tails: dict[str, int] = {}
+    head_of, tail_of = np.empty((2, len(cells)), np.int64)
+    for start in range(0, len(cells), _CHUNK):
+        reading.monitor.report("Reading the dates", start / len(cells))
+        parts = [_split_at_hour(cell) for cell in cells[start : start + _CHUNK]]
+        head_of[start : start + _CHUNK] = [heads.setdefault(head, len(heads)) for head, _ in parts]
+        tail_of[start : start + _CHUNK] = [tails.setdefault(tail, len(tails)) for _, tail in parts]
+    days: dict[str, int] = {}
+    day_of, hours = np.empty(len(heads), np.int64), np.zeros(len(heads))
+    for index, head in enumerate(heads):
+        if head.endswith(":") and (found := _DAY_AND_HOUR.fullmatch(head[:-1])):
+            head, hours[index] = found[1], int(found[2])
+        day_of[index] = days.setdefault(head, len(days))
+    seconds, half, offsets, scale = np.array([_read_tail(tail, reading) for tail in tails]).T[:, tail_of]
+    hours = np.where(np.isnan(half), hours[head_of], hours[head_of] % 12 + half)
+    clock = (hours * 3600 + seconds) * scale
+    if np.count_nonzero(day_of[head_of] == days.get("", -1)) > len(cells) / 2:
+        return Moments(np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets, False)
+    return Moments(_read_days(list(days), reading)[day_of[head_of]] + clock, offsets, True)
+
+
+def _split_at_hour(cell: str) -> tuple[str, str]:
+    after = cell.find(":") + 1
+    return (cell[:after], cell[after:]) if after else (cell, "")
+
+
+def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:
+    if not _PLAIN_ISO.fullmatch(cells[0]):
+        return None
+    wall, zones = np.empty(len(cells)), set()
+    for start in range(0, len(cells), _CHUNK):
+        reading.monitor.report("Reading the dates", start / len(cells))
+        try:
+            stamps = pd.to_datetime(cells[start : start + _CHUNK], format="ISO8601", cache=False)
+        except ValueError:
+            return None
+        zones.add(str(stamps.tz))
+        wall[start : start + _CHUNK] = _seconds(stamps.tz_localize(None))
+    if zones not in ({"None"}, {"UTC"}):
+        return None
+    return Moments(wall, np.full(len(cells), 0.0 if "UTC" in zones else np.nan), True)
+
+
+def _seconds(stamps: pd.DatetimeIndex) -> Floats:
+    return np.asarray((stamps.to_numpy().astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+
+
+def _read_tail(tail: str, reading: Reading) -> tuple[float, float, float, float]:
+    """Seconds past the hour; 0 for a.m. and 12 for p.m.; the zone's offset; and a factor for the clock."""
+    reading.monitor.check()
+    found = _AFTER_THE_HOUR.fullmatch(tail)
+    if not found:
+        return np.nan if tail else 0.0, np.nan, np.nan, 1.0
+    offset = 3600.0 * _ZONE_HOURS.get((found["zone"] or "").lower(), np.nan)
+    if found["sign"]:
+        offset = float(f"{found['sign']}60") * (60 * int(found["hours"]) + int(found["minutes"] or 0))
+    half = {"a": 0.0, "p": 12.0}.get((found["half"] or "").lower(), np.nan)
+    fraction = float(f"0.{found['fraction'] or 0}")
+    if found["fraction"] and not found["second"]:
+        # A stopwatch's 12:34.5 is minutes and seconds.
+        return 60 * (int(found["minute"]) + fraction), half, offset, 1 / 60
+    return 60 * int(found["minute"]) + int(found["second"] or 0) + fraction, half, offset, 1.0
+
+
+def _read_days(spellings: Sequence[str], reading: Reading) -> Floats:
+    """Midnight on each of the distinct days, which are in the order of the file."""
+    texts = np.array([_simplified(spelling) for spelling in spellings], object)
+    certain = _try_formats(texts, (*_ANY_ORDER, *_ANY_ORDER_SHORT))
+    open_rows = np.flatnonzero(np.isnan(certain))
+    wanted = reading.options.date_order
+    readings = {}
+    for order, formats in _ORDERS.items():
+        reading.monitor.check()
+        readings[order] = certain.copy()
+        readings[order][open_rows] = _try_formats(texts[open_rows], formats)
+    parsed = {order: np.count_nonzero(~np.isnan(days)) for order, days in readings.items()}
+    best = [order for order in readings if parsed[order] == max(parsed.values())]
+    if wanted != "auto" and wanted not in best:
+        example = spellings[int(np.argmax(np.isnan(readings[wanted]) & ~np.isnan(readings[best[0]])))]
+        raise Refusal(f"The date {quoted(example)} is not {_ORDER_WORDS[wanted]}.", "date_order")
+    if max(parsed.values()) == len(spellings) - len(open_rows):
+        return certain
+    example = spellings[open_rows[len(open_rows) // 2]]
+    order = wanted if wanted != "auto" else _choose_order({o: readings[o] for o in best}, example, reading)
+    reading.found["date_order"] = order
+    return readings[order]
+
+
+def _choose_order(readings: dict[str, Floats], example: str, reading: Reading) -> str:
+    first = next(iter(readings))
+    if all(np.array_equal(days, readings[first], equal_nan=True) for days in readings.values()):
+        return first
+    spreads = {order: _unevenness(days) for order, days in readings.items()}
+    even = [order for order, spread in spreads.items() if spread <= 5]
+    if len(even) != 1:
+        raise reading.ask(
+            f"The order of day and month in dates such as {quoted(example)} is not certain.",
+            "date_order",
+            readings,
+        )
+    reading.note(f"Dates were read as {_ORDER_WORDS[even[0]]}, the only order that spaces them evenly.")
+    return even[0]
+
+
+def _unevenness(days: Floats) -> float:
+    """The longest step as a multiple of the usual one; infinite if the days are out of order."""
+    steps = np.diff(days[~np.isnan(days)])
+    if not len(steps) or not (usual := np.median(steps)) or (steps / usual).min() < 0:
+        return np.inf
+    return float((steps / usual).max())
+
+
+def _simplified(spelling: str) -> str:
+    """Numbers and English month names, separated by spaces."""
+    text = re.sub(f"^{WEEKDAY}", "", spelling.casefold())
+    if quarter := re.search(r"q([1-4])", text):
+        year = re.sub(r"\D", "", text.replace(quarter[0], ""))
+        return f"{year} {3 * int(quarter[1]) - 2}"
+    words = [w for w in re.findall(r"\d+|[^\W\d_年月日]+", text) if w not in ("st", "nd", "rd", "th", "m")]
+    if "w" in words:
+        return " ".join([*words, "1"])
+    return " ".join(_MONTH_NAMES[MONTH_NUMBERS[w] - 1] if w in MONTH_NUMBERS else w for w in words)
+
+
+def _try_formats(texts: NDArray[Any], formats: Sequence[str]) -> Floats:
+    days = np.full(len(texts), np.nan)
+    for form in formats:
+        rows: Integers = np.flatnonzero(np.isnan(days))
+        if not len(rows):
+            break
+        stamps = pd.to_datetime(texts[rows], format=form, errors="coerce")
+        if "%y" in form:
+            # Measurements are seldom from the future, so '49 is 1949.
+            stamps = stamps.where(stamps.year <= date.today().year + 5, stamps - pd.DateOffset(years=100))
+        days[rows] = _seconds(stamps)
+    return days
+
+
+def from_parts(year: Floats, month: Floats | float = 1.0, day: Floats | float = 1.0) -> Floats:
+    """Midnight on each day. NaN where a part is missing."""
+    months = (year - 1970) * 12 + month - 1
+    firsts = np.nan_to_num(months).astype(np.int64).astype("M8[M]").astype("M8[s]").astype(np.int64)
+    return np.where(np.isnan(months), np.nan, firsts + (day - 1) * DAY)

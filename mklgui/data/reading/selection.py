@@ -1,0 +1,66 @@
+"""Which column is the series. Unlikely ones are ruled out, and the user chooses among the rest."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from mklgui.core.errors import Refusal
+from mklgui.data.reading.record import Reading, listed, quoted
+from mklgui.data.reading.table import Field, whole_numbers
+from mklgui.data.reading.time_columns import rises_steadily
+from mklgui.data.reading.words import AUXILIARY_WORDS, TARGET_WORDS, names_time, words_of
+
+_ROWS_JUDGED = 20_000
+
+
+def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
+    """`fields` leaves out the time."""
+    numeric = [each for each in fields if each.numeric and each.filled().any()]
+    if not numeric:
+        raise Refusal(f"{reading.name} has no column of numbers besides the time.", "time")
+    fullest = max(each.filled().sum() for each in numeric)
+    unlikely: tuple[Callable[[Field], bool], ...] = (
+        _is_constant,
+        lambda each: rises_steadily(each.cells, 0.1) or (names_time(each.name) and _is_monotonic(each)),
+        lambda each: bool(AUXILIARY_WORDS.intersection(words_of(each.name))),
+        lambda each: each.filled().sum() < 0.1 * fullest,
+        _holds_codes,
+        lambda each: each is numeric[0] and not each.named and _is_monotonic(each),
+    )
+    likely = numeric
+    for is_unlikely in unlikely:
+        if len(likely) > 1:
+            likely = [each for each in likely if not is_unlikely(each)] or likely
+    likely = _responses(likely) or likely
+    if len(likely) > 1 and reading.options.layout != "table":
+        cause = f"{len(likely)} columns could be the series."
+        raise reading.ask(cause, "column", [each.name if each.named else str(each.number) for each in likely])
+    if others := [quoted(each.name) for each in numeric if each is not likely[-1]]:
+        reading.note(f"Chose the column {quoted(likely[-1].name)}. The file also has {listed(others)}.")
+    return likely[-1]
+
+
+def _responses(fields: Sequence[Field]) -> list[Field]:
+    """The columns named as the quantity of interest, such as "target", or y beside x1 and x2."""
+    names = {each.name.casefold(): each for each in fields}
+    inputs = [name for name in names if name != "y"]
+    numbered = all(re.fullmatch(r"x_?\d+", name) for name in inputs)
+    if "y" in names and (numbered or (inputs == ["x"] and _is_monotonic(names["x"]))):
+        return [names["y"]]
+    return [each for each in fields if "".join(words_of(each.name)) in TARGET_WORDS]
+
+
+def _is_constant(column: Field) -> bool:
+    values = column.present()
+    return bool(values.min() == values.max())
+
+
+def _is_monotonic(column: Field) -> bool:
+    steps = np.diff(column.present())
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _holds_codes(column: Field) -> bool:
+    values = column.present()[:_ROWS_JUDGED]
+    return whole_numbers(values) and len(np.unique(values)) <= min(6, len(values) / 5)

@@ -1,0 +1,122 @@
+"""What lies inside the block of data without being data: repeated headers, totals, instrument settings."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mklgui.core.arrays import Integers
+from mklgui.core.errors import Refusal
+from mklgui.data.reading.block import Shape
+from mklgui.data.reading.body import Body
+from mklgui.data.reading.cells import Kind, is_missing
+from mklgui.data.reading.record import Reading, counted
+from mklgui.data.reading.table import Field, Mask, Table
+from mklgui.data.reading.words import SUMMARY_LABEL
+
+_SETTINGS_ROWS = 40
+
+
+def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading) -> Table:
+    if body.blank_lines:
+        reading.note(
+            f"Skipped {counted(len(body.blank_lines), 'blank ' + reading.place)} inside the data "
+            f"({reading.places(body.blank_lines)})."
+        )
+    reading.skip(body.comment_lines, "comments inside the data")
+    stray = _text_rows(table, shape)
+    if stray.any():
+        reading.skip(table.lines[stray], "text inside the data")
+        table = table.take(~stray)
+    if reading.options.last_line is None:
+        table = _without_totals(table, reading)
+    if len(overlong := _among(body.overlong_lines, table.lines)):
+        raise Refusal(
+            f"There are more numbers than columns on {reading.places(overlong)}. "
+            "The separator may also stand inside a number or a text there.",
+            "separator",
+        )
+    if len(short := _among(body.short_lines, table.lines[:-1])) and len(body.columns) == shape.width:
+        reading.note(f"Cells are lacking on {reading.places(short)}. They were taken to be the last ones.")
+    return table
+
+
+def _among(wanted: list[int], lines: Integers) -> Integers:
+    return lines[np.isin(lines, wanted)]
+
+
+def _text_rows(table: Table, shape: Shape) -> Mask:
+    main = [table.fields[index] for index in shape.value_columns]
+    numeric = [each for each in main if each.numeric]
+    if len(table.fields) == 1:
+        # Here any other text is a spoilt value, which keeps its place.
+        return _rows_at(
+            table, [n for each in numeric for n, cell in each.unreadable.items() if cell == each.name]
+        )
+    first = table.fields[0]
+    if shape.kinds[0] is Kind.EMPTY and 1 in shape.value_columns:
+        # The data leave the first column empty, and a further block of settings does not.
+        return _rows_at(table, list(first.unreadable)) if first.numeric else _labels_settings(first)
+    no_values = np.logical_and.reduce([~each.filled() for each in numeric] or [np.zeros(len(table), bool)])
+    if not no_values.any():
+        return no_values
+    if first.numeric:
+        return no_values & _rows_at(
+            table, [n for n, cell in first.unreadable.items() if not is_missing(cell)]
+        )
+    # A label or a date with no values is a gap; a heading, or a remark where a date belongs, is not.
+    dated = first.kind is Kind.DATE
+    for row in np.flatnonzero(no_values):
+        cell = first.cells[row]
+        no_values[row] = cell == first.name or (dated and cell != "" and not any(map(str.isdigit, cell)))
+    return np.asarray(no_values)
+
+
+def _labels_settings(first: Field) -> Mask:
+    labelled = first.filled()
+    return labelled & any(cell.startswith("***") for cell in first.cells[labelled])
+
+
+def _rows_at(table: Table, lines: list[int]) -> Mask:
+    return np.isin(table.lines, lines)
+
+
+def _without_totals(table: Table, reading: Reading) -> Table:
+    end = len(table)
+    while end > max(2, len(table) - 10) and _is_summary(table.take(slice(end))):
+        end -= 1
+    reading.skip(table.lines[end:], "a total or a summary of the rows above")
+    return table.take(slice(end))
+
+
+def _is_summary(table: Table) -> bool:
+    """Whether the last row is labelled as a summary, or is the sum of the others in every column."""
+    for each in table.fields:
+        label = each.unreadable.get(int(table.lines[-1]), "") if each.numeric else each.cells[-1]
+        if SUMMARY_LABEL.match(label) and (each.numeric or label not in each.cells[-500:-1]):
+            return True
+    filled = [each for each in table.fields if each.filled()[-1]]
+    return len(table) > 8 and bool(filled) and all(each.numeric and _ends_in_sum(each) for each in filled)
+
+
+def _ends_in_sum(column: Field) -> bool:
+    last, others = column.cells[-1], np.nan_to_num(column.cells[:-1])
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(abs(last) > 2 * np.abs(others).max() and abs(others.sum() - last) <= 1e-9 * abs(last))
+
+
+def without_side_settings(table: Table, reading: Reading) -> Table:
+    """Oscilloscopes list their settings in the first columns, beside the first samples."""
+    filled = [each for each in table.fields if each.filled().any() or each.unreadable]
+    if len(filled) < 3 or len(table) <= _SETTINGS_ROWS or filled[0].numeric or filled[0].named:
+        return replace(table, fields=filled)
+    side = [each for each in filled[:3] if not each.named and not each.filled()[_SETTINGS_ROWS:].any()]
+    if len(side) < 2 or side[0] is not filled[0]:
+        return replace(table, fields=filled)
+    reading.note(
+        f"Columns {side[0].number} to {side[-1].number} hold settings. The rows beside them are data."
+    )
+    settings = [list(line.cells) for line in reading.preview if line.role == "data"][:_SETTINGS_ROWS]
+    fields = [each for each in filled if each not in side]
+    return replace(
+        table, fields=fields, remarks=[*table.remarks, *(row[: side[-1].number] for row in settings)]
+    )

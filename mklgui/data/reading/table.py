@@ -1,0 +1,104 @@
+"""A file's columns as they stand, before any of them is taken for time or for a series."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mklgui.core.arrays import Floats, Integers
+from mklgui.core.errors import Refusal
+from mklgui.data.reading.cells import Kind
+from mklgui.data.reading.record import listed, quoted
+from mklgui.data.reading.words import BRACKETED, words_of
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    number: int
+    """The column's place in the file, from 1."""
+    name: str
+    kind: Kind
+    cells: NDArray[Any]
+    """Floats for a NUMBER field, and strings for the others."""
+    units: tuple[str, ...] = ("",)
+    """More than one where the cells carry units that differ."""
+    unreadable: dict[int, str] = field(default_factory=dict)
+    """The cells of a NUMBER field that hold something else, by line."""
+
+    @property
+    def named(self) -> bool:
+        return self.name != f"column {self.number}"
+
+    @property
+    def unit(self) -> str:
+        return self.units[0]
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind is Kind.NUMBER
+
+    def filled(self) -> Mask:
+        return np.asarray(~np.isnan(self.cells) if self.numeric else self.cells != "")
+
+    def present(self) -> Floats:
+        return self.cells[self.filled()]
+
+    def levels(self) -> tuple[Integers, list[str]]:
+        """Each row's position among the distinct values, in order of appearance; and those values."""
+        positions: dict[Any, int] = {}
+        cells = np.nan_to_num(self.cells, nan=np.inf) if self.numeric else self.cells
+        codes = np.fromiter((positions.setdefault(cell, len(positions)) for cell in cells), np.int64)
+        return codes, [f"{value:.15g}" if self.numeric else value for value in positions]
+
+
+@dataclass(frozen=True)
+class Table:
+    fields: Sequence[Field]
+    lines: Integers
+    """Where each row stood in the file, from 1."""
+    remarks: Sequence[Sequence[str]] = ()
+    """The cells of the lines around the data, which may give the time step or the missing-value mark."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Integers | Mask | slice) -> "Table":
+        fields = [replace(each, cells=each.cells[rows]) for each in self.fields]
+        return replace(self, fields=fields, lines=self.lines[rows])
+
+    def without(self, numbers: Sequence[int]) -> "Table":
+        return replace(self, fields=[each for each in self.fields if each.number not in numbers])
+
+    def find(self, wanted: str, setting: str) -> Field:
+        """A field by its name, by its number, or by its name in another case or without its unit."""
+        words = words_of(wanted)
+        for matches in (
+            [each for each in self.fields if each.name == wanted],
+            [each for each in self.fields if str(each.number) == wanted.strip()],
+            [each for each in self.fields if words and words_of(each.name) == words],
+            [each for each in self.fields if words and words_of(BRACKETED.sub("", each.name)) == words],
+        ):
+            if len(matches) == 1:
+                return matches[0]
+        known = listed([f"{quoted(each.name)} ({each.number})" for each in self.fields])
+        raise Refusal(f"There is no column {quoted(wanted)} with values in it. There are {known}.", setting)
+
+
+def distinct_names(headings: Sequence[str], width: int) -> list[str]:
+    """A name for each column, made from its number where it has none or shares one."""
+    names = [" ".join("".join(c if c.isprintable() else " " for c in each).split()) for each in headings]
+    names += [""] * (width - len(names))
+    counts = Counter(names)
+    return [
+        f"column {number}" if not name else name if counts[name] == 1 else f"{name} (column {number})"
+        for number, name in enumerate(names, 1)
+    ]
+
+
+def whole_numbers(values: Floats, low: float = -np.inf, high: float = np.inf) -> bool:
+    return len(values) > 0 and low <= values.min() and values.max() <= high and not (values % 1).any()

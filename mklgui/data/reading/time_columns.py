@@ -1,0 +1,185 @@
+"""Which columns, if any, hold the time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.data.reading.cells import Kind
+from mklgui.data.reading.dates import Moments, from_parts, read_moments
+from mklgui.data.reading.record import Reading, quoted
+from mklgui.data.reading.table import Field, Table, whole_numbers
+from mklgui.data.reading.time_parts import times_from_parts, with_hours
+from mklgui.data.reading.times import Times, stated_unit
+from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, DATE_WORDS, names_time, time_unit, words_of
+from mklgui.data.time_axis import DAY
+
+_SPREADSHEET_DAYS_AT_1970 = 25569
+_MATLAB_DAYS_AT_1970 = 719529
+
+
+def find_times(table: Table, series: Field | None, reading: Reading) -> Times | None:
+    """`series` is the column that the user asked for, which is therefore not the time."""
+    wanted = reading.options.time.strip()
+    reading.offers["time"] = ("none", *(each.name for each in table.fields))
+    if wanted.casefold() == "none":
+        return None
+    if wanted:
+        names = [wanted] if any(each.name == wanted for each in table.fields) else wanted.split(",")
+        fields = [table.find(name, "time") for name in names]
+        times = next(_dated(fields, reading), None)
+        if times is None and len(fields) == 1 and fields[0].numeric:
+            times = _from_numbers(fields[0], table)
+        if times is None:
+            raise Refusal(f"{quoted(wanted)} does not hold times that can be read.", "time")
+        return times
+    fields = [each for each in table.fields if each is not series]
+    if series is None and sum(each.numeric for each in fields) == 1:
+        fields = [each for each in fields if not each.numeric]
+    best = None
+    for candidates in _dated(fields, reading), _numbered(fields, table):
+        for times in candidates:
+            if best is None or times.distinct_share() > 1.1 * best.distinct_share():
+                best = times
+            if best.distinct_share() > 0.9:
+                return best
+    return best if best and np.nanmax(best.values) > np.nanmin(best.values) else None
+
+
+def _dated(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
+    stamped = [each for each in fields if each.kind is Kind.DATE][:3]
+    clocks = [each for each in stamped if ":" in each.present()[0][:5]]
+    for each in stamped:
+        if each not in clocks:
+            moments = read_moments(each.cells, reading)
+            if not np.isnan(moments.wall).all():
+                yield _completed(moments, each.name, (each.number,), fields, clocks, reading)
+    if parts := times_from_parts(fields):
+        yield _completed(_unzoned(parts.values), parts.name, parts.columns, fields, clocks, reading)
+    for each in fields:
+        if each.numeric and (names_time(each.name) or each is fields[0]) and (seconds := _packed_dates(each)):
+            reading.note(f"The numbers in {quoted(each.name)} were read as {seconds[1]}.")
+            yield _completed(_unzoned(seconds[0]), each.name, (each.number,), fields, clocks, reading)
+    for each in clocks:
+        seconds_of_day = read_moments(each.cells, reading).wall
+        if not np.isnan(seconds_of_day).all():
+            yield Times(_past_midnight(seconds_of_day), each.name, (each.number,))
+
+
+def _unzoned(seconds: Floats) -> Moments:
+    return Moments(seconds, np.full(len(seconds), np.nan), True)
+
+
+def _completed(
+    moments: Moments,
+    name: str,
+    columns: tuple[int, ...],
+    fields: Sequence[Field],
+    clocks: Sequence[Field],
+    reading: Reading,
+) -> Times:
+    """Dates, with the time of day from other columns, on the clock of the latest row's zone."""
+    wall, offsets, _ = moments
+    times = Times(wall, name, columns, is_date=True)
+    if not np.nansum(wall % DAY):
+        if clocks:
+            clock, offsets, _ = read_moments(clocks[0].cells, reading)
+            times = replace(times, values=wall + clock, columns=(*columns, clocks[0].number))
+        elif times.distinct_share() < 0.6:
+            times = with_hours(times, fields)
+    latest = offsets[np.argmax(np.nan_to_num(times.values, nan=-np.inf))]
+    if not abs(latest) < DAY:
+        return times
+    shifts = np.nan_to_num(latest - offsets)
+    # Daily values stay at their local hour when the clocks change.
+    if shifts.any() and len(np.unique(np.nan_to_num(times.values % DAY, nan=times.values[0] % DAY))) > 1:
+        reading.note("The offset from UTC changes. Times are given with the offset of the latest row.")
+        times = replace(times, values=times.values + shifts)
+    return replace(times, utc_offset=round(latest / 60))
+
+
+def _past_midnight(seconds: Floats) -> Floats:
+    """Times of day with no date, counted on through each midnight, in whichever direction they run."""
+    known = ~np.isnan(seconds)
+    if np.nanmax(seconds) <= DAY:
+        seconds[known] = np.unwrap(seconds[known], period=DAY)
+    return seconds
+
+
+def _packed_dates(column: Field) -> tuple[Floats, str] | None:
+    """Dates written as one number, and a name for the way they are written."""
+    values, present = column.cells, column.present()
+    if len(present) < 2:
+        return None
+    words = set(words_of(column.name))
+    low, high, says_date = present.min(), present.max(), bool(words & DATE_WORDS - {"day", "month", "period"})
+    if not names_time(column.name) and not rises_steadily(values):
+        return None
+    for digits in (6, 8, 10, 12, 14):
+        if whole_numbers(present, 1600 * 10 ** (digits - 4), 2200 * 10 ** (digits - 4)):
+            year, rest = divmod(values * 10.0 ** (14 - digits), 1e10)
+            month, day, hour, minute, second = (rest // 10**power % 100 for power in (8, 6, 4, 2, 0))
+            day = day + (digits == 6)
+            if not np.any((month < 1) | (month > 12) | (day < 1) | (day > 31) | (hour > 24) | (minute > 59)):
+                seconds = from_parts(year, month, day) + 3600 * hour + 60 * minute + second
+                return seconds, f"dates in the form {'YYYYMMDDhhmmss'[:digits]}"
+    for unit, scale in ("seconds", 1.0), ("milliseconds", 1e3), ("microseconds", 1e6), ("nanoseconds", 1e9):
+        if 6e8 * scale < low and high < 2.5e9 * scale and names_time(column.name) | (not column.named):
+            return values / scale, f"{unit} since 1970, UTC"
+    if says_date and low > 10_000 and high < 80_000:
+        return np.round((values - _SPREADSHEET_DAYS_AT_1970) * DAY, 3), "a spreadsheet's date numbers"
+    if (says_date or "datenum" in words) and low > 650_000 and high < 800_000:
+        return np.round((values - _MATLAB_DAYS_AT_1970) * DAY, 3), "MATLAB's date numbers"
+    per_year = 1 / np.median(np.abs(np.diff(present))) if rises_steadily(values, 0.15) else 0
+    is_year = time_unit(column.name) == "year" or says_date or words <= {"time"} or not column.named
+    if is_year and low > 1500 and high < 2200 and (11 < per_year < 13 or per_year == 4):
+        return from_parts(values // 1, np.floor(values % 1 * 12 + 0.05) + 1), "years and fractions of a year"
+    return None
+
+
+def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
+    numeric = [each for each in fields if each.numeric and 2 * each.filled().sum() > len(table)]
+    for each in numeric:
+        if (names_time(each.name) or each.unit in ("s", "ms", "us", "ns")) and _runs_one_way(each.cells):
+            yield _from_numbers(each, table)
+    # With no such name, only an evenly rising column at the left is time; an index may come before it.
+    leading = [each for each in numeric[:2] if "id" not in words_of(each.name)]
+    is_leading = bool(leading) and leading[0] is next(each for each in table.fields if each.numeric)
+    if is_leading and rises_steadily(leading[0].cells):
+        times = _from_numbers(leading[0], table)
+        more_series = sum(each.numeric for each in table.fields) > 2
+        if times.counts_rows and len(leading) > 1 and more_series and rises_steadily(leading[1].cells):
+            times = _from_numbers(leading[1], table)
+        yield times
+
+
+def _from_numbers(column: Field, table: Table) -> Times:
+    present = column.present()
+    unit = time_unit(column.unit) or time_unit(column.name) or time_unit(stated_unit(table.remarks, "x"))
+    if not unit and not column.named and whole_numbers(present, 1500, 2100):
+        unit = "year"
+    is_index = set(words_of(column.name)) <= COUNTER_WORDS or not column.named or column.unit == "Sequence"
+    counts_rows = (
+        is_index and not unit and whole_numbers(present) and np.median(np.abs(np.diff(present))) == 1
+    )
+    name = (BRACKETED.sub("", column.name).strip() if unit else column.name) if column.named else "time"
+    return Times(column.cells, name or "time", (column.number,), unit=unit, counts_rows=bool(counts_rows))
+
+
+def rises_steadily(values: Floats, tolerance: float = 0.02) -> bool:
+    """Whether nearly all the steps are the same, upwards or downwards, with none of zero."""
+    steps = np.diff(values[~np.isnan(values)][:20_000])
+    if len(steps) < 2 or not (usual := np.median(steps)):
+        return False
+    return bool(np.mean(np.abs(steps - usual) <= tolerance * abs(usual)) >= 0.8)
+
+
+def _runs_one_way(values: Floats) -> bool:
+    """Whether a column with a name like "time" behaves like time, even if its rows have been shuffled."""
+    start = values[~np.isnan(values)][:20_000]
+    steps = np.diff(start)
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    is_shuffled = len(np.unique(start)) == len(start) and rises_steadily(np.sort(values))
+    return bool(max(rises, falls) > 4 * min(rises, falls)) or is_shuffled

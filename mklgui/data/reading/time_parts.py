@@ -1,0 +1,127 @@
+"""Dates whose year, month, day and hour stand in columns of their own."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.data.reading.cells import Kind
+from mklgui.data.reading.dates import from_parts
+from mklgui.data.reading.table import Field, whole_numbers
+from mklgui.data.reading.times import Times
+from mklgui.data.reading.words import MONTH_NUMBERS, TIME_PARTS, words_of
+from mklgui.data.time_axis import DAY
+
+_RANGES = {"year": (0, 9999), "quarter": (1, 4), "month": (1, 12), "day of year": (1, 366), "week": (1, 53)}
+_RANGES |= {"day": (1, 31), "hour": (0, 24), "minute": (0, 59), "second": (0, 60)}
+_CLOCK_PARTS = {"hour": 3600, "minute": 60, "second": 1}
+
+
+def times_from_parts(fields: Sequence[Field]) -> Times | None:
+    parts = _named_parts(fields)
+    if "year" not in parts or len(parts) < 2:
+        parts = _parts_by_place(fields)
+    if "year" not in parts or not parts.keys() & {"quarter", "month", "day of year", "week"}:
+        return None
+    values = {part: _numbers(each) for part, each in parts.items()}
+    # A table made for the eye gives each year once.
+    given = ~np.isnan(values["year"])
+    year = values["year"][np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))]
+    year = np.where(year < 100, year + np.where(year < 40, 2000, 1900), year)
+    if "month" in values:
+        seconds = from_parts(year, values["month"], values.get("day", 1.0))
+    elif "day of year" in values:
+        seconds = from_parts(year, 1.0, values["day of year"])
+    elif "week" in values:
+        # The first ISO week is the one that holds 4 January, and 1970 began on a Thursday.
+        fourth = from_parts(year, 1.0, 4.0) / DAY
+        seconds = (fourth - (fourth + 3) % 7 + 7 * (values["week"] - 1)) * DAY
+    else:
+        seconds = from_parts(year, 3 * values["quarter"] - 2)
+    times = Times(
+        seconds, "date", tuple(parts[part].number for part in parts if part not in _CLOCK_PARTS), True
+    )
+    return _with_clock(times, parts) if parts.keys() & {"day", "day of year"} else times
+
+
+def with_hours(times: Times, fields: Sequence[Field]) -> Times:
+    """Add the time of day from columns of hours and minutes, or from one such as 1430."""
+    others = [each for each in fields if each.number not in times.columns]
+    if "hour" in (parts := _named_parts(others)):
+        return _with_clock(times, parts)
+    for each in others:
+        named = each.numeric and {"time", "hhmm", "hour"}.intersection(words_of(each.name))
+        if (
+            named
+            and whole_numbers(values := each.present(), 0, 2400)
+            and values.max() >= 100 > 40 + (values % 100).max()
+        ):
+            seconds = times.values + each.cells // 100 * 3600 + each.cells % 100 * 60
+            return Times(seconds, times.name, (*times.columns, each.number), True)
+    return times
+
+
+def _with_clock(times: Times, parts: dict[str, Field]) -> Times:
+    for part, size in _CLOCK_PARTS.items():
+        if part not in parts:
+            break
+        seconds = times.values + size * parts[part].cells
+        times = Times(seconds, times.name, (*times.columns, parts[part].number), True)
+    return times
+
+
+def _named_parts(fields: Sequence[Field]) -> dict[str, Field]:
+    parts: dict[str, Field] = {}
+    for each in fields:
+        name = "".join(words_of(re.sub(r"\(.*", "", each.name)))
+        for part, spellings in TIME_PARTS.items():
+            # "MM" is the month the first time and the minute the second.
+            if part not in parts and name in spellings.split() and _could_be(each, part):
+                parts[part] = each
+                break
+    return parts
+
+
+def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
+    """A column of years, and after it as many unnamed parts as it takes to tell the rows apart."""
+    for index, first in enumerate(fields[:3]):
+        if first.numeric and whole_numbers(first.present(), 1500, 2200):
+            parts, key = {"year": first}, first.cells[:5000]
+            for part, each in zip(("month", "day", *_CLOCK_PARTS), fields[index + 1 :], strict=False):
+                if part == "month" and not _could_be(each, part):
+                    part = "day of year"
+                if np.mean(np.diff(key) == 0) < 0.3 or not _could_be(each, part):
+                    break
+                key = key * 400 + _numbers(each)[:5000]
+                if np.mean(np.diff(key) * np.sign(key[-1] - key[0]) >= 0) < 0.95:
+                    break
+                is_quarter = (
+                    part == "month"
+                    and set(np.unique(_numbers(each))) == {1, 2, 3, 4}
+                    and np.ptp(first.present()) > 0
+                )
+                parts["quarter" if is_quarter else part] = each
+            return parts
+    return {}
+
+
+def _could_be(column: Field, part: str) -> bool:
+    if column.kind is Kind.DATE or (not column.numeric and part not in ("month", "quarter")):
+        return False
+    values = _numbers(column)
+    present = values[~np.isnan(values)]
+    enough = part == "year" or len(present) > 0.9 * len(values)
+    return enough and whole_numbers(np.floor(present) if part == "second" else present, *_RANGES[part])
+
+
+def _numbers(column: Field) -> Floats:
+    """Month names, and labels such as Q3 or M07, as numbers."""
+    if column.numeric:
+        return column.cells
+    codes, labels = column.levels()
+    keys = [label.casefold().rstrip(".") for label in labels]
+    numbers = [
+        MONTH_NUMBERS.get(k) or (int(k[1:]) if re.fullmatch(r"[qm]\d\d?", k) else np.nan) for k in keys
+    ]
+    return np.array(numbers, np.float64)[codes]
