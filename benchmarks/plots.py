@@ -76,9 +76,14 @@ def panning(area, values):
     canvas = area.top.canvas
     ours = dragging(canvas, lambda: canvas.drawn.view[0])
     plot = plain_plot(canvas.size())
-    curve = plot.plot(values, autoDownsample=True, downsampleMethod="peak", autoDownsampleFactor=1)
+    curve = pg.PlotDataItem(
+        np.arange(float(len(values))), values, autoDownsampleFactor=1, skipFiniteCheck=True
+    )
+    plot.addItem(curve)
+    # Adding the curve resets these two, so they come after.
+    curve.setDownsampling(auto=True, method="peak")
     curve.setClipToView(True)
-    curve.setSkipFiniteCheck(True)
+    plot.setXRange(0, len(values))
     plot.setAutoVisible(y=True)
     plot.setMouseEnabled(y=False)
     QApplication.processEvents()
@@ -95,6 +100,8 @@ def turning(area, data, enlarged):
     points = area.space.trajectory.observed
     assert len(points) == MOST_POINTS
     ours = dragging(area.space.canvas, lambda: area.space.pose)
+    if area.space.trajectory.jumps:
+        return ours, None
     plot, curve = plain_plot(area.space.canvas.size()), pg.PlotCurveItem(skipFiniteCheck=True)
     plot.addItem(curve)
     plot.getPlotItem().showAxes(False)
@@ -124,7 +131,7 @@ def main():
         "Pan 1,000,000 points of a random walk": lambda area: panning(area, noise.cumsum()),
         "Turn 100,000 points of Lorenz": lambda area: turning(area, lorenz, False),
         "The same, enlarged": lambda area: turning(area, lorenz, True),
-        "Turn 100,000 points of noise, enlarged": lambda area: turning(area, Dataset.from_array(noise), True),
+        "Turn 100,000 dots of noise, enlarged": lambda area: turning(area, Dataset.from_array(noise), True),
         "Show a new draft in all five plots": drafts,
     }
     rows = []

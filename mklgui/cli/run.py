@@ -9,7 +9,7 @@ from mklgui.cli.output import print_notes, progress_bar, start_qt_without_displa
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Result, Run, Session, default_name, load_session, run
-from mklgui.gui.export import write_folder
+from mklgui.gui.export.folder import make_folder, write_folder
 
 
 def rerun(
@@ -18,10 +18,8 @@ def rerun(
 ) -> None:
     """Rerun a session, and write its tables, figures and report. It needs no display."""
     saved = load_session(session)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Refusal(f"Could not make the folder {out}: {error.strerror}.") from error
+    # A folder that cannot be made is better known before the runs than after.
+    make_folder(out)
     start_qt_without_display()
     with progress_bar() as monitor:
         runs = _repeat(saved, monitor)

@@ -10,8 +10,7 @@ import numpy as np
 
 from mklgui import __version__
 from mklgui.core.spec import Spec, settings_of
-from mklgui.data import Dataset, FileOrigin, ReadOptions, Simulation
-from mklgui.data.examples import EXAMPLES
+from mklgui.data import EXAMPLES, Dataset, FileOrigin, ReadOptions, Simulation
 from mklgui.experiments import Experiment, Result, SeriesResult, SeriesTask, measures
 from mklgui.kernels import Kernel
 

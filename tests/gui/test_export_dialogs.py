@@ -112,3 +112,22 @@ def test_with_no_run_the_menu_says_what_to_do(desk):
     desk.session = Session(experiment=desk.session.experiment)
     desk.choose("Forecast")
     assert "Press Run" in desk.area.findChild(ErrorBox).text()
+
+
+def test_closing_the_dialog_does_not_lose_a_save(desk, tmp_path):
+    desk.choose("Predictions")
+    dialog = desk.area.findChild(TableDialog)
+    desk.answer = tmp_path / "predictions.xlsx"
+    dialog.save_button.click()
+    dialog.reject()
+    assert dialog.isVisible()
+    desk.settle()
+    assert desk.answer.exists()
+
+
+def test_everything_goes_into_a_new_folder(desk, tmp_path, monkeypatch):
+    (tmp_path / "lorenz-1").mkdir()
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    desk.choose("Everything")
+    assert not list((tmp_path / "lorenz-1").iterdir())
+    assert (tmp_path / "lorenz-2" / "shares.svg").exists()

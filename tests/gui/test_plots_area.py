@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from mklgui.data import Dataset, Henon, Simulation, StepAxis
+from mklgui.data import Dataset, Henon, Preparation, Simulation, StepAxis
 from mklgui.experiments import Experiment, Pairs, Run, SeriesTask, TableTask, run
 from mklgui.gui import theme
 from mklgui.gui.plots import Bars, Line, PlotArea, Points
@@ -235,3 +235,32 @@ def test_the_forecast_of_a_long_series_is_in_view(area):
     assert (high - 30_000) / (high - low) > 0.25
     area.top.stretches["all"].click()
     assert area.top.canvas.drawn.view[0] == (0, high)
+    assert area.panels[1].chart.shows_data(area.panels[1].chart.fit_x())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "values", [[1.0], [3.0] * 9, [np.nan] * 9, [1e300, -1e300] * 5, [1e-300, 3e-300] * 5]
+)
+def test_odd_series_can_be_looked_at(area, values):
+    area.show_data(Experiment.on(Dataset.from_array(values)))
+    area.grab()
+    assert area.top.canvas.drawn.x_ticks
+    assert area.top.canvas.drawn.y_ticks
+
+
+def test_a_crop_that_leaves_nothing_is_explained(area, lorenz):
+    experiment = lorenz.result.experiment
+    area.show_data(experiment.replace(task=experiment.task.replace(preparation=Preparation(first=999))))
+    assert "only 400" in area.top.chart.message
+
+
+def test_a_right_click_opens_the_plots_own_menu(area, lorenz):
+    area.show_runs([lorenz])
+    viewport, point = area.top.canvas.viewport(), QPoint(200, 50)
+    QApplication.sendEvent(
+        viewport, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, viewport.mapToGlobal(point))
+    )
+    menu = QApplication.activePopupWidget()
+    assert menu.actions()[-1].text() == "&Export figure…"
+    menu.close()

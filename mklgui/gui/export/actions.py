@@ -12,10 +12,11 @@ from mklgui.experiments import Result, Run, Session
 from mklgui.gui.errors import show_error
 from mklgui.gui.export.figure import Figure
 from mklgui.gui.export.figure_dialog import FigureDialog, remembered_options
+from mklgui.gui.export.folder import write_folder
 from mklgui.gui.export.formats import as_image
 from mklgui.gui.export.report import REPORT_FORMATS, write_report
 from mklgui.gui.export.table_dialog import TableDialog, as_text
-from mklgui.gui.export.tasks import Task, ask_where
+from mklgui.gui.export.tasks import Task, ask_where, new_folder
 from mklgui.gui.plots import Chart, PlotArea
 from mklgui.gui.state.edits import selected_runs
 from mklgui.publishing import (
@@ -79,6 +80,7 @@ class ExportActions(QObject):
             self._action("Kernel &weights…", partial(self.table, weights_table, self._all)),
             self._separator(),
             self._action("&Report…", self.report, "Ctrl+Shift+E"),
+            self._action("E&verything, into a folder…", self.everything),
             self._action(
                 "Copy &methods paragraph", partial(self.copy, methods_paragraph, "methods paragraph")
             ),
@@ -102,6 +104,12 @@ class ExportActions(QObject):
         if path := ask_where(self._window, "Export report", stem, REPORT_FORMATS):
             write = partial(write_report, runs, charts, path)
             Task(self._window, "Writing the report…", write, lambda _: self.said.emit(f"Saved {path.name}."))
+
+    def everything(self) -> None:
+        runs, shown = self._all(), self._shown()
+        if folder := new_folder(self._window, "Export everything", shown[-1].result.experiment.data.name):
+            write = partial(write_folder, runs, shown, folder)
+            Task(self._window, "Writing the files…", write, lambda _: self.said.emit(f"Saved into {folder}."))
 
     def copy(self, write: Callable[[Result], str], what: str) -> None:
         run = self._shown()[-1]

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mklgui.gui.export.tasks import FORMAT_NAMES, ask_where
+from mklgui.gui.export.tasks import FORMAT_NAMES, Task, ask_where
 from mklgui.gui.widgets import Note, describe
 from mklgui.publishing.text import one_line
 
@@ -69,7 +69,7 @@ class ExportDialog(QDialog):
         self.side.setContentsMargins(0, 0, 0, 0)
         self.side.addWidget(heading)
         self.side.addWidget(self.ticks, 1)
-        self.middle, bottom = QHBoxLayout(spacing=12), QHBoxLayout()
+        self.middle, bottom = QHBoxLayout(), QHBoxLayout()
         self.middle.addWidget(side)
         bottom.addWidget(self.note, 1)
         bottom.addStretch()
@@ -89,6 +89,14 @@ class ExportDialog(QDialog):
             self.focusWidget(), QPushButton
         ):
             super().keyPressEvent(event)
+
+    def done(self, result: int) -> None:
+        """Closing would silently cancel a save that is under way, so that is brought into view instead."""
+        unfinished = [task for task in self.findChildren(Task) if task.job.running and not task.wasCanceled()]
+        if unfinished:
+            unfinished[0].show()
+        else:
+            super().done(result)
 
     def ask_path(self, stem: str) -> Path | None:
         others = (self.format.itemData(index) for index in range(self.format.count()))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Run
 from mklgui.gui.export.figure import Figure
@@ -26,11 +27,19 @@ from mklgui.publishing.text import distinct, for_file_name
 _Writer = Callable[[Path, Monitor], None]
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"Could not make the folder {folder}: {error.strerror}.") from error
+
+
 def write_folder(
     runs: Sequence[Run], shown: Sequence[Run], folder: Path, monitor: Monitor | None = None
 ) -> list[Path]:
     """The tables cover `runs`, and the figures overlay `shown`. Returns the files written."""
     monitor = monitor or Monitor()
+    make_folder(folder)
     files = {folder / name: write for name, write in _files(runs, shown)}
     for number, (path, write) in enumerate(files.items()):
         monitor.report(f"Writing {path.name}", number / len(files))

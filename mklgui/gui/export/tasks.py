@@ -1,6 +1,7 @@
 """Asking where to save, and doing the saving off the window's thread."""
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,16 @@ def ask_where(parent: QWidget, title: str, stem: str, suffixes: Iterable[str]) -
     return path
 
 
+def new_folder(parent: QWidget, title: str, stem: str) -> Path | None:
+    """A name that is free inside a folder that the user picks, so that none of their files is replaced."""
+    if not (chosen := QFileDialog.getExistingDirectory(parent, title, str(last_folder()))):
+        return None
+    names = (Path(chosen, f"{for_file_name(stem)}-{number}") for number in count(1))
+    folder = next(name for name in names if not name.exists())
+    remember_folder(folder)
+    return folder
+
+
 def _may_replace(parent: QWidget, path: Path) -> bool:
     answer = QMessageBox.question(
         parent, "mklgui", f"There is already a {path.suffix} file of that name. Replace it?"
@@ -61,7 +72,7 @@ class Task(QProgressDialog):
         self.setWindowTitle("mklgui")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._done = done
-        job = Job(work, self)
+        self.job = job = Job(work, self)
         job.progressed.connect(self._show_progress)
         job.succeeded.connect(self._finish)
         job.failed.connect(self._fail)

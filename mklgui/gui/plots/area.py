@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
+from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, Run
 from mklgui.gui.errors import explain
 from mklgui.gui.plots.chart import Chart, Span
@@ -53,7 +54,12 @@ class PlotArea(QWidget):
 
     def show_data(self, experiment: Experiment) -> None:
         """The series or the table, before any run."""
-        self._show(Subject(experiment, chosen=self._column))
+        try:
+            self._show(Subject(experiment, chosen=self._column))
+        except Refusal as refusal:
+            self.subject = None
+            for panel in self.panels:
+                panel.explain(str(refusal) if panel is self.top else "There are no rows to show.")
 
     def show_runs(self, runs: Sequence[Run]) -> None:
         """Overlay one or more runs. The last one's data sets the axes."""

@@ -3,8 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from mklgui.gui import theme
@@ -15,6 +23,7 @@ from mklgui.gui.plots.style import Style
 from mklgui.gui.widgets import ElidedLabel, ToolButton, menu_text, tooltip
 
 _FEWEST_LEGEND_ROWS = 2
+_TABBING = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 _MOUSE_HELP = (
     "Drag to pan and scroll to zoom; or use the arrow keys, plus and minus. Double-click or 0 resets."
 )
@@ -69,7 +78,9 @@ class Plot(QWidget):
     def __init__(self, title: str = "", message: str = "", parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.chart = Chart(title)
+        self._keyboard_is_here = False
         self.canvas = Canvas()
+        self.canvas.installEventFilter(self)
         self.canvas.setAccessibleDescription(_MOUSE_HELP)
         self.canvas.clicked.connect(self.clicked)
         self.canvas.zoomed.connect(self._offer_reset)
@@ -78,11 +89,12 @@ class Plot(QWidget):
         self.legend.toggled.connect(self._draw)
         self._reset = ToolButton(f"Reset zoom\n{_MOUSE_HELP}", self.reset_zoom, icon="fit")
         self._reset.setAccessibleName("Reset zoom")
-        self.header = QHBoxLayout(spacing=0)
+        self.header = QHBoxLayout()
         self.header.addWidget(self.title, 1)
         self.header.addWidget(self._reset)
         self.header.addStrut(20)
-        self.body = QVBoxLayout(self, spacing=0)
+        self.body = QVBoxLayout(self)
+        self.body.setSpacing(0)
         self.body.setContentsMargins(6, 3, 4, 3)
         self.body.addLayout(self.header)
         self.body.addWidget(self.legend)
@@ -136,11 +148,17 @@ class Plot(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu().popup(event.globalPos())
 
+    def eventFilter(self, canvas: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent):
+            self._keyboard_is_here = event.gotFocus() and event.reason() in _TABBING
+            self.update()
+        return False
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.border))
+            painter.setPen(QColor(colours.accent if self._keyboard_is_here else colours.border))
             painter.setBrush(QColor(colours.surface))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
 

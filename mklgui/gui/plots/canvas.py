@@ -71,8 +71,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.handle.setCursor(Qt.CursorShape.SplitHCursor)
         self.handle.sigPositionChangeFinished.connect(self._drop_rule)
         self.box.addItem(self.handle, ignoreBounds=True)
-        self.readout = QLabel(self, textFormat=Qt.TextFormat.PlainText, visible=False)
+        self.readout = QLabel(self, textFormat=Qt.TextFormat.PlainText)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
         self._restyle()
         theme.changed.connect(self._restyle)
 
@@ -123,6 +124,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         if event is not None:
             self.redraw()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The menu takes the right button's release, so pyqtgraph would think it was still down.
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

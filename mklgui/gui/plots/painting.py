@@ -20,6 +20,8 @@ _WIDE_INK, _SMOOTH_INK = 15_000, 250_000
 """On screen, lines longer than these, in pixels, give up their width and then their antialiasing."""
 _PIECE = 30
 """Turning a wide line into pixels takes time quadratic in its length, so it goes in pieces this long."""
+_LONG_PIECE = 2000
+"""Other lines go in pieces too, since Python's other threads wait while Qt draws one."""
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,13 @@ def _line(easel: Easel, line: Line) -> None:
         ink = np.nansum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
         if ink > _WIDE_INK or len(x) > _WIDE_INK / 5:
             pen.setWidth(0)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(ink < _SMOOTH_INK))
+        if ink > _SMOOTH_INK:
+            pen.setColor(easel.style.tint(line))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(pen)
     raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
     wide = easel.style.paper or pen.widthF() * easel.style.detail > 1
-    piece = _PIECE if raster and wide else len(x)
+    piece = _PIECE if raster and wide else _LONG_PIECE
     lone = []
     for stretch in unbroken(x, y):
         if stretch.stop - stretch.start == 1:
@@ -133,7 +137,7 @@ def _points(easel: Easel, points: Points) -> None:
     if len(x) > 1500 and not easel.style.paper:
         easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         easel.painter.setPen(QPen(easel.style.colour(points.colour, points.opacity), points.size / 2))
-        easel.painter.drawPointsNp(x, y)
+        easel.painter.drawPoints(_polygon(x, y))
     else:
         _dots(easel.painter, x, y, easel.style.pen(points, points.size), points.hollow)
 
@@ -175,8 +179,10 @@ def _rule(easel: Easel, rule: Rule) -> None:
     painter.drawLine(QLineF(at, frame.top(), at, frame.bottom()))
     cramped = not rule.label_before and at < frame.right() < at + style.width(label) + 4
     before, after = (label, "") if cramped else (rule.label_before, label)
-    style.write(painter, before, QPointF(at - 4, frame.top() + 1), (1, 0), rule.colour, backed=True)
-    style.write(painter, after, QPointF(at + 4, frame.top() + 1), (0, 0), rule.colour, backed=True)
+    for text, side in (before, -1), (after, 1):
+        if frame.left() <= at + side * (4 + style.width(text)) <= frame.right():
+            corner = QPointF(at + 4 * side, frame.top() + 1)
+            style.write(painter, text, corner, (float(side < 0), 0), rule.colour, backed=True)
 
 
 def _heat_map(easel: Easel, heat: HeatMap) -> None:

@@ -77,6 +77,7 @@ class Panel(Plot):
             f"QTabBar::tab {{ color: {colours.muted}; padding: 2px 0; margin-right: 7px;"
             f"                border: none; border-bottom: 2px solid transparent }}"
             f"QTabBar::tab:hover, QTabBar::tab:selected {{ color: {colours.text} }}"
+            f"QTabBar::tab:selected:focus {{ color: {colours.accent} }}"
             f"QTabBar::tab:selected:!only-one {{ border-color: {colours.accent} }}"
         )
 
@@ -133,17 +134,16 @@ class TrajectoryPanel(Panel):
         self.delayed = ToolButton(help, self.topic_changed.emit, text="Delay")
         self.delayed.setCheckable(True)
         self.header.insertWidget(2, self.delayed)
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
         describe(
             self.slider, "Time", "How far the free run has gone. Watch for where it leaves the true path."
         )
         self.slider.valueChanged.connect(self._slide)
-        self._time = QLabel(
-            alignment=Qt.AlignmentFlag.AlignRight, minimumWidth=56, styleSheet="font-size: 11px"
-        )
+        self._time = QLabel(alignment=Qt.AlignmentFlag.AlignRight)
+        self._time.setStyleSheet("font-size: 11px; min-width: 54px")
         self._time.setProperty("role", "muted")
         self._timeline = QWidget()
-        row = QHBoxLayout(self._timeline, spacing=4)
+        row = QHBoxLayout(self._timeline)
         row.setContentsMargins(2, 0, 2, 0)
         row.addWidget(self.slider, 1)
         row.addWidget(self._time)

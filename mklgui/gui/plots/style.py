@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainte
 
 from mklgui.core.arrays import Floats
 from mklgui.gui import theme
-from mklgui.gui.plots.marks import Colour, Dash, Mark
+from mklgui.gui.plots.marks import Colour, Dash, Line, Mark
 from mklgui.publishing.text import one_line
 
 FONT_PIXELS = 11
@@ -47,8 +47,17 @@ class Style:
         made.setAlphaF(opacity)
         return made
 
+    def tint(self, mark: Mark) -> QColor:
+        """The mark's colour as it looks on the bare page. Unlike transparency, it does not build up."""
+        ink, page = (
+            np.array(each.getRgb()) for each in (self.colour(mark.colour), QColor(self.theme.surface))
+        )
+        return QColor(*np.rint(page + mark.opacity * (ink - page)).astype(int).tolist())
+
     def pen(self, mark: Mark, width: float, dash: Dash = "solid") -> QPen:
         pen = QPen(self.colour(mark.colour, mark.opacity), width)
+        if self.paper and isinstance(mark, Line):
+            pen.setColor(self.tint(mark))
         if self.paper or dash == "dotted":
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)

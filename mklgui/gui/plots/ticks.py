@@ -34,7 +34,7 @@ def ticks(axis: Axis, view: Span, pixels: float, upright: bool) -> Ticks:
     if axis.hidden or not high > low:
         return []
     found: Ticks = []
-    for most in range(max(min(int(pixels / (24 if upright else 40)), 12), 2), 0, -1):
+    for most in range(max(min(int(pixels / (24 if upright else 28)), 12), 2), 0, -1):
         found = [tick for tick in _ticks(axis, low, high, most) if low <= tick[0] <= high]
         if upright or len(found) < 2:
             break

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mklgui.experiments import SeriesResult
-from mklgui.gui.plots.chart import Axis, Chart, time_axis
-from mklgui.gui.plots.charts.series import first_stretch
+from mklgui.gui.plots.chart import Axis, Chart
+from mklgui.gui.plots.charts.series import time_axis_for
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.gui.plots.marks import Bars, Line, Mark, Points, Text
 from mklgui.publishing.text import distinct
@@ -112,6 +112,4 @@ def shares_chart(subject: Subject) -> Chart:
     spaced[:, np.searchsorted(every, rows)] = shares
     x = subject.data.time.positions(every)
     lines = (Line(x, spaced[place], label=name, colour=place, width=1) for place, (name, _) in parts)
-    return Chart(
-        title, time_axis(subject.data.time, first_stretch(subject)), y, tuple(lines), along_time=True
-    )
+    return Chart(title, time_axis_for(subject, x), y, tuple(lines), along_time=True)

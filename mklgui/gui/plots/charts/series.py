@@ -25,8 +25,8 @@ def stretch(subject: Subject, name: Stretch) -> Span:
     end = rows - 1 + (steps if subject.runs else 0)
     first, last = {
         "all": (0, end),
-        "test": (split - max(steps // 3, 20), split + max(steps, 60)),
-        "forecast": (rows - max(2 * steps, 100), end),
+        "test": (split - max(steps // 2, 20), split + max(steps, 30)),
+        "forecast": (rows - max(2 * steps, 60), end),
     }[name]
     low, high = subject.data.time.positions([max(first, 0), max(min(last, end), 1)]).tolist()
     return low, high
@@ -36,11 +36,17 @@ def first_stretch(subject: Subject) -> Span:
     """As much as stays readable: everything, or from a little before the split, or only the forecast."""
     rows = len(subject.data)
     split, steps = subject.task.split(rows), subject.task.forecast_steps(rows)
-    if not subject.runs or rows + steps <= _READABLE_ROWS:
+    if not subject.runs or rows + steps <= min(max(8 * steps, 150), _READABLE_ROWS):
         return stretch(subject, "all")
-    if split < rows <= split + max(3 * steps, _READABLE_ROWS):
+    if split < rows <= split + max(3 * steps, 60):
         return stretch(subject, "test")[0], stretch(subject, "forecast")[1]
     return stretch(subject, "forecast")
+
+
+def time_axis_for(subject: Subject, x: Floats) -> Axis:
+    """The series' first view or, if the times `x` end before it, the start of the test part."""
+    first = first_stretch(subject)
+    return time_axis(subject.data.time, stretch(subject, "test") if len(x) and x[-1] < first[0] else first)
 
 
 def series_chart(subject: Subject) -> Chart:
@@ -146,6 +152,4 @@ def residual_chart(subject: Subject) -> Chart:
                 )
     title = f"{subject.series_runs[0][1].direct.label} residuals"
     y = Axis(subject.label(subject.column, "residual"))
-    return Chart(
-        title, time_axis(subject.data.time, first_stretch(subject)), y, tuple(marks), along_time=True
-    )
+    return Chart(title, time_axis_for(subject, x), y, tuple(marks), along_time=True)

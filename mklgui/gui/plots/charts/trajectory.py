@@ -65,7 +65,13 @@ class Trajectory:
 
     def chart(self, pose: Pose) -> Chart:
         marks = _box(self.names, pose)
-        marks.append(self._trace(Path("", "observed", self.observed), pose, 0.15 if self.paths else 0.6))
+        marks.append(
+            self._trace(
+                Path("", "observed", self.observed),
+                pose,
+                0.6 if not self.paths else 0.35 if self.jumps else 0.22,
+            )
+        )
         for path in self.paths:
             shown = Path(path.label, path.colour, path.points[: pose.steps or self.telling_steps])
             head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
@@ -163,9 +169,9 @@ def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[F
 def _lag(values: Floats) -> tuple[int, bool]:
     """The lag at which the series has lost enough of itself to unfold, and whether one step does that."""
     values = values[np.isfinite(values)][:20_000]
-    if len(values) < 4:
+    if len(values) < 4 or not np.ptp(values):
         return 1, False
-    centred = values - values.mean()
+    centred = (values - values.mean()) / np.ptp(values)
     longest = max(min(len(values) // 20, _LONGEST_LAG), 1)
     lag = next(
         (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.7 * centred @ centred), longest
