@@ -8,7 +8,7 @@ from mklgui.kernels.chebyshev import (
     ModifiedChebyshev,
     OrthogonalChebyshev,
 )
-from mklgui.kernels.classic import Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
+from mklgui.kernels.classic import Cauchy, Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
 from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_matrices
 from mklgui.kernels.inspection import Definiteness, definiteness, shape_curve
 from mklgui.kernels.pairs import Pairs, squared_distances
@@ -19,6 +19,7 @@ __all__ = [
     "MKL_PAPER_SET",
     "PRESETS",
     "AnyKernel",
+    "Cauchy",
     "ChebyshevKernel",
     "Definiteness",
     "FittedKernel",

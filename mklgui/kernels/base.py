@@ -19,7 +19,7 @@ class Kernel(Spec):
     formula: ClassVar[str]
     positive_semidefinite: ClassVar[bool] = True
     bounded_domain: ClassVar[bool] = False
-    """Whether the formula holds only while every input lies strictly between −1 and 1."""
+    """Whether the kernel is meant only for inputs strictly between −1 and 1."""
 
     enabled: bool = True
     widths: tuple[PositiveFloat, ...] | None = None

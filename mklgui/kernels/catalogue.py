@@ -6,13 +6,14 @@ from pydantic import Field
 
 from mklgui.kernels.base import Kernel
 from mklgui.kernels.chebyshev import GeneralizedChebyshev, ModifiedChebyshev, OrthogonalChebyshev
-from mklgui.kernels.classic import Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
+from mklgui.kernels.classic import Cauchy, Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
 
 AnyKernel = Annotated[
     Linear
     | Gaussian
     | Polynomial
     | Matern
+    | Cauchy
     | OrthogonalChebyshev
     | GeneralizedChebyshev
     | ModifiedChebyshev

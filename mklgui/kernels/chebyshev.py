@@ -11,6 +11,8 @@ from mklgui.kernels.pairs import Pairs, squared_lengths
 
 
 class ChebyshevKernel(Kernel):
+    bounded_domain = True
+
     order: int = setting(
         3, "Order", "The highest order, n. Raise it for a more winding fit.", ge=0, le=20, usual=(1, 6)
     )
@@ -46,7 +48,6 @@ class ChebyshevKernel(Kernel):
 class OrthogonalChebyshev(ChebyshevKernel):
     label = "Orthogonal Chebyshev"
     formula = "∏ⱼ Σᵢ Pᵢ(xⱼ) Pᵢ(zⱼ) / √(1 − xⱼzⱼ); the second kind times ∏ⱼ √((1 − xⱼ²)(1 − zⱼ²))"
-    bounded_domain = True
     type: Literal["orthogonal-chebyshev"] = "orthogonal-chebyshev"
 
     def of(self, pairs: Pairs) -> Floats:
@@ -59,7 +60,6 @@ class OrthogonalChebyshev(ChebyshevKernel):
 class GeneralizedChebyshev(ChebyshevKernel):
     label = "Generalised Chebyshev"
     formula = "Σᵢ Pᵢ(x) Pᵢ(z)ᵀ / √(m − ⟨x, z⟩); the second kind times √((m − ‖x‖²)(m − ‖z‖²))"
-    bounded_domain = True
     type: Literal["generalized-chebyshev"] = "generalized-chebyshev"
 
     def of(self, pairs: Pairs) -> Floats:
@@ -83,3 +83,7 @@ class ModifiedChebyshev(ChebyshevKernel):
         values = pairs.dot(self.polynomials)
         values *= decay(pairs.squared_distance, self.gamma)
         return values
+
+    def on(self, pairs: Pairs) -> Floats:
+        """The formula has a value everywhere. Only a fit keeps to the domain, past which it would soar."""
+        return self.of(pairs)

@@ -56,6 +56,18 @@ class Matern(RadialKernel):
         return values
 
 
+class Cauchy(RadialKernel):
+    label = "Cauchy"
+    formula = "1 / (1 + ‖x − z‖² / σ²)"
+    type: Literal["cauchy"] = "cauchy"
+    sigma: float = setting(1.0, "σ", _WIDTH_HELP, gt=0, usual=(0.05, 30), log=True)
+
+    def of_squared_distance(self, d2: Floats) -> Floats:
+        values = d2 * (1 / self.sigma / self.sigma)
+        values += 1
+        return np.reciprocal(values, out=values)
+
+
 class Polynomial(Kernel):
     label = "Polynomial"
     formula = "(γ ⟨x, z⟩ + c)ᵈ"

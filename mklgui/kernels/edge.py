@@ -1,8 +1,8 @@
-"""The rule for points at or beyond the edge of (−1, 1), where two Chebyshev kernels have no value.
+"""The rule for points at or beyond the edge of (−1, 1), the domain of the Chebyshev kernels.
 
-Such a point x is mirrored in c, the nearest point within ±REACH, and takes the features 2φ(c) − φ(2c − x).
-So a fitted function carries on past the edge with the trend it had inside, it stays bounded, and the kernel,
-being still an inner product of features, stays positive semidefinite.
+Such a point x is mirrored in c, where the line from the centre to x crosses ±REACH, and takes the features
+2φ(c) − φ(2c − x). So a fitted function carries on past the edge with the trend it had inside, it stays
+bounded, and the kernel, being still an inner product of features, stays positive semidefinite.
 """
 
 from collections.abc import Callable
@@ -34,6 +34,7 @@ def _stand_ins(X: Floats, edge: float) -> list[tuple[float, Floats]]:
     beyond = outside(X, edge)[:, None]
     if not beyond.any():
         return [(1.0, X)]
-    nearest = np.where(beyond, X.clip(-REACH, REACH), X)
-    mirrored = np.where(beyond, (2 * nearest - X).clip(-REACH, REACH), X)
-    return [(2.0, nearest), (-1.0, mirrored)]
+    # Along the line, a window of a series keeps its shape. The nearest point of the box would flatten it.
+    excess = np.where(beyond, np.abs(X).max(axis=1, keepdims=True) / REACH, 1)
+    crossing = X / excess
+    return [(2.0, crossing), (-1.0, crossing * np.maximum(2 - excess, -1))]

@@ -26,7 +26,7 @@ class FittedKernel(Spec):
     normalization: Normalization = "none"
     scale: float = 1.0
     training_box: StoredFloats | None = None
-    """The centre and half-width of each input, where training points had to be drawn into the domain."""
+    """The centre and half-width of each input's training range, where that range serves as the domain."""
     landmarks: StoredFloats | None = None
     projection: StoredFloats | None = None
     """Takes an indefinite kernel's values at the landmarks to the features of its positive part."""
@@ -55,13 +55,13 @@ class FittedKernel(Spec):
             np.multiply(self._plain(pairs), self.scale, out=out)
 
     def _plain(self, pairs: Pairs) -> Floats:
-        if self.landmarks is not None:
-            return pairs.dot(self._positive_features)
-        if self.training_box is not None:
-            X = self._drawn_in(pairs.X)
-            drawn_in = type(pairs)(X, X if pairs.Z is pairs.X else self._drawn_in(pairs.Z))
-            return continued(self.kernel.of, drawn_in, REACH + _SLACK)
-        return self.kernel.on(pairs)
+        if self.training_box is None:
+            return continued(self.kernel.of, pairs) if self.kernel.bounded_domain else self.kernel.of(pairs)
+        X = self._drawn_in(pairs.X)
+        drawn_in = type(pairs)(X, X if pairs.Z is pairs.X else self._drawn_in(pairs.Z))
+        return continued(
+            self.kernel.of if self.landmarks is None else self._repaired, drawn_in, REACH + _SLACK
+        )
 
     def _plain_diagonal(self, points: Floats) -> Floats:
         return self._plain(MatchedPairs(points, points))
@@ -77,10 +77,13 @@ class FittedKernel(Spec):
         drawn_in: Floats = (points - self.training_box[0]) * (REACH / self.training_box[1])
         return drawn_in
 
-    def _positive_features(self, points: Floats) -> Floats:
-        assert self.landmarks is not None
-        assert self.projection is not None
-        return self.kernel.on(Pairs(points, self.landmarks)) @ self.projection
+    def _repaired(self, drawn_in: Pairs) -> Floats:
+        box, landmarks, projection = self.training_box, self.landmarks, self.projection
+        assert box is not None
+        assert landmarks is not None
+        return drawn_in.dot(
+            lambda X: self.kernel.of(Pairs(box[0] + X * (box[1] / REACH), landmarks)) @ projection
+        )
 
 
 def fit_kernel(kernel: Kernel, X: Floats, normalization: Normalization = "trace") -> FittedKernel:
@@ -114,16 +117,20 @@ def gram_matrices(kernels: Sequence[FittedKernel], X: Floats, Z: Floats | None =
     return matrices
 
 
+def _box(points: Floats) -> Floats:
+    low, high = points.min(axis=0), points.max(axis=0)
+    return np.array([(low + high) / 2, np.where(high > low, (high - low) / 2, 1)])
+
+
 def _draw_in(kernel: Kernel, points: Floats) -> dict[str, Any]:
     count = int(outside(points, 1 - _SLACK).sum())
     if not count:
         return {}
-    low, high = points.min(axis=0), points.max(axis=0)
     note = (
         f"{count} of {len(points)} training points lay at or beyond the edge of the {kernel.label} kernel's "
         f"domain, so it sees each input's training range as ±{REACH}."
     )
-    return {"training_box": [(low + high) / 2, np.where(high > low, (high - low) / 2, 1)], "notes": (note,)}
+    return {"training_box": _box(points), "notes": (note,)}
 
 
 def _repair(kernel: Kernel, points: Floats) -> dict[str, Any]:
@@ -138,4 +145,5 @@ def _repair(kernel: Kernel, points: Floats) -> dict[str, Any]:
         f"alike: its negative eigenvalues, {100 * removed:.2g}% of the spectrum, were set to zero."
     )
     projection = vectors[:, kept] / np.sqrt(values[kept])
-    return {"landmarks": landmarks, "projection": projection, "notes": (note,)}
+    # The features are only pinned down among the training points, so the edge rule takes over beyond them.
+    return {"training_box": _box(points), "landmarks": landmarks, "projection": projection, "notes": (note,)}

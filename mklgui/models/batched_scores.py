@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mklgui.core.arrays import Floats
+from mklgui.core.monitor import Monitor
 from mklgui.kernels import Kernel, Normalization, fit_kernel, gram_matrices
 from mklgui.models.settings import MachineSettings
 from mklgui.solvers.batch import solve_batch
@@ -41,7 +42,7 @@ class BatchedScorer:
         self._held_out = sum(len(fold.y) - fold.training for fold in folds)
         self._grams: dict[_Key, tuple[Floats, ...]] = {}
 
-    def __call__(self, candidates: Sequence[MachineSettings]) -> Floats:
+    def __call__(self, candidates: Sequence[MachineSettings], monitor: Monitor) -> Floats:
         """Each candidate's mean squared error. All must have the same number of kernels."""
         wanted = [[(kernel, c.normalization) for kernel in c.active_kernels] for c in candidates]
         # Keeping the last batch's matrices spares kernels that the search does not change.
@@ -51,6 +52,7 @@ class BatchedScorer:
         chosen = [[known[key] for key in keys] for keys in wanted]
         squares = np.zeros(len(candidates))
         for index, folds in enumerate(self._groups):
+            monitor.check()
             grams = np.array([[stacks[index] for stacks in kernels] for kernels in chosen])
             squares += _squared_errors(candidates, folds, grams.swapaxes(1, 2))
         return squares / self._held_out

@@ -3,17 +3,18 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.errors import Refusal
-from mklgui.core.monitor import Monitor
+from mklgui.core.monitor import Monitor, Progress
 from mklgui.core.spec import Spec
 from mklgui.models.search_space import SearchSpace, Tuning
 from mklgui.models.settings import MachineSettings
 
-Scorer = Callable[[Sequence[MachineSettings]], Floats]
+Scorer = Callable[[Sequence[MachineSettings], Monitor], Floats]
 """The error of each candidate, or infinity for one that could not be fitted."""
 
 # The usual constriction constants, with which a swarm settles without a limit on its speed.
@@ -111,13 +112,16 @@ class _Trials:
         candidates = [self._space.settings(point) for point in points]
         new = [c for c in dict.fromkeys([self._space.start, *candidates]) if c not in self._errors]
         if new:
-            errors = self._score(new)
+            errors = self._score(new, self._monitor.child(partial(self._report_within, len(points))))
             self._errors.update(zip(new, np.where(np.isnan(errors), np.inf, errors).tolist(), strict=True))
         self._asked += len(points)
         self._monitor.report(
             "Tuning", self._asked / self._budget, self.best() if self._monitor.listening else None
         )
         return np.array([self._errors[candidate] for candidate in candidates])
+
+    def _report_within(self, batch: int, progress: Progress) -> None:
+        self._monitor.report("Tuning", (self._asked + batch * (progress.fraction or 0)) / self._budget)
 
     def best(self) -> Tuned:
         errors = np.array(list(self._errors.values()))

@@ -41,20 +41,19 @@ def tune(
     workers = 1 if len(y) < _ROWS_WORTH_WORKERS else None
     one_at_a_time = partial(_held_out_error, X=X, y=y, splits=splits)
     batchable = partial(can_batch, rows=len(y))
-    silent = monitor and monitor.child()
     batched = None
     if batchable(settings.replace(loss="epsilon")):
         batched = BatchedScorer([_scaled_fold(settings, X, y, split) for split in splits])
 
-    def score(candidates: Sequence[MachineSettings]) -> Floats:
+    def score(candidates: Sequence[MachineSettings], watcher: Monitor) -> Floats:
         errors: dict[MachineSettings, float] = {}
         if batched and (together := list(filter(batchable, candidates))):
             # One kernel that overflows spoils the stack, whose trials are then fitted singly.
             with suppress(Refusal):
-                errors.update(zip(together, batched(together), strict=True))
+                errors.update(zip(together, batched(together, watcher), strict=True))
         rest = [candidate for candidate in candidates if candidate not in errors]
         if rest:
-            outcomes = parallel_list(one_at_a_time, rest, silent, workers=workers, scheduler=scheduler)
+            outcomes = parallel_list(one_at_a_time, rest, watcher, workers=workers, scheduler=scheduler)
             errors.update(zip(rest, outcomes, strict=True))
         return np.array([errors[candidate] for candidate in candidates])
 

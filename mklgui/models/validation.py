@@ -168,7 +168,7 @@ def _notes(fits: Sequence[FoldFit]) -> tuple[str, ...]:
     if outside := sum(fit.outside_domain for fit in fits):
         total = sum(len(fit.predicted) for fit in fits)
         notes.append(
-            f"{outside} of {total} held-out points lay outside a Chebyshev kernel's domain, "
+            f"{outside} of {total} held-out points lay outside a kernel's domain, "
             "and were predicted by mirroring the fit at its edge."
         )
     return tuple(notes)

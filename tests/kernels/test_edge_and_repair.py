@@ -1,29 +1,31 @@
 import numpy as np
 import pytest
-from mklgui.models.machine import fit_machine
-from mklgui.models.svr import MKLSVR
 from numpy.testing import assert_allclose
 
 from mklgui.core.errors import Refusal
 from mklgui.kernels import (
     GeneralizedChebyshev,
     Linear,
+    ModifiedChebyshev,
     OrthogonalChebyshev,
     Polynomial,
     Sigmoid,
     fit_kernel,
 )
+from mklgui.models.machine import fit_machine
 from mklgui.models.settings import MachineSettings
+from mklgui.models.svr import MKLSVR
 
-BOUNDED = [family(kind=kind) for family in (OrthogonalChebyshev, GeneralizedChebyshev) for kind in (1, 2)]
+SINGULAR = [family(kind=kind) for family in (OrthogonalChebyshev, GeneralizedChebyshev) for kind in (1, 2)]
+BOUNDED = [*SINGULAR, ModifiedChebyshev(), ModifiedChebyshev(kind=2)]
 each_bounded = pytest.mark.parametrize("kernel", BOUNDED, ids=lambda kernel: kernel.describe())
 
 
-@each_bounded
+@pytest.mark.parametrize("kernel", SINGULAR)
 def test_a_point_beyond_the_edge_is_mirrored(kernel):
     Z = np.array([[0.2, -0.5], [0.7, 0.1]])
-    expected = 2 * kernel([[0.9, 0.3]], Z) - kernel([[0.6, 0.3]], Z)
-    assert_allclose(kernel([[1.2, 0.3]], Z), expected)
+    expected = 2 * kernel([[0.9, 0.3]], Z) - kernel([[0.6, 0.2]], Z)
+    assert_allclose(kernel([[1.2, 0.4]], Z), expected)
     assert np.isfinite(kernel([[1.0, -1.0], [1e300, 0.0]])).all()
     assert kernel.outside_domain([[1.0, 0], [0.999, 0], [0, -7]]) == 2
 
@@ -64,6 +66,14 @@ def test_a_fit_has_no_jump_at_the_edge(kernel):
     assert np.abs(np.diff(values, axis=0)).max() < 0.01
 
 
+@each_bounded
+def test_on_mauna_loa_the_rule_beats_holding_the_highest_training_value(kernel, shared):
+    series = np.loadtxt(shared / "data/field/co2_mm_mlo.txt")[:, 4]
+    X, y = np.lib.stride_tricks.sliding_window_view(series[:-1], 6), series[6:]
+    machine = fit_machine(MachineSettings(kernels=(kernel,)), X[:534:2], y[:534:2])
+    assert np.abs(machine.predict(X[534:]) - y[534:]).mean() < np.abs(y[534:] - y[:534].max()).mean()
+
+
 def test_repair_sets_the_negative_eigenvalues_to_zero_and_says_so():
     X = np.random.default_rng(0).normal(size=(50, 3))
     kernel = Sigmoid(gamma=1, coef0=-0.5)
@@ -72,6 +82,14 @@ def test_repair_sets_the_negative_eigenvalues_to_zero_and_says_so():
     assert values[0] < -1
     assert_allclose(fitted(X), vectors * values.clip(0) @ vectors.T, atol=1e-8)
     assert "repaired" in fitted.notes[0]
+
+
+def test_a_repaired_kernel_is_mirrored_beyond_its_training_range():
+    X = np.linspace(10, 12, 30)[:, None]
+    fitted = fit_kernel(Sigmoid(gamma=0.01, coef0=-1), X)
+    beyond, edge, mirrored = fitted(np.array([[12.5], [12.0], [11.5]]), X)
+    assert_allclose(beyond, 2 * edge - mirrored)
+    assert fitted.outside_domain(X + 0.1) == 2
 
 
 def test_cosine_normalisation_is_equation_8_and_survives_the_origin():

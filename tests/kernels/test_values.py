@@ -10,6 +10,7 @@ from sklearn.gaussian_process import kernels as gp
 from sklearn.metrics import pairwise
 
 from mklgui.kernels import (
+    Cauchy,
     Gaussian,
     GeneralizedChebyshev,
     Linear,
@@ -36,6 +37,7 @@ POLYNOMIALS = {1: special.eval_chebyt, 2: special.eval_chebyu}
         (Linear(), pairwise.linear_kernel(X, Z)),
         (Gaussian(sigma=0.7), gp.RBF(0.7)(X, Z)),
         *((Matern(sigma=0.7, nu=nu), gp.Matern(0.7, nu=nu)(X, Z)) for nu in (0.5, 1.5, 2.5)),
+        (Cauchy(sigma=0.7), gp.RationalQuadratic(0.7 / np.sqrt(2), alpha=1)(X, Z)),
         (Polynomial(degree=4, gamma=0.3, coef0=2), pairwise.polynomial_kernel(X, Z, 4, 0.3, 2)),
         (Sigmoid(gamma=0.3, coef0=-1), pairwise.sigmoid_kernel(X, Z, 0.3, -1)),
         (Wavelet(dilation=0.8), (np.cos(1.75 * (x - z) / 0.8) * np.exp(-((x - z) ** 2) / 1.28)).prod(-1)),

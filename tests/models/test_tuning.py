@@ -17,7 +17,7 @@ START = MachineSettings(kernels=(Gaussian(sigma=5),), C=1)
 ONE_PASS = Validation(folds=4, repeats=1)
 
 
-def bowl(candidates):
+def bowl(candidates, monitor=None):
     """Least at σ = 0.3 and C = 50, with the squared loss."""
     return np.array(
         [
