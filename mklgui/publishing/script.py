@@ -15,6 +15,7 @@ from mklgui.experiments import Experiment, Result, SeriesResult, SeriesTask, mea
 from mklgui.kernels import Kernel
 
 _WIDTH = 100
+_PASTED = "Pasted data"
 _PUBLIC = [f"mklgui.{name}" for name in ("data", "kernels", "models", "dynamics", "experiments")]
 _REPORTED = ("reliable_steps", "direct_rmse", "free_run_rmse", "cv_mse", "cv_scc")
 
@@ -76,7 +77,7 @@ class _Writer:
         if data.name in EXAMPLES and EXAMPLES[data.name]().columns == data.columns:
             self.imports["mklgui.data"].add("EXAMPLES")
             return f"data = EXAMPLES[{data.name!r}]()"
-        if isinstance(origin, FileOrigin) and origin.file_name:
+        if isinstance(origin, FileOrigin) and origin.file_name != _PASTED:
             self.imports["mklgui.data"].add("read_dataset")
             options = [] if origin.options == ReadOptions() else [self.source(origin.options)]
             call = _bracketed("read_dataset(", [repr(origin.file_name), *options], ")")

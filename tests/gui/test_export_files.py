@@ -110,7 +110,7 @@ def test_other_programs_draw_the_vector_files_like_the_png(figure, tmp_path, suf
         "Clipped", Axis(limits=(40, 60)), Axis(limits=(-0.5, 0.5)), (Line(x, np.sin(x), width=3),)
     )
     heat = Chart("Heat", marks=(HeatMap(np.arange(12).reshape(3, 4), label="RMSE"),))
-    figure = Figure([*figure.charts, clipped, heat], figure.options.replace(font_size=6))
+    figure = Figure([*figure.charts, clipped, heat], figure.options.replace(font_size=6, columns=2))
     write_figure(figure, tmp_path / f"figure{suffix}")
     subprocess.run(command, cwd=tmp_path, check=True)
     theirs, ours = grey(QImage(str(tmp_path / "seen.png"))), grey(as_image(figure))

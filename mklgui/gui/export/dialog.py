@@ -61,6 +61,7 @@ class ExportDialog(QDialog):
         self.copy_button = buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole)
         self.save_button = buttons.addButton("&Save…", QDialogButtonBox.ButtonRole.ActionRole)
         self.save_button.setProperty("role", "primary")
+        self.save_button.setDefault(True)
         heading = QLabel(what)
         heading.setProperty("role", "heading")
         side = QWidget()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby, pairwise
 from string import ascii_lowercase
 from typing import Literal
 
@@ -48,9 +49,8 @@ class FigureOptions(Spec):
     resolution: int = setting(
         300, "Resolution (dpi)", "For PNG and the clipboard. Journals ask for 300 to 1200.", ge=50, le=2400
     )
-    columns: int = setting(
-        2, "Panels in a row", "If the panels do not fill the rows, the first are wider.", ge=1, le=6
-    )
+    columns: int = setting(3, "Panels in a row", "The most to put side by side.", ge=1, le=6)
+    wide_series: bool = setting(True, "Wide series", "Give each plot along time a row to itself.")
     colours: Literal["print", "dark"] = setting(
         "print", "Colours", "Print is black on white. Dark suits slides.", labels=("Print", "Dark")
     )
@@ -83,9 +83,18 @@ class Figure:
 
     @property
     def rows(self) -> list[Sequence[Chart]]:
-        across = self.options.columns
-        ends = range(len(self.charts) % across or across, len(self.charts) + 1, across)
-        return [self.charts[max(end - across, 0) : end] for end in ends]
+        """The panels in order, shared out evenly between as few rows as will hold them."""
+        rows: list[Sequence[Chart]] = []
+        for wide, group in groupby(
+            self.charts, lambda chart: self.options.wide_series and chart.x.time is not None
+        ):
+            charts = list(group)
+            count = math.ceil(len(charts) / (1 if wide else self.options.columns))
+            rows += [
+                charts[start:stop]
+                for start, stop in pairwise(len(charts) * k // count for k in range(count + 1))
+            ]
+        return rows
 
     @property
     def millimetres(self) -> QSizeF:

@@ -99,7 +99,7 @@ class FigureDialog(ExportDialog):
         self.say("Copied the figure as an image.")
 
     def _set_width(self, width: float) -> None:
-        self.form.set_spec(self.form.spec.replace(width=width, columns=1 if width < 120 else 2))
+        self.form.set_spec(self.form.spec.replace(width=width, columns=1 if width < 120 else 3))
         self._refresh()
 
     def _refresh(self) -> None:

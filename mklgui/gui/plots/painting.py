@@ -174,7 +174,7 @@ def _rule(easel: Easel, rule: Rule) -> None:
     label = "" if rule.listed else rule.label
     if not rule.vertical:
         painter.drawLine(QLineF(frame.left(), at, frame.right(), at))
-        style.write(painter, label, QPointF(frame.right() - 4, at - 1), (1, 1), rule.colour, backed=True)
+        style.write(painter, label, QPointF(frame.right() - 4, at + 1), (1, 0), rule.colour, backed=True)
         return
     painter.drawLine(QLineF(at, frame.top(), at, frame.bottom()))
     cramped = not rule.label_before and at < frame.right() < at + style.width(label) + 4

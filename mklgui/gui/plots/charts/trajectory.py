@@ -69,7 +69,7 @@ class Trajectory:
             self._trace(
                 Path("", "observed", self.observed),
                 pose,
-                0.6 if not self.paths else 0.35 if self.jumps else 0.22,
+                0.6 if not self.paths else 0.35 if self.jumps else 0.18,
             )
         )
         for path in self.paths:
