@@ -62,7 +62,7 @@ class Kernel(Spec):
                 "Give it one width for each input, or none.",
                 "kernels",
             )
-        return points / self.widths
+        return np.asarray(points / self.widths)
 
     def describe(self) -> str:
         """The name and settings in a few words, such as "Gaussian σ=2.5"."""

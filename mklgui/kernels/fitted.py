@@ -81,6 +81,7 @@ class FittedKernel(Spec):
         box, landmarks, projection = self.training_box, self.landmarks, self.projection
         assert box is not None
         assert landmarks is not None
+        assert projection is not None
         return drawn_in.dot(
             lambda X: self.kernel.of(Pairs(box[0] + X * (box[1] / REACH), landmarks)) @ projection
         )

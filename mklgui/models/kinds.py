@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def compare_kinds(
     scheduler: str | None = None,
 ) -> KindComparison:
     """Each kernel takes its order and γ from `settings` if it is there, and otherwise its defaults."""
-    pairs = []
+    pairs: list[tuple[Any, Any]] = []
     for family in KERNELS:
         if issubclass(family, ChebyshevKernel):
             model = next((k for k in settings.active_kernels if isinstance(k, family)), None) or family()

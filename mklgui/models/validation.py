@@ -98,7 +98,7 @@ def cross_validate(
 
     fit, jobs = partial(_fit_fold, X=X, y=y), list(zip(chosen, splits, strict=True))
     if scheduler is None and len(y) * len(jobs) < _ROWS_WORTH_WORKERS:
-        fits = []
+        fits: list[FoldFit] = []
         for job in jobs:
             monitor.report("Cross-validating", len(fits) / len(jobs))
             fits.append(fit(job, monitor=monitor.child()))

@@ -8,7 +8,7 @@ from mklgui.models.scaling import Scaler
 from mklgui.models.settings import MachineSettings
 
 SIGMAS = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0, 16.0)
-PRICES = 10.0 ** np.arange(1, 12)
+PRICES = np.logspace(1, 11, 11, dtype=np.float64)
 
 
 def tuned_least_squares(X: Floats, y: Floats) -> MachineSettings:

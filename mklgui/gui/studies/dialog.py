@@ -43,7 +43,8 @@ class ResultsDialog(QDialog):
 
         self.run_button = button("Run", "Start the work, or cancel it.", self.start_or_cancel)
         self.run_button.setProperty("role", "primary")
-        self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False, visible=False)
+        self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
+        self.progress.hide()
         describe(self.progress, "Progress", "How much of the work is done.")
         self.message = Note()
         self.table = _table()
@@ -162,7 +163,11 @@ class _RoomyCells(QStyledItemDelegate):
 
 
 def _table() -> QTableWidget:
-    table = QTableWidget(showGrid=False, alternatingRowColors=True, wordWrap=False, tabKeyNavigation=False)
+    table = QTableWidget()
+    table.setShowGrid(False)
+    table.setAlternatingRowColors(True)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
     table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)

@@ -51,7 +51,8 @@ class _StudyDialog(ResultsDialog):
         layout.addWidget(self.table, 1)
         layout.addWidget(self.findings)
         layout.addWidget(self.caption)
-        self.tabs = QTabWidget(accessibleName="Table and figures")
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Table and figures")
         self.tabs.addTab(page, "Table")
         self.figures = [_Figure(columns) for columns in figures.values()]
         for figure, name in zip(self.figures, figures, strict=True):
