@@ -49,10 +49,12 @@ class MainWindow(QMainWindow):
         add_menus(self)
 
         self.document.changed.connect(self._show_title)
-        self.document.replaced.connect(self.notice.hide)
+        for moved_on in (self.document.replaced, self.commands.starting):
+            moved_on.connect(self.notice.hide)
         self.results.shown.connect(self.sidebar.kernels.show_weights)
         self.commands.starting.connect(self.sidebar.clear_problems)
         self.runner.failed.connect(self._show_run_failure)
+        self.runs.refused.connect(self.notice.tell)
         self.files.failed.connect(self._show_load_failure)
         for speaker in (self.files, self.sources, self.exports):
             speaker.said.connect(self.status.say)

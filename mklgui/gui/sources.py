@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import EXAMPLES, SYSTEM_PRESETS, Dataset, FileOrigin, ReadOptions, read_dataset, read_pasted
+from mklgui.experiments import Experiment
 from mklgui.gui import storage
 from mklgui.gui.errors import explain
 from mklgui.gui.notice import Notice
@@ -96,12 +97,20 @@ class Sources(QObject):
 
     def _use(self, source: Path | str | None, data: Dataset) -> None:
         """Earlier runs stay in the table, and Undo brings the earlier data back."""
+        before = self._document.experiment
         self._notice.hide()
-        self._document.revise("change of data", edits.with_data(self._document.experiment, data))
+        # Settings that suit a clean simulation overfit a measured series, so they carry over only on request.
+        self._document.revise("change of data", edits.defaults_for(data))
+        if edits.has_own_model(before):
+            choices = {"Keep my settings": partial(self._carry_over, before)}
+            self._notice.tell("New data starts with the default embedding, kernels and solver.", choices)
         if source is not None and isinstance(data.origin, FileOrigin):
             self._last_read = (source, data.origin)
         if isinstance(source, Path):
             storage.remember_file(source)
+
+    def _carry_over(self, before: Experiment) -> None:
+        self._document.revise("keeping of settings", edits.with_model_of(before, self._document.experiment))
 
     def _refuse(self, source: Path | str | None, error: Exception) -> None:
         if source is not None and isinstance(error, Refusal) and error.setting:

@@ -71,11 +71,6 @@ class Panel(QWidget):
             return self.problem
         return next((form.problem for form, _, _ in self._forms if form.show_problem(refusal)), None)
 
-    def clear_problems(self) -> None:
-        self.problem.say("")
-        for form in self.findChildren(SpecForm):
-            form.clear_problem()
-
     def revise(self, before: Spec, after: Spec, experiment: Experiment, *, finished: bool) -> None:
         """Record that a part changed. By the end of a drag it already has, so its name is kept till then."""
         label = self._drag_label or change_label(before, after)

@@ -19,7 +19,7 @@ from mklgui.gui.panels.run_bar import RunBar
 from mklgui.gui.panels.solver import SolverPanel
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import rule
+from mklgui.gui.widgets import Note, rule
 
 
 class Sidebar(QWidget):
@@ -69,9 +69,9 @@ class Sidebar(QWidget):
             self.run_bar.problem.say(str(refusal))
 
     def clear_problems(self) -> None:
-        self.run_bar.problem.say("")
-        for panel in self._panels:
-            panel.clear_problems()
+        for note in self.findChildren(Note):
+            if note.property("role") == "problem" and note.text():
+                note.say("")
 
     def _scroll_to(self, widget: QWidget) -> None:
         # Its place is known only once the layout has caught up.

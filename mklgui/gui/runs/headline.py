@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from mklgui.experiments import Experiment, Run, SeriesTask
+from mklgui.experiments import Experiment, Result, Run, SeriesResult, SeriesTask
+from mklgui.forecasting import AutoModel
 from mklgui.gui import layouts
 from mklgui.gui.widgets import ElidedLabel, Note, ToolButton, tooltip
 
@@ -18,7 +19,9 @@ class Headline(QWidget):
         font.setPointSizeF(font.pointSizeF() * 1.15)
         self.sentence.setFont(font)
         self.remark = ElidedLabel()
-        self.notes = Note()
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setAccessibleName("Notes")
+        self.notes.setFixedHeight(6 * self.fontMetrics().height())
         self.more = ToolButton(
             "Show or hide all the notes on this result.", self._show_notes, icon="folded", text="Notes"
         )
@@ -43,31 +46,47 @@ class Headline(QWidget):
             advice = "Run fits the kernels on the left. Auto chooses every setting for you."
         else:
             advice = "Run fits the kernels on the left, and scores them by cross-validation."
-        self._say(f"{experiment.data.name} is ready to run.", [advice, *experiment.data.notes])
-        self.more.setText(f"Notes ({len(experiment.data.notes)})")
-        self.more.setVisible(bool(experiment.data.notes))
+        self._say(f"{experiment.data.name} is ready to run.", experiment.data.notes, advice)
 
     def show_runs(self, runs: Sequence[Run], outdated: bool) -> None:
-        run = runs[-1]
-        sentence = run.result.summary or "Fitting…"
-        remarks = ["The settings have changed since this run."] if outdated and len(runs) == 1 else []
+        result = runs[-1].result
         if len(runs) > 1:
-            sentence = f"{run.name}: {sentence}"
-            remarks += [f"{other.name}: {other.result.summary}" for other in runs[-2::-1]]
-        self._say(sentence, [*remarks, *run.result.notes])
+            sentences = [f"{run.name}: {run.result.summary}" for run in runs]
+            notes = [f"{run.name}: {note}" for run in runs for note in run.result.notes]
+            self._say(f"{len(runs)} runs overlaid. {sentences[-1]}", [*sentences[:-1], *notes])
+        else:
+            notes = ["The settings have changed since this run."] * outdated + list(result.notes)
+            self._say(result.summary or "Fitting…", notes, _background(result))
 
-    def _say(self, sentence: str, remarks: Sequence[str]) -> None:
+    def _say(self, sentence: str, notes: Sequence[str], advice: str = "") -> None:
         self.sentence.setText(sentence)
-        self._remarks = remarks
-        self.more.setText(f"Notes ({len(remarks)})")
-        self.more.setVisible(bool(remarks))
+        self._remarks = [*notes, advice] if advice else notes
+        self.more.setText(f"Notes ({len(notes)})")
+        self.more.setVisible(bool(notes))
         self._show_notes()
 
     def _show_notes(self) -> None:
         """Folded, they keep to one line, so that the plots do not jump from one result to the next."""
-        unfolded = self.more.isChecked() and bool(self._remarks)
+        unfolded = self.more.isChecked() and not self.more.isHidden()
         self.more.show_icon("unfolded" if unfolded else "folded")
         self.remark.setText("  ".join(self._remarks))
-        self.remark.setToolTip(tooltip("\n".join(self._remarks)))
+        self.remark.setToolTip(tooltip("\n".join(self._remarks[:6])))
         self.remark.setVisible(not unfolded)
-        self.notes.say("\n".join(self._remarks) if unfolded else "")
+        self.notes.setPlainText("\n".join(self._remarks) if unfolded else "")
+        self.notes.setVisible(unfolded)
+
+
+def _background(result: Result) -> str:
+    """What a newcomer needs in order to make sense of the sentence, or to do better."""
+    if result.draft or not isinstance(result, SeriesResult):
+        return ""
+    parts = []
+    if isinstance(result.predictor, AutoModel):
+        parts.append(f"Auto chose: {result.predictor.description.rstrip('.')}.")
+    if "Lyapunov" in result.summary:
+        parts.append(
+            "In chaos, any error grows about 2.7-fold each Lyapunov time, so no forecast lasts for ever."
+        )
+    if result.experiment.method == "kernels":
+        parts.append("Auto may see further.")
+    return " ".join(parts)

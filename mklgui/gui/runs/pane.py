@@ -1,9 +1,10 @@
 """The runs table, with what can be done to the selected runs."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLabel, QWidget
 
+from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, Result, Run, describe_settings, differences, editable
 from mklgui.gui import layouts
 from mklgui.gui.commands import action
@@ -15,6 +16,8 @@ from mklgui.gui.widgets import ElidedLabel, ToolButton
 
 
 class RunsPane(QWidget):
+    refused = Signal(str)
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -83,7 +86,10 @@ class RunsPane(QWidget):
         self._edit("restoring of settings", self.selected[0].result.experiment.replace(method="kernels"))
 
     def _open_choice(self) -> None:
-        self._edit("opening of a choice", editable(self.selected[0].result))
+        try:
+            self._edit("opening of a choice", editable(self.selected[0].result))
+        except Refusal as refusal:
+            self.refused.emit(str(refusal))
 
     def _edit(self, label: str, experiment: Experiment) -> None:
         self._document.commit(label, self._document.session.replace(experiment=experiment))

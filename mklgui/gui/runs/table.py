@@ -4,14 +4,14 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from mklgui.experiments import MEASURES, Experiment, Run, is_outdated, measures
+from mklgui.experiments import MEASURES, Experiment, Run, SeriesTask, is_outdated, measures
 from mklgui.gui import theme
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import tooltip
 
-NUMBER, NAME, STATE, FIRST_MEASURE = range(4)
-_MOST_NAME_PIXELS = 280
+NUMBER, NAME, DATA, STATE, FIRST_MEASURE = range(5)
+_MOST_COLUMN_PIXELS = 280
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -23,6 +23,7 @@ class RunRow(QTreeWidgetItem):
         found = measures(run.result)
         self.values = [found.get(key) for key in MEASURES]
         self.setFlags(self.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.setText(DATA, _subject(run.result.experiment))
         for column, value in enumerate(self.values, FIRST_MEASURE):
             self.setText(column, _cell(value))
             self.setTextAlignment(column, _RIGHT)
@@ -52,6 +53,12 @@ class RunRow(QTreeWidgetItem):
         value = self.values[column - FIRST_MEASURE] if column >= FIRST_MEASURE else None
         number = self.position if column == NUMBER else value if isinstance(value, int | float) else 0
         return value is None, number, self.text(column).casefold()
+
+
+def _subject(experiment: Experiment) -> str:
+    data, task = experiment.data, experiment.task
+    columns = task.columns if isinstance(task, SeriesTask) else [task.target]
+    return f"{data.name}: {', '.join(columns)}" if len(data.columns) > 1 else data.name
 
 
 def _two_lines(title: str) -> str:
@@ -91,7 +98,7 @@ class RunsTable(QTreeWidget):
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setHeaderLabels(
-            ["#", "Run", "Settings", *(_two_lines(measure.title) for measure in MEASURES.values())]
+            ["#", "Run", "Data", "Settings", *(_two_lines(measure.title) for measure in MEASURES.values())]
         )
         self.headerItem().setToolTip(STATE, "Outdated: the settings in the editor are no longer this run's.")
         for column, measure in enumerate(MEASURES.values(), FIRST_MEASURE):
@@ -149,15 +156,15 @@ class RunsTable(QTreeWidget):
 
     def _fit_columns(self) -> None:
         self.setHeaderHidden(not self.rows)
+        self.setColumnHidden(DATA, len({row.text(DATA) for row in self.rows}) < 2)
         for index, column in enumerate(range(FIRST_MEASURE, self.columnCount())):
             self.setColumnHidden(column, all(row.values[index] is None for row in self.rows))
         # Otherwise every column would keep room for the sorting arrow.
         self.header().setSortIndicatorShown(False)
         for column in range(self.columnCount()):
             self.resizeColumnToContents(column)
-            self.setColumnWidth(column, self.columnWidth(column) + 10)
+            self.setColumnWidth(column, min(self.columnWidth(column) + 10, _MOST_COLUMN_PIXELS))
         self.header().setSortIndicatorShown(True)
-        self.setColumnWidth(NAME, min(self.columnWidth(NAME), _MOST_NAME_PIXELS))
 
     def _show_names(self) -> None:
         with QSignalBlocker(self):

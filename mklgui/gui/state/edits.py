@@ -1,13 +1,25 @@
 """Every change that the window makes, as a function from one immutable value to the next."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import count
 from typing import Any
 
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 from mklgui.data import Dataset, Simulation
-from mklgui.experiments import Experiment, Result, Run, SeriesTask, Session, TableTask, default_name
+from mklgui.experiments import (
+    Experiment,
+    Result,
+    Run,
+    SeriesTask,
+    Session,
+    TableTask,
+    default_experiment,
+    default_name,
+)
+
+_first_launch = cache(default_experiment)
 
 
 def part_at(spec: Spec, path: Sequence[str]) -> Any:
@@ -24,14 +36,21 @@ def with_part(spec: Spec, path: Sequence[str], part: Any) -> Any:
     return spec.replace(**{path[0]: with_part(getattr(spec, path[0]), path[1:], part)})
 
 
-def with_data(experiment: Experiment, data: Dataset) -> Experiment:
-    """The same model on other data. What belonged to the old data, such as its crop, is dropped."""
-    kernels = tuple(kernel.replace(widths=None) for kernel in experiment.machine.kernels)
-    return experiment.replace(
-        data=data,
-        task=SeriesTask(columns=(data.preferred,)),
-        machine=experiment.machine.replace(kernels=kernels),
-    )
+def defaults_for(data: Dataset) -> Experiment:
+    first = _first_launch()
+    return first if data.origin == first.data.origin else Experiment.on(data)
+
+
+def has_own_model(experiment: Experiment) -> bool:
+    """Whether the user has changed anything beyond the data, its columns and its split."""
+    return experiment != defaults_for(experiment.data).replace(task=experiment.task)
+
+
+def with_model_of(other: Experiment, experiment: Experiment) -> Experiment:
+    """The other's settings on these data. Widths are dropped, since they belong to the other's inputs."""
+    kernels = tuple(kernel.replace(widths=None) for kernel in other.machine.kernels)
+    machine = other.machine.replace(kernels=kernels)
+    return other.replace(data=experiment.data, task=experiment.task, machine=machine)
 
 
 def is_simulated(experiment: Experiment) -> bool:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from mklgui.data import EXAMPLES
-from mklgui.experiments import GALLERY, load_session
+from mklgui.experiments import GALLERY, Experiment, load_session
 from mklgui.gui.errors import ErrorBox
 
 Button = QMessageBox.StandardButton
@@ -48,6 +48,18 @@ def test_a_dropped_file_is_copied_and_earlier_runs_stay(user, monthly_csv):
     assert drop.dropAction() == Qt.DropAction.CopyAction
     assert user.document.experiment.task.columns == ("level",)
     assert (len(user.runs), user.document.session.selected) == (1, ())
+
+
+def test_new_data_starts_from_the_defaults_unless_the_settings_are_kept(new_user, monthly_csv):
+    user = new_user(None)
+    user.open(monthly_csv)
+    assert user.document.experiment == Experiment.on(user.document.experiment.data)
+    assert not user.window.notice.isVisible()
+    user.enter(user.sidebar.solver.fit, "C", "7")
+    user.choose("File", "Chaotic system", "Logistic")
+    assert user.machine.C != 7
+    user.window.notice.buttons["Keep my settings"].click()
+    assert (user.machine.C, user.document.experiment.data.name) == (7, "Logistic")
 
 
 def test_pasted_numbers_become_the_data(user):
