@@ -32,6 +32,13 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+def process_context() -> Any:
+    """loky's way of starting processes does not rerun the user's script, but a bundle needs "spawn"."""
+    from loky.backend import get_context
+
+    return get_context("spawn" if getattr(sys, "frozen", False) else "loky")
+
+
 def parallel_map(
     function: Callable[[Item], Outcome],
     items: Iterable[Item],
@@ -135,12 +142,9 @@ def _survive_crashes(
 def _local_pool(workers: int) -> Iterator[Executor]:
     """Each job has a pool to itself, so that cancelling one can kill its workers and harm no other."""
     from loky import ProcessPoolExecutor
-    from loky.backend import get_context
 
-    # loky's own start method does not rerun the user's script in every worker, but a bundle needs "spawn".
-    context = get_context("spawn" if getattr(sys, "frozen", False) else "loky")
     pool = _warm_pools.pop(workers, None) or ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, context=context, env=_ONE_THREAD
+        workers, timeout=_IDLE_SECONDS, context=process_context(), env=_ONE_THREAD
     )
     try:
         yield pool

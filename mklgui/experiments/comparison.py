@@ -1,11 +1,15 @@
 """How a result relates to the settings in the editor."""
 
+from collections import Counter
+
 from mklgui.core.errors import Refusal
 from mklgui.experiments.describe import differences, setting_text
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import Result, SeriesResult
 from mklgui.forecasting import AutoModel, KernelPredictor
 from mklgui.forecasting.kernel_predictor import machine_label
+from mklgui.kernels import PRESETS
+from mklgui.models.settings import MachineSettings
 
 
 def is_outdated(result: Result, experiment: Experiment) -> bool:
@@ -19,9 +23,15 @@ def default_name(result: Result) -> str:
     if result.experiment.method != "kernels":
         return setting_text(result.experiment, "method")
     settings = result.machines[0].settings
-    name = machine_label(settings)
-    if len(settings.active_kernels) == 1:
-        name += f", {settings.active_kernels[0].label}"
+    presets = {kernels: title for title, kernels in PRESETS.items()}
+    kinds = Counter(kernel.label for kernel in settings.active_kernels)
+    if settings.active_kernels == MachineSettings().kernels:
+        name = machine_label(settings)
+    elif len(settings.active_kernels) == 1:
+        name = settings.active_kernels[0].describe()
+    else:
+        counted = (label if count == 1 else f"{count} {label}" for label, count in kinds.items())
+        name = presets.get(settings.active_kernels, " + ".join(counted))
     return f"{name}, tuned" if result.tuned else name
 
 

@@ -18,6 +18,8 @@ from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse
 
 _MOST_ORIGINS = 60
+_FIRST_LOOK = 160
+_LOST = 0.8
 _ROWS_AT_ONCE = 2000
 
 
@@ -110,8 +112,16 @@ class SplitSeries:
 
     def held_out_errors(self, predictor: Predictor, start: int, stop: int, steps: int) -> HeldOutErrors:
         """Free runs from many origins between `start` and `stop`: rows that the predictor has not seen."""
-        observed, prepared = self.observed[:stop], self.prepared[:stop]
         steps = min(steps, stop - start)
+        if steps > 2 * _FIRST_LOOK:
+            errors = self._errors_over(predictor, start, stop, _FIRST_LOOK)
+            # Once runs have lost the series altogether, longer ones would add nothing.
+            if not errors.own.wanders and errors.own.nrmse[-_FIRST_LOOK // 4 :].min() > _LOST:
+                return errors
+        return self._errors_over(predictor, start, stop, steps)
+
+    def _errors_over(self, predictor: Predictor, start: int, stop: int, steps: int) -> HeldOutErrors:
+        observed, prepared = self.observed[:stop], self.prepared[:stop]
         for window in predictor.window, predictor.shortest_window:
             origins = choose_origins(prepared, window, start, steps, most=_MOST_ORIGINS)
             if len(origins):

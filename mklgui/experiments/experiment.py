@@ -97,5 +97,6 @@ class Experiment(Spec):
 
 
 def default_experiment() -> Experiment:
-    """What the first launch shows: Lorenz, ready to run."""
-    return Experiment.on(next(iter(SYSTEM_PRESETS.values())).generate())
+    """What the first launch shows: Lorenz, ready to run. It has no noise, so the tube can be narrow."""
+    lorenz = SYSTEM_PRESETS["Lorenz"].generate()
+    return Experiment.on(lorenz, embedding=Embedding(delay=2), machine=MachineSettings(epsilon=1e-4))

@@ -75,7 +75,7 @@ def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
         )
     if 0 < series.transform.difference < embedding.horizon:
         raise Refusal(
-            f"Undoing the difference {embedding.horizon} steps ahead would use values that are not yet known. "
+            f"Undoing the difference {embedding.horizon} steps on needs values that are not yet known. "
             "Set the horizon to 1, or switch the difference off.",
             "horizon",
         )
@@ -122,7 +122,12 @@ def _draft(experiment: Experiment, series: SplitSeries, predictor: AnyPredictor)
     if isinstance(predictor, AutoModel):
         errors = _own_errors(series, predictor)
         return _with_runs(result, series, min(steps, _MOST_MEASURED_STEPS), errors, errors)
-    return _with_runs(result, series, min(steps, _DRAFT_STEPS), None, None)
+    steps = min(steps, _DRAFT_STEPS, len(series) - series.split)
+    return (
+        result.replace(free_run=series.free_run(predictor, "Free run", series.split, steps, None))
+        if steps
+        else result
+    )
 
 
 def _test(
