@@ -14,7 +14,8 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.solvers.problem import Problem
 
-_ACCURACY = 1e-10
+_ACCURACY = 1e-9
+_LARGE_RANK = 600
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,8 @@ def solve_conic(
     settings.verbose = False
     settings.max_threads = 1
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _ACCURACY
-    import os
-
-    for k, v in eval(os.environ.get("CL", "{}")).items():
-        setattr(settings, k, v)
+    # Clarabel's own choice, the supernodal solver, is the slower one until the factors are large.
+    settings.direct_solve_method = "faer" if sum(map(len, factors)) > _LARGE_RANK else "qdldl"
     cones = dims_to_solver_cones(data["dims"])
     quadratic = sparse.triu(data["P"], format="csc")
     solver = clarabel.DefaultSolver(quadratic, data["c"], data["A"], data["b"], cones, settings)

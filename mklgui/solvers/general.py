@@ -13,8 +13,6 @@ from mklgui.solvers.isolation import run_isolated
 from mklgui.solvers.low_rank import accuracy_for, factorise
 from mklgui.solvers.problem import Point, Problem, better
 
-# cvxpy and Clarabel keep several sparse copies of each entry of the factors, and the fill-in between them.
-_BYTES_PER_ENTRY = 400
 # Up to this many entries, neither building Clarabel nor one of its iterations takes long enough to notice.
 _BRIEF = 60_000
 _NEGLIGIBLE_WEIGHT = 1e-9
@@ -25,8 +23,8 @@ def through_clarabel(
 ) -> tuple[Point, bool]:
     """The certified answer, and whether Clarabel ran out of iterations."""
     size = len(problem.y)
-    max_rank = int(memory.available_bytes() / (_BYTES_PER_ENTRY * size))
-    factors = factorise(grams, accuracy_for(problem), min(max_rank, size * grams.count))
+    max_rank = memory.affordable_rank(size * grams.count, size, memory.CLARABEL_ENTRY)
+    factors = factorise(grams, accuracy_for(problem) / 100, max_rank)
     if factors is None:
         raise memory.refusal(f"Clarabel on {size:,} rows", "Choose the automatic solver, or use fewer rows.")
 

@@ -1,7 +1,7 @@
 """Three ways to hold Gram matrices: as kernels to evaluate, as dense matrices and as low-rank factors."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.kernels import FittedKernel, gram_matrices
+from mklgui.solvers import memory
 from mklgui.solvers.cholesky import Solve, cholesky_solver
 
 Check = Callable[[], None]
@@ -31,8 +32,8 @@ class TrueGrams:
     def count(self) -> int:
         return 1 if self.averaged else len(self.kernels)
 
-    def each(self) -> list["TrueGrams"]:
-        return [self] if self.count == 1 else [TrueGrams([one], self.X, self.check) for one in self.kernels]
+    def only(self, kernels: Iterable[int]) -> "TrueGrams":
+        return self if self.averaged else replace(self, kernels=[self.kernels[index] for index in kernels])
 
     @cached_property
     def diagonals(self) -> Floats:
@@ -43,6 +44,7 @@ class TrueGrams:
         return self._merged(gram_matrices(self.kernels, left, right))
 
     def dense(self, rows: Integers) -> "DenseGrams":
+        memory.require_dense(len(rows), self.count)
         points = self.X[rows]
         if len(rows) ** 2 <= TILE:
             return DenseGrams(self.between(points, points), self.check)
@@ -128,13 +130,6 @@ class FactoredGrams:
 
     def times(self, dual: Floats) -> Floats:
         return np.array([(factor @ dual) @ factor for factor in self.factors])
-
-    def part(self, rows: Integers, kernels: Integers) -> "Grams":
-        factors = [self.factors[kernel].take(rows, axis=1) for kernel in kernels]
-        ranks = tuple(map(len, factors))
-        if len(rows) > 1.5 * sum(ranks):
-            return FactoredGrams(np.concatenate(factors), ranks, self.check)
-        return DenseGrams(np.array([factor.T @ factor for factor in factors]), self.check)
 
     def inverse(self, weights: Floats, diagonal: Floats) -> Solve:
         """By Woodbury's identity, so that only a matrix as large as the rank is factorised."""

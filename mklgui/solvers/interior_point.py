@@ -1,104 +1,87 @@
-"""The interior-point method: step until the gap is small, and land exactly on the bounds.
+"""The interior-point method: step until it is clear which points are support vectors, then land on them.
 
 Iterates never reach a bound, so every point would count as a support vector. Near the end, therefore,
-the coefficients and weights that are clearly bound for a limit are put there, and the rest are solved
-on their own. That also saves the last and costliest steps.
+the coefficients and weights that are bound for a limit are put there, and the active-set method solves
+for the rest. That also saves the last few steps.
 """
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers
-from mklgui.solvers.grams import Grams
+from mklgui.core.arrays import Floats
+from mklgui.solvers.active_set import settle
+from mklgui.solvers.grams import DenseGrams, Grams
 from mklgui.solvers.newton import Iterate
 from mklgui.solvers.problem import Point, Problem, better
 
+Watch = Callable[[Point], None]
+
 MAX_STEPS = 100
-_LANDING_STEPS = 12
-_PATIENCE = 6
-_FIRST_LANDING = 1e-3
-_LASTING = 0.9
+_FIRST_LANDING = 1e-4
+_LANDING_PIVOTS = 20
+_LASTING = 0.5
+_SURE = 0.8
 
 
-def interior_point(
-    problem: Problem, grams: Grams, start: Point, aim: float, watch: Callable[[Point], None]
-) -> Point:
+def interior_point(problem: Problem, grams: DenseGrams, start: Point, aim: float, watch: Watch) -> Point:
     """The first sparse solution with a gap of at most `aim`, or else the best one found."""
     iterate = Iterate.start(problem, grams, start)
-    best_landed = best_inside = start
-    landing_gap = max(aim, _FIRST_LANDING)
-    for point in _steps(iterate, MAX_STEPS):
+    landed = inside = start
+    next_landing = _FIRST_LANDING
+    for point, remaining in _steps(iterate):
         watch(point)
-        best_inside = better(best_inside, point)
-        if point.gap <= landing_gap:
-            best_landed = better(best_landed, _land(iterate, point, aim))
-            if best_landed.gap <= aim:
-                return best_landed
-            landing_gap = point.gap / 10
-    best_inside = iterate.point_at(problem.feasible_dual(best_inside.dual), best_inside.weights)
-    return best_inside if best_inside.gap * 3 < best_landed.gap else best_landed
+        inside = better(inside, point)
+        if remaining <= next_landing:
+            guess = problem.point_at(grams, *_at_limits(iterate, _LASTING))
+            landed = better(landed, settle(problem, grams, guess, aim, _LANDING_PIVOTS))
+            if landed.gap <= aim:
+                return landed
+            next_landing = remaining / 10
+    inside = problem.point_at(grams, problem.feasible_dual(inside.dual), inside.weights)
+    return inside if inside.gap * 3 < landed.gap else landed
 
 
-def _steps(iterate: Iterate, limit: int) -> Iterator[Point]:
-    """The certificate after each step, until rounding stops the progress."""
-    point = iterate.point_at(iterate.dual, iterate.weights)
-    lowest, idle = np.inf, 0
-    for _ in range(limit):
+def rough_solution(
+    problem: Problem, grams: Grams, start: Point, aim: float, watch: Watch
+) -> tuple[Floats, Floats]:
+    """Coefficients and weights after which only those that are not at a limit are in doubt."""
+    iterate = Iterate.start(problem, grams, start)
+    for point, remaining in _steps(iterate):
+        watch(point)
+        if (point.gap if problem.loss == "squared" else remaining) <= aim:
+            break
+    return _at_limits(iterate, _SURE)
+
+
+def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:
+    """Each iterate's certificate, and the gap that it would have if the problem were linear."""
+    point = iterate.problem.point_at(iterate.grams, iterate.dual, iterate.weights)
+    if not len(iterate.slacks):
+        yield point, 0.0
+        return
+    for _ in range(MAX_STEPS):
         try:
             iterate.step(point)
         except np.linalg.LinAlgError:
             return
-        point = iterate.point_at(iterate.dual, iterate.weights)
-        excess = point.gap * point.objective
-        if not np.isfinite(excess):
-            return
-        yield point
-        spent = iterate.multipliers @ iterate.slacks < 1e-2 * excess or point.gap < 1e-13
-        lowest, idle = (excess, 0) if excess < lowest / 2 else (lowest, idle + spent)
-        if idle >= _PATIENCE:
+        point = iterate.problem.point_at(iterate.grams, iterate.dual, iterate.weights)
+        barrier = float(iterate.multipliers @ iterate.slacks)
+        lower_bound = point.objective * (1 - point.gap)
+        remaining = barrier / lower_bound if lower_bound > 0 else 1.0
+        yield point, remaining
+        if remaining < 1e-14 or barrier < 1e-30 * point.objective:
             return
 
 
-def _land(iterate: Iterate, point: Point, aim: float) -> Point:
-    """Put at their limits the coefficients and weights that are bound for them, and solve for the rest."""
-    problem = iterate.problem
-    rows, dual = _unsettled_rows(iterate)
-    kernels = _unsettled_kernels(iterate)
-    weights = np.zeros(len(point.weights))
-    weights[kernels] = problem.feasible_weights(point.weights[kernels])
-    settled = iterate.point_at(dual, weights)
-    if len(rows) == len(dual) and len(kernels) == len(weights):
-        return settled
-    if settled.gap <= aim or not len(rows):
-        return settled
-    part = iterate.part(settled, rows, kernels)
-    for inner in _steps(part, _LANDING_STEPS):
-        if inner.gap <= aim / 2:
-            inner = _land(part, inner, aim / 2)
-            if inner.gap <= aim / 2:
-                break
-    else:
-        return settled
-    dual, weights = dual.copy(), weights.copy()
-    dual[rows], weights[kernels] = inner.dual, inner.weights
-    return iterate.point_at(dual, weights)
-
-
-def _unsettled_rows(iterate: Iterate) -> tuple[Integers, Floats]:
-    """The rows that may still move, and feasible coefficients with all the others at their limits."""
-    problem, dual = iterate.problem, iterate.dual
-    if not iterate.split:
-        return np.arange(len(dual)), problem.feasible_dual(dual)
-    no_push, no_pull, no_room = iterate.lasting[: iterate.split].reshape(3, -1) > _LASTING
-    dual = np.where(no_room & (no_push | no_pull), np.copysign(problem.C, dual), dual)
-    dual[no_push & no_pull] = 0
-    dual = problem.feasible_dual(dual)
-    return np.flatnonzero((dual != 0) & (np.abs(dual) < problem.C)), dual
-
-
-def _unsettled_kernels(iterate: Iterate) -> Integers:
-    weights = iterate.weights
-    if iterate.problem.p > 1 or len(weights) == 1:
-        return np.arange(len(weights))
-    return np.flatnonzero((iterate.lasting[iterate.split :] <= _LASTING) | (weights == weights.max()))
+def _at_limits(iterate: Iterate, lasting: float) -> tuple[Floats, Floats]:
+    """Feasible coefficients and weights, with those that are bound for a limit put there."""
+    problem, dual, weights = iterate.problem, iterate.dual, iterate.weights
+    vanishing = iterate.lasting > lasting
+    if iterate.split:
+        no_push, no_pull, no_room = vanishing[: iterate.split].reshape(3, -1)
+        dual = np.where(no_room & (no_push | no_pull), np.copysign(problem.C, dual), dual)
+        dual[no_push & no_pull] = 0
+    if problem.p == 1 and len(weights) > 1:
+        weights[vanishing[iterate.split :] & (weights < weights.max())] = 0
+    return problem.feasible_dual(dual), problem.feasible_weights(weights)

@@ -17,14 +17,14 @@ def accuracy_for(problem: Problem) -> float:
     """How closely factors must match the kernels. Coefficients as large as C multiply their errors."""
     if problem.loss == "squared":
         return 1e-7 / problem.C
-    return float(1e-4 * problem.y.std() / (problem.C * np.sqrt(len(problem.y))))
+    return float(1e-2 * problem.y.std() / (problem.C * np.sqrt(len(problem.y))))
 
 
 def factorise(grams: TrueGrams, accuracy: float, max_rank: int) -> FactoredGrams | None:
     """Factors with errors below `accuracy`, or None if their ranks would add up to over `max_rank`."""
     factors: list[Floats] = []
-    for kernel, diagonal in zip(grams.each(), grams.diagonals, strict=True):
-        factor = _factor(kernel, diagonal, accuracy, max_rank - sum(map(len, factors)))
+    for index, diagonal in enumerate(grams.diagonals):
+        factor = _factor(grams.only([index]), diagonal, accuracy, max_rank - sum(map(len, factors)))
         if factor is None:
             return None
         factors.append(factor)
@@ -32,12 +32,12 @@ def factorise(grams: TrueGrams, accuracy: float, max_rank: int) -> FactoredGrams
 
 
 def _factor(kernel: TrueGrams, diagonal: Floats, accuracy: float, max_rank: int) -> Floats | None:
-    X, errors = kernel.X, diagonal.copy()
+    X, errors, max_rank = kernel.X, diagonal.copy(), min(max_rank, len(diagonal))
     accuracy = max(accuracy, 1e-14 * diagonal.max())
     # Drawing candidates in proportion to their error spreads them out. The seed keeps fits repeatable.
     luck = np.random.default_rng(0).exponential(size=len(X))
     factor, rank = np.empty((max(max_rank, 1), len(X))), 0
-    factor[0] = 0
+    factor[0], mean = 0, errors.mean()
     while (worst := errors.max()) > accuracy:
         count = min(max(_FIRST_BLOCK, rank // 2), _LARGEST_BLOCK, len(X))
         chosen = np.argpartition(-errors / luck, count - 1)[:count]
@@ -60,4 +60,8 @@ def _factor(kernel: TrueGrams, diagonal: Floats, accuracy: float, max_rank: int)
             errors[columns] -= np.einsum("ij,ij->j", new, new)
         errors[chosen[order]] = 0
         rank += added
+        # Errors fall ever more slowly, so at best they keep up their present rate.
+        before, mean = mean, max(errors.mean(), accuracy)
+        if max_rank < len(X) and added * np.log(mean / accuracy) > (max_rank - rank) * np.log(before / mean):
+            return None
     return factor[: max(rank, 1)]

@@ -10,19 +10,19 @@ only the last pair, and a single kernel only the first three. Eliminating the pa
 factorisation of K_μ + diagonal, bordered by a row for each kernel and one for the intercept.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
-from mklgui.core.arrays import Floats, Integers
-from mklgui.solvers.cholesky import Solve
+from mklgui.core.arrays import Floats
+from mklgui.solvers.bordered import BorderedSystem, WeightRows
 from mklgui.solvers.grams import Grams
 from mklgui.solvers.problem import Point, Problem, power_mean
 
 # Takes the three multiplier/slack ratios of a point to how its slacks move with its residual.
 _SLOPES = np.array([[0.0, -2.0, -1.0], [2.0, 0.0, 1.0], [1.0, -1.0, 0.0]])
-_ROUNDING = float(np.finfo(float).eps)
+_ONES = np.ones(3)
+_DIFFERENCE = np.array([-1.0, 1.0, 0.0])
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ class Iterate:
     slacks: Floats
     levels: Floats
     """The energy at which each kernel would deserve its weight. Empty when there is none to learn."""
-    lasting: Floats = field(default_factory=lambda: np.zeros(0))
+    lasting: Floats
     """The share of each slack that the last predictor kept. Near 1, its multiplier is bound for zero."""
 
     @classmethod
@@ -53,7 +53,7 @@ class Iterate:
         size, count = len(problem.y), len(point.weights)
         if problem.loss == "squared":
             multipliers, slacks = np.zeros(0), np.zeros(0)
-            point = _least_squares(problem, grams, point.weights)
+            point = _least_squares(problem, grams, np.full(count, 1 / count))
             slack = float(point.energies.max())
         else:
             spread = float(np.sqrt(point.residuals @ point.residuals / size)) + problem.epsilon
@@ -66,7 +66,9 @@ class Iterate:
             multipliers = np.append(multipliers, np.full(count, 1 / count))
             slacks = np.append(slacks, np.full(count, slack))
             levels = np.full(count, slack + point.energies.max())
-        return cls(problem, grams, point.dual, point.intercept, multipliers, slacks, levels)
+        return cls(
+            problem, grams, point.dual, point.intercept, multipliers, slacks, levels, np.zeros(len(slacks))
+        )
 
     @property
     def split(self) -> int:
@@ -77,52 +79,25 @@ class Iterate:
     def weights(self) -> Floats:
         return self.multipliers[self.split :].copy() if len(self.levels) else np.ones(1)
 
-    def part(self, point: Point, rows: Integers, kernels: Integers) -> "Iterate":
-        """The same iterate in fewer rows and kernels, with the other coefficients held as at `point`."""
-        learned = kernels if len(kernels) > 1 else kernels[:0]
-        of_points = np.arange(self.split).reshape(3, -1)[:, rows].ravel() if self.split else rows[:0]
-        pairs = np.concatenate((of_points, self.split + learned))
-        multipliers = self.multipliers[pairs]
-        if len(learned):
-            multipliers[len(of_points) :] = self.problem.feasible_weights(point.weights[learned])
-        return Iterate(
-            self.problem.part(point, rows, kernels),
-            self.grams.part(rows, kernels),
-            point.dual[rows],
-            self.intercept,
-            multipliers,
-            self.slacks[pairs],
-            self.levels[learned],
-            self.lasting[pairs],
-        )
-
-    def point_at(self, dual: Floats, weights: Floats) -> Point:
-        anchor = self.problem.anchor
-        if anchor is None:
-            return self.problem.certify(dual, weights, self.grams.times(dual))
-        return self.problem.certify(dual, weights, anchor.products + self.grams.times(dual - anchor.dual))
-
     def step(self, point: Point) -> None:
         """Mehrotra's step from this iterate, whose certificate is `point`."""
-        system = _NewtonSystem(self, point)
+        system = _Linearisation(self, point)
         x, z = self.multipliers, self.slacks
         direction = system.direction(-x)
-        length = 1.0
-        if len(x):
-            self.lasting = 1 + direction.slacks / z
-            reach = min(self._reach(direction), 1.0)
-            total = float(x @ z)
-            left = float((x + reach * direction.multipliers) @ (z + reach * direction.slacks)) / total
-            target = left**3 * total / len(x)
-            direction = system.direction((target - direction.multipliers * direction.slacks) / z - x)
-            length = min(max(0.99, 1 - left) * self._reach(direction), 1.0)
-        self._advance(direction, length)
+        self.lasting = 1 + direction.slacks / z
+        reach = min(self._reach(direction), 1.0)
+        total, curve = float(x @ z), direction.multipliers * direction.slacks
+        left = max(1 - reach + reach**2 * float(curve.sum()) / total, 0)
+        direction = system.direction((left**3 * total / len(x) - curve) / z - x)
+        self._advance(direction, min(max(0.99, 1 - left) * self._reach(direction), 1.0))
 
     def _reach(self, direction: Direction) -> float:
         """The step length at which something positive reaches zero."""
         fall = min((direction.multipliers / self.multipliers).min(), (direction.slacks / self.slacks).min())
         if self.problem.p > 1 and len(self.levels):
             fall = min(fall, (direction.levels / self.levels).min())
+        if not np.isfinite(fall):
+            raise np.linalg.LinAlgError
         return -1 / min(float(fall), -1e-3) * (1 - 1e-6)
 
     def _advance(self, direction: Direction, length: float) -> None:
@@ -142,87 +117,57 @@ class Iterate:
             self.levels = power_mean(self.levels, p / (p - 1)) * (len(weights) * weights) ** (p - 1)
 
 
-class _NewtonSystem:
-    """The linearised optimality conditions at one iterate, factorised once for both directions."""
+class _Linearisation:
+    """The optimality conditions near one iterate, factorised once for both directions."""
 
     def __init__(self, iterate: Iterate, point: Point) -> None:
-        self.iterate = iterate
-        problem, split, learned = iterate.problem, iterate.split, len(iterate.levels)
-        self.ratios = iterate.multipliers / iterate.slacks
+        problem, split = iterate.problem, iterate.split
+        self.split, self.ratios = split, iterate.multipliers / iterate.slacks
+        self.shortfall = problem.total - float(iterate.dual.sum())
         self.misfit = point.residuals + (point.intercept - iterate.intercept)
         if split:
-            x, z, ratios = (
-                v[:split].reshape(3, -1) for v in (iterate.multipliers, iterate.slacks, self.ratios)
-            )
-            self.share = 1 / (ratios[0] + ratios[1] + ratios[2])
+            x, z, size = iterate.multipliers, iterate.slacks, len(point.dual)
+            ratios = self.ratios[:split].reshape(3, size)
+            self.share = 1 / (_ONES @ ratios)
             self.slopes = _SLOPES @ ratios * self.share
-            self.stiffness = 1 / (ratios[1] * self.slopes[1] - ratios[0] * self.slopes[0])
-            self.drift = x[0] - x[1] - iterate.dual
-            self.misfit -= (z[1] - z[0]) / 2
+            self.stiffness = 1 / (_DIFFERENCE @ (ratios * self.slopes))
+            self.drift = x[:size] - x[size : 2 * size] - iterate.dual
+            self.misfit -= (z[size : 2 * size] - z[:size]) / 2
         else:
             self.stiffness = np.full(len(point.dual), 1 / problem.C)
             self.misfit -= iterate.dual / problem.C
-        self.solve = _factorise(iterate.grams, point.weights, self.stiffness)
-        self.border = np.ones((learned + 1, len(point.dual)))
-        self.border[:learned] = point.products[:learned]
-        self.solved_border = self.solve(self.border) if learned else self.solve(self.border[0])[None]
-        self.shortfall = problem.total - iterate.dual.sum()
-        self.corner = self.solved_border @ self.border.T
-        if learned:
-            self._border_with_weights(point)
-
-    def _border_with_weights(self, point: Point) -> None:
-        iterate, learned = self.iterate, len(self.iterate.levels)
-        slacks = iterate.slacks[iterate.split :]
-        self.bend = (iterate.problem.p - 1) * iterate.levels / point.weights
-        self.normal = (learned * point.weights) ** (iterate.problem.p - 1)
-        self.overshoot = point.energies + slacks - iterate.levels
-        corner = np.zeros((learned + 2, learned + 2))
-        corner[:-1, :-1] = self.corner
-        corner.reshape(-1)[:: learned + 3][:learned] += slacks / point.weights + self.bend
-        corner[-1, :learned] = corner[:learned, -1] = self.normal
-        self.corner, self.pivots, _ = lapack.dgetrf(corner)
+        self.rows, self.overshoot = None, iterate.levels
+        if len(iterate.levels):
+            weights, slacks = point.weights, iterate.slacks[split:]
+            self.bend = (problem.p - 1) * iterate.levels / weights
+            self.overshoot = point.energies + slacks - iterate.levels
+            normal = (len(weights) * weights) ** (problem.p - 1)
+            self.rows = WeightRows(point.products, slacks / weights + self.bend, normal, normal)
+        self.system = BorderedSystem(iterate.grams, point.weights, self.stiffness, self.rows)
 
     def direction(self, pull: Floats) -> Direction:
         """The step in which each pair obeys Δmultiplier + (multiplier / slack) Δslack = pull."""
-        split, learned = self.iterate.split, len(self.iterate.levels)
-        right = self.misfit
+        split, misfit, overshoot = self.split, self.misfit, self.overshoot
         if split:
             pulls = pull[:split].reshape(3, -1)
-            wish = self.drift - np.einsum("ij,ij->j", self.slopes, pulls)
-            right = right + wish * self.stiffness
-        sums = self.solved_border @ right
-        sums[-1] -= self.shortfall
-        slacks = np.empty(len(pull))
-        if learned:
-            sums[:learned] += self.overshoot + pull[split:] / self.ratios[split:]
-            small = lapack.dgetrs(self.corner, self.pivots, np.concatenate((sums, (0.0,))))[0]
-            weights, outer = small[:learned], small[:-1]
-            levels = self.bend * weights + self.normal * small[-1]
-            slacks[split:] = (pull[split:] - weights) / self.ratios[split:]
-        else:
-            outer, levels = sums / self.corner[0], self.iterate.levels
-        dual = self.solve(right - outer @ self.border)
+            wish = self.drift - _ONES @ (self.slopes * pulls)
+            misfit = misfit + wish * self.stiffness
+        if self.rows is not None:
+            overshoot = overshoot + pull[split:] / self.ratios[split:]
+        dual, intercept, weights, level = self.system.solve(misfit, self.shortfall, overshoot)
+        slacks, levels = np.empty(len(pull)), weights
         if split:
             residuals = (dual - wish) * self.stiffness
-            slacks[:split] = ((pulls[0] + pulls[1] + pulls[2]) * self.share + self.slopes * residuals).ravel()
-        multipliers = pull - self.ratios * slacks
-        return Direction(dual, float(outer[-1]), levels, multipliers, slacks)
+            np.add(self.slopes * residuals, _ONES @ pulls * self.share, out=slacks[:split].reshape(3, -1))
+        if self.rows is not None:
+            slacks[split:] = (pull[split:] - weights) / self.ratios[split:]
+            levels = self.bend * weights + self.rows.rise * level
+        return Direction(dual, intercept, levels, pull - self.ratios * slacks, slacks)
 
 
 def _least_squares(problem: Problem, grams: Grams, weights: Floats) -> Point:
-    solve = _factorise(grams, weights, np.full(len(problem.y), 1 / problem.C))
-    fit, level = solve(problem.y), solve(np.ones(len(problem.y)))
-    dual = fit - level * (fit.sum() / level.sum())
-    return problem.certify(dual, weights, grams.times(dual))
-
-
-def _factorise(grams: Grams, weights: Floats, diagonal: Floats) -> Solve:
-    # Rounding can leave the matrix indefinite. A ridge only damps the step; the next one makes it up.
-    ridge = _ROUNDING * (weights @ grams.diagonals)
-    for _ in range(8):
-        try:
-            return grams.inverse(weights, diagonal + ridge)
-        except np.linalg.LinAlgError:
-            ridge *= 100
-    raise np.linalg.LinAlgError
+    system = BorderedSystem(grams, weights, np.full(len(problem.y), 1 / problem.C), None)
+    point = problem.point_at(grams, system.solve(problem.y, 0, weights)[0], weights)
+    # A second solve, for what the first left, recovers the digits that a large C costs.
+    change = system.solve(point.residuals - point.dual / problem.C, -point.dual.sum(), weights)[0]
+    return problem.point_at(grams, point.dual + change, weights)

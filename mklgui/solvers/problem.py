@@ -10,13 +10,20 @@ and the gap is (primal − dual) / primal.
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
 
 Loss = Literal["epsilon", "squared"]
+Mask = NDArray[np.bool_]
+
+
+class Multiplier(Protocol):
+    def times(self, dual: Floats) -> Floats:
+        """K_j a for each kernel j."""
 
 
 @dataclass(slots=True)
@@ -53,19 +60,27 @@ class Problem:
     loss: Loss = "epsilon"
     p: float = 1.0
     """Weights lie on the ℓp sphere that passes through equal weights of 1/m: for p = 1, the simplex."""
+    total: float = 0.0
+    """What the coefficients must sum to."""
     anchor: Anchor | None = None
 
-    @property
-    def total(self) -> float:
-        """What the coefficients must sum to."""
-        return 0.0 if self.anchor is None else float(self.anchor.dual.sum())
+    def origin(self, kernels: int) -> Point:
+        """The flat fit, with no support vectors."""
+        return self.certify(
+            np.zeros(len(self.y)), np.full(kernels, 1 / kernels), np.zeros((kernels, len(self.y)))
+        )
 
-    def part(self, point: Point, rows: Integers, kernels: Integers | slice = slice(None)) -> "Problem":
+    def part(self, point: Point, rows: Integers, kernels: Integers) -> "Problem":
         """The problem in some rows and kernels, with the other coefficients held as at `point`."""
         y, dual = self.y[rows], point.dual[rows]
-        gain = self._gain(point.dual) - replace(self, y=y, anchor=None)._gain(dual)
+        gain = self._gain(point.dual) - replace(self, y=y)._gain(dual)
         anchor = Anchor(dual, point.products[kernels][:, rows], point.energies[kernels], gain)
-        return replace(self, y=y, anchor=anchor)
+        return replace(self, y=y, total=float(dual.sum()), anchor=anchor)
+
+    def point_at(self, grams: Multiplier, dual: Floats, weights: Floats) -> Point:
+        if self.anchor is None:
+            return self.certify(dual, weights, grams.times(dual))
+        return self.certify(dual, weights, self.anchor.products + grams.times(dual - self.anchor.dual))
 
     def certify(self, dual: Floats, weights: Floats, products: Floats) -> Point:
         """Choose the best intercept and measure the gap. `dual` and `weights` must be feasible."""
@@ -82,7 +97,7 @@ class Problem:
         # Summing each point's own share of primal − dual avoids subtracting two large numbers.
         excess = max(float(self.excess(dual, residuals).sum() + most - weights @ energies), 0.0)
         objective = self._gain(dual) - most + excess
-        gap = excess / max(objective, excess) if excess else 0.0
+        gap = 0.0 if excess == 0 else excess / objective if excess < objective else 1.0
         return Point(dual, weights, intercept, products, energies, residuals, objective, gap)
 
     def excess(self, dual: Floats, residuals: Floats) -> Floats:
@@ -92,6 +107,17 @@ class Problem:
         outside = np.maximum(np.abs(residuals) - self.epsilon, 0)
         excess: Floats = self.C * outside + self.epsilon * np.abs(dual) - dual * residuals
         return excess
+
+    def is_free(self, dual: Floats) -> Mask:
+        """Which coefficients are at none of their limits."""
+        if self.loss == "squared":
+            return np.ones(len(dual), bool)
+        return (dual != 0) & (np.abs(dual) < self.C)
+
+    def wrongness(self, point: Point) -> Floats:
+        """How far each residual lies on the wrong side of the tube's edge, for a coefficient at a limit."""
+        inside = self.epsilon - np.sign(point.dual) * point.residuals
+        return np.where(point.dual == 0, np.abs(point.residuals) - self.epsilon, inside)
 
     def most_energy(self, energies: Floats) -> float:
         if self.p == 1:
@@ -135,6 +161,7 @@ class Problem:
 
 
 def better(one: Point, other: Point) -> Point:
+    """The one with the smaller gap. Far from the optimum every gap is 1, and the objective decides."""
     return other if (other.gap, other.objective) < (one.gap, one.objective) else one
 
 

@@ -1,132 +1,115 @@
-"""The routes to a solution. Each starts in its own way, and all finish on a working set of true kernels."""
+"""The routes to a solution. Each starts in its own way, and finishes on a working set of true kernels."""
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers
+from mklgui.core.arrays import Integers
 from mklgui.solvers import memory
 from mklgui.solvers.general import through_clarabel
 from mklgui.solvers.grams import Grams, TrueGrams
-from mklgui.solvers.interior_point import interior_point
+from mklgui.solvers.interior_point import rough_solution
 from mklgui.solvers.low_rank import accuracy_for, factorise
-from mklgui.solvers.problem import Point, Problem, better
-from mklgui.solvers.solution import Route, Watcher
+from mklgui.solvers.problem import Point, Problem
+from mklgui.solvers.selection import first_rows, next_rows
+from mklgui.solvers.solution import Route
+from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels, placed
 
-MAX_ROUNDS = 60
 _SMALL = 200
-_FIRST_SET = 80
-_FEWEST_ADDED = 40
+_PILOT = 120
+_ROUGH = 1e-3
+# Beyond this share of the rows, a step on factors costs more than a dense one.
+_USEFUL_RANK = 0.5
+_MAX_RANK = 4000
 
 
 class Search:
     """One solve in progress."""
 
     def __init__(self, problem: Problem, grams: TrueGrams, aim: float, watch: Watcher) -> None:
-        self.problem, self.grams, self.aim, self.watch = problem, grams, aim, watch
-        self.size = len(problem.y)
+        self.problem, self.grams, self.aim = problem, grams, aim
+        self.working = WorkingSet(problem, grams, aim, watch)
+        self.rows, self.kernels = np.arange(len(problem.y)), np.arange(grams.count)
+        self.origin = problem.origin(grams.count)
         self.route: Route = "interior-point"
-        self.rounds = 0
-        self.out_of_iterations = False
-        count = grams.count
-        self.origin = problem.certify(
-            np.zeros(self.size), np.full(count, 1 / count), np.zeros((count, self.size))
-        )
 
     def automatic(self) -> Point:
-        if self.size <= _SMALL:
+        """A pilot on a few rows shows how many support vectors to expect, and which kernels matter."""
+        size = len(self.rows)
+        if size <= _SMALL:
             return self.dense()
+        point = self._pilot()
         if self.problem.loss == "epsilon":
-            point = self.working_set(give_up=True)
-            if point is not None:
+            point = self.working.improve(point, give_up=self._is_crowded)
+            if not self._is_crowded(point):
                 return point
-        return self.low_rank(self.size // 2) or self.dense()
+        dense_pays = self._likely_support(point) > 0.3 * size
+        whole = self._all_rows(np.flatnonzero(point.weights), int(_USEFUL_RANK * size), dense_pays)
+        if whole is not None:
+            return whole
+        self.route = "working-set"
+        return self.working.improve(point)
 
     def dense(self) -> Point:
         self.route = "interior-point"
-        return self._solve_rows(self.origin, np.arange(self.size))
+        return self.working.solve_part(self.origin, self.rows, self.kernels)
 
-    def working_set(self, give_up: bool = False) -> Point | None:
-        self.route = "working-set"
-        rows = np.linspace(0, self.size - 1, min(self.size, _FIRST_SET)).astype(np.int64)
-        rows = np.union1d(rows, [self.problem.y.argmin(), self.problem.y.argmax()])
-        return self.finish(self._solve_rows(self.origin, rows), give_up)
+    def working_set(self) -> Point:
+        # With the squared loss every row is a support vector, so the working set is all of them.
+        return self.dense() if self.problem.loss == "squared" else self.working.improve(self._pilot())
 
-    def low_rank(self, max_rank: int) -> Point | None:
-        self.route = "low-rank"
-        problem = self.problem
-        factors = factorise(self.grams, accuracy_for(problem), min(max_rank, 3000))
-        if factors is None:
-            return None
-        rough = interior_point(
-            problem, factors, self.origin, self.aim, lambda point: self.watch(point, np.copy)
-        )
-        point = problem.certify(rough.dual, rough.weights, self.grams.times(rough.dual))
-        return point if problem.loss == "squared" else self.finish(point)
+    def low_rank(self) -> Point:
+        return self._all_rows(self.kernels, len(self.rows) * len(self.kernels), False) or self.dense()
 
     def clarabel(self, watched: bool) -> Point:
         self.route = "clarabel"
-        point, self.out_of_iterations = through_clarabel(
-            self.problem, self.grams, self.origin, lambda point: self.watch(point, np.copy), watched
+        watch = self.working.watcher(self.origin.dual, self.rows, self.kernels)
+        point, self.working.out_of_rounds = through_clarabel(
+            self.problem, self.grams, self.origin, watch, watched
         )
         return point
 
-    def finish(self, point: Point, give_up: bool = False) -> Point | None:
-        """Solve for the rows that are free or misplaced, with the rest held, until none is misplaced."""
-        problem, best = self.problem, point
-        visits = np.zeros(self.size, np.int64)
-        rows = visits[:0]
-        while point.gap > self.aim and self.rounds < MAX_ROUNDS:
-            sizes = np.abs(point.dual)
-            bound = sizes == problem.C
-            free = (sizes > 0) & ~bound
-            # How far each residual is on the wrong side of the tube's edge, for its coefficient.
-            wrongness = np.where(
-                bound,
-                problem.epsilon - np.sign(point.dual) * point.residuals,
-                np.abs(point.residuals) - problem.epsilon,
-            )
-            kept = free | (visits >= 3)
-            wrong = (wrongness > 0) & ~kept
-            if give_up and (
-                (bound.sum() > free.sum() and wrong.sum() + bound.sum() > _SMALL)
-                or free.sum() > self.size / 3
-            ):
-                return None
-            if not wrong.any() and np.isin(np.flatnonzero(free), rows).all() and point is not best:
-                break
-            wrongness[kept] = np.inf
-            count = min(
-                kept.sum()
-                + max(_FEWEST_ADDED, int((sizes > 0).sum() if wrong.sum() > free.sum() else free.sum())),
-                self.size,
-            )
-            previous, rows = rows, np.sort(np.argpartition(-wrongness, count - 1)[:count])
-            visits[np.setdiff1d(rows, previous, assume_unique=True)] += 1
-            point = self._solve_rows(point, rows)
-            best = better(best, point)
-        return best
-
-    def _solve_rows(self, point: Point, rows: Integers) -> Point:
-        self.rounds += 1
-        memory.require(
-            memory.dense_bytes(len(rows), self.grams.count),
-            f"Solving for {len(rows):,} rows at once",
-            "Use fewer training pairs or kernels, a wider ε or smoother kernels.",
+    def _pilot(self) -> Point:
+        self.route = "working-set"
+        return self.working.solve_part(
+            self.origin, first_rows(self.grams.X, self.problem.y, _PILOT), self.kernels
         )
-        grams: Grams = self.grams.dense(rows)
 
-        def placed(dual: Floats) -> Floats:
-            whole = point.dual.copy()
-            whole[rows] = dual
-            return whole
+    def _likely_support(self, point: Point) -> int:
+        if self.problem.loss == "squared":
+            return len(self.rows)
+        return int(np.count_nonzero((point.dual != 0) | (np.abs(point.residuals) > self.problem.epsilon)))
 
-        part = self.problem.part(point, rows)
-        start = part.certify(point.dual[rows], point.weights, point.products[:, rows])
-        solved = interior_point(part, grams, start, self.aim / 2, lambda inner: self.watch(inner, placed))
-        dual = placed(solved.dual)
-        if len(rows) == self.size:
-            products = grams.times(dual)
-        elif np.count_nonzero(dual) <= np.count_nonzero(change := dual - point.dual):
-            products = self.grams.times(dual)
-        else:
-            products = point.products + self.grams.times(change)
-        return self.problem.certify(dual, solved.weights, products)
+    def _is_crowded(self, point: Point) -> bool:
+        """Whether a working set would be slow to gather all the support vectors."""
+        free = int(np.count_nonzero(self.problem.is_free(point.dual)))
+        bound, likely = int(np.count_nonzero(point.dual)) - free, self._likely_support(point)
+        if point.gap <= self.aim or likely < max(_SMALL, 2 * (free + bound)):
+            return False
+        # Coefficients at their bound are the mark of noise, which no larger working set will fit.
+        size = len(self.rows)
+        return bound > max(free, _SMALL) or (likely > 0.4 * size and (bound > free / 3 or free > size / 6))
+
+    def _all_rows(self, kernels: Integers, max_rank: int, or_dense: bool) -> Point | None:
+        """Sort every row roughly, on factors if they are small enough, taking in kernels that prove useful."""
+        problem, squared = self.problem, self.problem.loss == "squared"
+        max_rank = memory.affordable_rank(min(max_rank, _MAX_RANK), len(self.rows), memory.FACTOR_ENTRY)
+        while True:
+            chosen = self.grams.only(kernels)
+            grams: Grams | None = factorise(chosen, accuracy_for(problem), max_rank)
+            if grams is None and not or_dense:
+                return None
+            self.route = "interior-point" if grams is None else "low-rank"
+            dual, weights = rough_solution(
+                problem,
+                grams or chosen.dense(self.rows),
+                problem.origin(len(kernels)),
+                self.aim / 10 if squared else _ROUGH,
+                self.working.watcher(self.origin.dual, self.rows, kernels),
+            )
+            point = problem.point_at(self.grams, dual, placed(weights, kernels, np.zeros(len(self.kernels))))
+            if not squared:
+                rows = next_rows(self.grams.X, -np.abs(problem.wrongness(point)), problem.is_free(dual), 2)
+                point = self.working.solve_part(point, rows, kernels)
+            missed = missed_kernels(point, kernels, 0.0 if squared else 0.05)
+            if point.gap <= self.aim or not len(missed):
+                return point if squared else self.working.improve(point)
+            kernels = np.union1d(kernels, missed)

@@ -1,12 +1,10 @@
 """How a solve ends, and what it shows on the way."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
 from mklgui.core.arrays import Floats
-from mklgui.solvers.problem import Point
 
 Route = Literal["interior-point", "working-set", "low-rank", "clarabel"]
 
@@ -37,7 +35,3 @@ class Solution:
     gaps: Floats
     """At each iteration, the gap of the part then being solved. The last is `gap`."""
     weight_history: Floats
-
-
-Watcher = Callable[[Point, Callable[[Floats], Floats]], None]
-"""Sees each iterate, with a function that puts its coefficients in their places among all the rows."""

@@ -37,9 +37,9 @@ def solve(
     gaps: list[float] = []
     history: list[Floats] = []
 
-    def record(point: Point) -> None:
-        gaps.append(point.gap)
-        history.append(np.full(len(kernels), 1 / len(kernels)) if equal_weights else point.weights)
+    def record(gap: float, weights: Floats) -> None:
+        gaps.append(gap)
+        history.append(np.full(len(kernels), 1 / len(kernels)) if equal_weights else weights)
 
     def solution(point: Point, dual: Floats, status: Status, steps: int) -> Solution:
         return Solution(
@@ -54,15 +54,15 @@ def solve(
             np.array(history[:steps]),
         )
 
-    def watch(point: Point, placed: Callable[[Floats], Floats]) -> None:
-        record(point)
+    def watch(point: Point, weights: Floats, dual: Callable[[], Floats]) -> None:
+        record(point.gap, weights)
         steps = len(gaps)
         if preview is not None:
             preview(
                 steps,
                 point.gap,
                 history[-1],
-                lambda: solution(point, placed(point.dual), Status.UNFINISHED, steps),
+                lambda: solution(point, dual(), Status.UNFINISHED, steps),
             )
         monitor.check()
 
@@ -70,23 +70,22 @@ def solve(
     search = Search(replace(problem, y=problem.y - centre), grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
         point = _follow(search, solver, watched)
-    record(point)
+    record(point.gap, point.weights)
     if point.gap <= tolerance:
         status = Status.CONVERGED
     else:
-        status = Status.ITERATION_LIMIT if search.out_of_iterations else Status.STALLED
+        status = Status.ITERATION_LIMIT if search.working.out_of_rounds else Status.STALLED
     return solution(point, point.dual, status, len(gaps))
 
 
 def _follow(search: Search, solver: Solver, watched: bool) -> Point:
     if search.origin.gap == 0:
         return search.origin
-    if solver == "clarabel":
-        return search.clarabel(watched)
-    if solver == "auto":
-        return search.automatic()
-    if solver == "working-set" and search.problem.loss == "epsilon":
-        return search.working_set() or search.dense()
-    if solver == "low-rank":
-        return search.low_rank(search.size * search.grams.count) or search.dense()
-    return search.dense()
+    routes: dict[Solver, Callable[[], Point]] = {
+        "auto": search.automatic,
+        "interior-point": search.dense,
+        "working-set": search.working_set,
+        "low-rank": search.low_rank,
+        "clarabel": lambda: search.clarabel(watched),
+    }
+    return routes[solver]()
