@@ -94,9 +94,11 @@ def _series(result: SeriesResult) -> list[str]:
     sentences.append(
         f"{result.direct.label} predictions start from observed values; free runs feed on their own output."
     )
+    if result.forecast is not None:
+        sentences.append(f"The forecast goes {len(result.forecast.values):,} steps past the last row.")
     if result.errors is not None:
         sentences.append(
-            f"The forecast's {100 * task.level:g}% band comes from the errors of {result.errors.runs} "
+            f"Its {100 * task.level:g}% band comes from the errors of {result.errors.runs} "
             "held-out free runs, and it counts as reliable while their RMSE stays under "
             f"{RELIABLE_ERROR} standard deviations."
         )

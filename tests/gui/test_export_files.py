@@ -26,7 +26,7 @@ LABELS = [
     NAME,
     "Observed",
     "One-step",
-    "Forecast",
+    "Free run and forecast",
     "90% band",
     "step",
     "(b) Kernel weights",

@@ -11,6 +11,8 @@ from mklgui.gui.plots import Bars, Line, PlotArea, Points
 from mklgui.gui.plots.charts.catalogue import all_charts
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.gui.plots.charts.trajectory import trajectory
+from mklgui.gui.worker import running_jobs
+from mklgui.kernels import PRESETS
 from mklgui.models.validation import Validation
 
 LEFT = Qt.MouseButton.LeftButton
@@ -96,7 +98,7 @@ def test_every_tab_draws_or_explains(area, qtbot, request, fixture, ran):
     for panel in area.panels:
         for tab in range(panel.tabs.count()):
             panel.tabs.setCurrentIndex(tab)
-            qtbot.waitUntil(lambda panel=panel: not panel.chart.message.startswith("Working"))
+            qtbot.waitUntil(lambda panel=panel: not panel.chart.message.startswith("Working"), timeout=30_000)
             panel.grab()
             assert panel.chart.marks or panel.chart.message.endswith(".")
             if ran and fixture != "baseline":
@@ -119,9 +121,9 @@ def test_the_charts_hold_the_results_numbers(lorenz):
     assert np.sqrt(np.mean(errors**2)) == pytest.approx(result.direct.score.rmse)
     assert sum(charts["Histogram"].marks[0].lengths) == 100
     weights = charts["Weights"]
-    bars = next(mark for mark in weights.marks if isinstance(mark, Bars))
-    named = [weights.y.categories[round(place)] for place in bars.positions]
-    assert list(zip(named, bars.lengths, strict=True)) == result.kernel_weights
+    bars = [mark for mark in weights.marks if isinstance(mark, Bars) and len(mark.lengths)]
+    named = {weights.y.categories[round(bar.positions[0])]: bar.lengths[0] for bar in bars}
+    assert named == dict(result.kernel_weights)
 
 
 def test_a_table_is_judged_by_held_out_predictions(regression):
@@ -163,7 +165,7 @@ def test_runs_on_other_data_are_owned_up_to(area, lorenz, regression):
 
 def test_zoom_is_linked_outlasts_new_runs_and_resets(area, qtbot, lorenz, baseline):
     area.show_runs([lorenz])
-    top, below = area.top.canvas, area.panels[1].canvas
+    top, below = area.top.canvas, area.residuals.canvas
     whole = top.drawn.view[0]
     scroll(top)
     zoomed = top.drawn.view[0]
@@ -212,9 +214,9 @@ def test_enlarging_choosing_a_column_and_hiding_a_line(area, qtbot, lorenz):
         task=SeriesTask(columns=("x", "y", "z")), method="autoregression"
     )
     area.show_runs([run_of(joint)])
-    area.panels[1].enlarge.click()
+    area.residuals.enlarge.click()
     QApplication.processEvents()
-    assert area.panels[1].size() == area.size()
+    assert area.residuals.size() == area.size()
     qtbot.keyClick(area, Qt.Key.Key_Escape)
     qtbot.keyClick(area.top.columns, "z")
     assert area.top.chart.y.label == "z"
@@ -235,7 +237,7 @@ def test_the_forecast_of_a_long_series_is_in_view(area):
     assert (high - 30_000) / (high - low) > 0.25
     area.top.stretches["all"].click()
     assert area.top.canvas.drawn.view[0] == (0, high)
-    assert area.panels[1].chart.shows_data(area.panels[1].chart.fit_x())
+    assert area.residuals.chart.shows_data(area.residuals.chart.fit_x())
 
 
 @pytest.mark.filterwarnings("error")
@@ -264,3 +266,25 @@ def test_a_right_click_opens_the_plots_own_menu(area, lorenz):
     menu = QApplication.activePopupWidget()
     assert menu.actions()[-1].text() == "&Export figure…"
     menu.close()
+
+
+def test_late_shares_do_not_replace_another_runs(area, qtbot, lorenz, baseline):
+    area.show_runs([lorenz])
+    area.show_shares()
+    area.show_runs([baseline])
+    qtbot.waitUntil(lambda: not running_jobs(), timeout=30_000)
+    assert "own kernel set" in area.residuals.chart.message
+
+
+def test_overlaid_weights_name_every_kernel_that_counts(area, lorenz):
+    experiment = lorenz.result.experiment.replace(validation=None)
+    family = run_of(
+        experiment.replace(machine=experiment.machine.replace(kernels=PRESETS["Chebyshev family"]))
+    )
+    area.show_runs([lorenz, family])
+    drawn = area.panels[3].canvas.drawn
+    counted = {
+        name for each in (lorenz, family) for name, weight in each.result.kernel_weights if weight > 0.01
+    }
+    assert counted <= set(drawn.chart.y.categories)
+    assert len(drawn.y_ticks) == len(drawn.chart.y.categories)

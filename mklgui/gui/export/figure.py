@@ -1,12 +1,11 @@
 """Charts laid out as a figure of a given size on paper. It needs no widget, so it works on any thread."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from string import ascii_lowercase
-from typing import Literal
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter
@@ -14,48 +13,19 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.resources import resource
-from mklgui.core.spec import Spec, setting
 from mklgui.gui import theme
+from mklgui.gui.export.options import FigureOptions
 from mklgui.gui.plots import legend
-from mklgui.gui.plots.axes import arrange, paint_chart
+from mklgui.gui.plots.axes import Layout, arrange, paint_chart
 from mklgui.gui.plots.chart import Chart
+from mklgui.gui.plots.marks import Colour
 from mklgui.gui.plots.style import FONT_PIXELS, Style
 
 FONT_FAMILY = "DejaVu Sans"
 MM_PER_INCH = 25.4
 _PRINT = replace(theme.LIGHT, text="#000000", muted="#333333", observed="#4d4d4d")
-_MARGIN, _GUTTER, _SMALLEST_PLOT = 3.0, 14.0, 60.0
-
-
-class FigureOptions(Spec):
-    width: float = setting(
-        180.0, "Width (mm)", "One column of a journal is about 85 mm, and two about 180 mm.", ge=30, le=1000
-    )
-    height: float | None = setting(
-        None,
-        "Height (mm)",
-        "Automatic gives each row of panels a readable height.",
-        ge=20,
-        le=1000,
-        labels=("Automatic",),
-    )
-    font_size: float = setting(
-        8.0,
-        "Font size (pt)",
-        "The size of all text. Lines grow with it. Journals ask for 7 to 9.",
-        ge=4,
-        le=40,
-    )
-    resolution: int = setting(
-        300, "Resolution (dpi)", "For PNG and the clipboard. Journals ask for 300 to 1200.", ge=50, le=2400
-    )
-    columns: int = setting(3, "Panels in a row", "The most to put side by side.", ge=1, le=6)
-    wide_series: bool = setting(True, "Wide series", "Give each plot along time a row to itself.")
-    colours: Literal["print", "dark"] = setting(
-        "print", "Colours", "Print is black on white. Dark suits slides.", labels=("Print", "Dark")
-    )
-    titles: bool = setting(True, "Titles", "Switch off if the caption names the panels. Their letters stay.")
-    grid: bool = setting(False, "Grid", "Faint lines at the ticks.")
+_MARGIN, _GUTTER, _USUAL_MARGIN = 3.0, 14.0, 55.0
+_SMALLEST_PLOT, _USUAL_PLOT, _TALL_PLOT = 60.0, 180.0, 220.0
 
 
 @cache
@@ -70,6 +40,28 @@ def paper_font() -> QFont:
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
     font.setFeature(QFont.Tag("liga"), 0)
     return font
+
+
+@dataclass(frozen=True)
+class _Band:
+    """A row of panels. They share a top edge, whatever their legends need."""
+
+    charts: Sequence[Chart]
+    keys: list[list[legend.Entry]]
+    widths: list[float]
+    heading: float
+    header: float
+    """The height of the heading and the tallest legend."""
+    usual: float
+    """The height of the plots, unless the figure's height is given."""
+
+
+def _colour_key(chart: Chart) -> set[tuple[str, Colour]]:
+    """What the chart's legend tells apart by colour, which later panels need not repeat."""
+    coloured = {
+        (mark.label, mark.colour) for mark in chart.marks if mark.listed and isinstance(mark.colour, int)
+    }
+    return set(coloured) if len({colour for _, colour in coloured}) > 1 else set()
 
 
 @dataclass(frozen=True)
@@ -96,71 +88,91 @@ class Figure:
             ]
         return rows
 
+    @cached_property
+    def _style(self) -> Style:
+        colours = _PRINT if self.options.colours == "print" else theme.DARK
+        return Style(colours, paper_font(), paper=True, detail=2.0, grid=self.options.grid)
+
+    @property
+    def _units_per_millimetre(self) -> float:
+        """Charts are drawn in the screen's pixels, so the size of their text sets the scale."""
+        return 72 / MM_PER_INCH * FONT_PIXELS / self.options.font_size
+
+    @cached_property
+    def _bands(self) -> list[_Band]:
+        heading = legend.ROW if self.options.titles or len(self.charts) > 1 else 0.0
+        room = self.options.width * self._units_per_millimetre - 2 * _MARGIN + _GUTTER
+        bands, explained = [], set[tuple[str, Colour]]()
+        for row in self.rows:
+            # Names along an axis get room of their own, so that they need not be cut short.
+            longest = (max(map(self._style.width, chart.y.categories), default=0) for chart in row)
+            names = [min(max(length - _USUAL_MARGIN, 0), room / 3) for length in longest]
+            widths = [own + (room - sum(names)) / len(row) - _GUTTER for own in names]
+            keys = []
+            for chart, width in zip(row, widths, strict=True):
+                known = {mark.label for mark in chart.marks if (mark.label, mark.colour) in explained}
+                keys.append(legend.lay_out(chart, self._style, width, known))
+                explained |= _colour_key(chart)
+            listed = min(max(len(chart.y.categories) for chart in row), 50)
+            usual = max(_TALL_PLOT if len(self.charts) == 1 else _USUAL_PLOT, 13 * listed + 40)
+            bands.append(_Band(row, keys, widths, heading, heading + max(map(legend.height, keys)), usual))
+        return bands
+
+    @property
+    def _lettering(self) -> float:
+        """The height that is not the plots'."""
+        return 2 * _MARGIN + sum(band.header + _GUTTER / 2 for band in self._bands) - _GUTTER / 2
+
     @property
     def millimetres(self) -> QSizeF:
-        options = self.options
-        row = options.font_size * (8.0 if len(self.charts) == 1 else 6.5)
-        return QSizeF(options.width, options.height or round(row * len(self.rows)))
+        usual = (self._lettering + sum(band.usual for band in self._bands)) / self._units_per_millimetre
+        return QSizeF(self.options.width, self.options.height or math.ceil(usual))
 
     @property
     def size(self) -> QSizeF:
-        """In the units that charts are drawn in, which are set by the height of their text."""
-        return self.millimetres * (72 / MM_PER_INCH * FONT_PIXELS / self.options.font_size)
+        """In the units that charts are drawn in."""
+        return self.millimetres * self._units_per_millimetre
 
     def paint(self, painter: QPainter, target: QRectF, monitor: Monitor | None = None) -> None:
-        monitor, options, size = monitor or Monitor(), self.options, self.size
-        colours = _PRINT if options.colours == "print" else theme.DARK
-        style = Style(colours, paper_font(), paper=True, detail=2.0, grid=options.grid)
+        monitor, size, style, panels = monitor or Monitor(), self.size, self._style, list(self._panels())
         painter.save()
         painter.translate(target.topLeft())
         painter.scale(target.width() / size.width(), target.height() / size.height())
-        painter.fillRect(QRectF(QPointF(), size), QColor(colours.surface))
-        page = QRectF(QPointF(), size).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        cells = self._cells(page)
-        views = [chart.first_view() for chart in self.charts]
-        keys = [
-            legend.lay_out(chart, style, cell.width()) for chart, cell in zip(self.charts, cells, strict=True)
-        ]
-        heading = legend.ROW if options.titles or len(cells) > 1 else 0.0
-        areas = []
-        for cell in cells:
-            # Panels side by side share their top edge, whatever their legends need.
-            tallest = max(
-                legend.height(key)
-                for key, other in zip(keys, cells, strict=True)
-                if other.top() == cell.top()
-            )
-            areas.append(cell.adjusted(0, heading + tallest, 0, 0))
-            if min(areas[-1].width(), areas[-1].height()) < _SMALLEST_PLOT:
+        painter.fillRect(QRectF(QPointF(), size), QColor(style.theme.surface))
+        for number, (layout, cell, key) in enumerate(panels):
+            monitor.report("Drawing", number / len(panels))
+            # Plots of one width that lie above each other get their axes in line.
+            stacked = [
+                other.frame.left() - cell.left()
+                for other, under, _ in panels
+                if (under.left(), under.width()) == (cell.left(), cell.width())
+                and not other.chart.y.categories
+            ]
+            view = layout.chart.first_view()
+            paint_chart(painter, arrange(layout.chart, view, layout.area, style, max(stacked, default=0.0)))
+            self._paint_heading(painter, number, cell, style)
+            for entry in key:
+                legend.paint_entry(painter, entry, style)
+        painter.restore()
+
+    def _panels(self) -> Iterator[tuple[Layout, QRectF, list[legend.Entry]]]:
+        """Each chart in its place, with the whole cell that it has and its legend."""
+        stretch = (self.size.height() - self._lettering) / sum(band.usual for band in self._bands)
+        top = _MARGIN
+        for band in self._bands:
+            if min(*band.widths, stretch * band.usual) < _SMALLEST_PLOT:
                 raise Refusal(
                     "The plots do not fit. Make the figure larger, the font smaller or the panels fewer."
                 )
-        layouts = [arrange(*panel, style) for panel in zip(self.charts, views, areas, strict=True)]
-        for number, (layout, cell, key) in enumerate(zip(layouts, cells, keys, strict=True)):
-            monitor.report("Drawing", number / len(cells))
-            stacked = (
-                other
-                for other in layouts
-                if other.area.left() == cell.left() and not other.chart.y.categories
-            )
-            margin = max((other.frame.left() - cell.left() for other in stacked), default=0.0)
-            paint_chart(painter, arrange(layout.chart, views[number], layout.area, style, margin))
-            self._paint_heading(painter, number, cell, style)
-            for entry in key:
-                box = entry.box.translated(cell.left(), cell.top() + heading)
-                legend.paint_entry(painter, replace(entry, box=box), style)
-        painter.restore()
-
-    def _cells(self, page: QRectF) -> list[QRectF]:
-        down = (page.height() + _GUTTER / 2) / len(self.rows)
-        return [
-            QRectF(
-                page.left() + column * across, page.top() + line * down, across - _GUTTER, down - _GUTTER / 2
-            )
-            for line, row in enumerate(self.rows)
-            for across in [(page.width() + _GUTTER) / len(row)]
-            for column in range(len(row))
-        ]
+            height = band.header + stretch * band.usual
+            for column, (chart, key) in enumerate(zip(band.charts, band.keys, strict=True)):
+                cell = QRectF(
+                    _MARGIN + sum(band.widths[:column]) + column * _GUTTER, top, band.widths[column], height
+                )
+                layout = arrange(chart, chart.first_view(), cell.adjusted(0, band.header, 0, 0), self._style)
+                corner = QPointF(cell.left(), top + band.heading)
+                yield layout, cell, [replace(entry, box=entry.box.translated(corner)) for entry in key]
+            top += height + _GUTTER / 2
 
     def _paint_heading(self, painter: QPainter, number: int, cell: QRectF, style: Style) -> None:
         bold = QFont(style.font)

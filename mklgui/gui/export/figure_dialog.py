@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QWidget
 from mklgui.gui import theme
 from mklgui.gui.errors import explain
 from mklgui.gui.export.dialog import ExportDialog
-from mklgui.gui.export.figure import MM_PER_INCH, Figure, FigureOptions
+from mklgui.gui.export.figure import MM_PER_INCH, Figure
 from mklgui.gui.export.formats import FIGURE_FORMATS, as_image, write_figure
+from mklgui.gui.export.options import FigureOptions
 from mklgui.gui.export.tasks import Task
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.plots import Chart

@@ -10,7 +10,8 @@ from mklgui.core.monitor import Monitor
 from mklgui.experiments import Run
 from mklgui.gui.export.figure import Figure
 from mklgui.gui.export.formats import FIGURE_FORMATS, write_figure
-from mklgui.gui.export.report import REPORT_FORMATS, roomy_options, write_report
+from mklgui.gui.export.options import FigureOptions
+from mklgui.gui.export.report import REPORT_FORMATS, write_report
 from mklgui.gui.plots.charts.catalogue import all_charts, find_shares
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.publishing import (
@@ -60,9 +61,7 @@ def _files(runs: Sequence[Run], shown: Sequence[Run]) -> Iterator[tuple[str, _Wr
     subject = Subject.of(shown)
     charts = all_charts(replace(subject, shares=find_shares(subject)))
     for stem, chart in zip(distinct(map(for_file_name, charts)), charts.values(), strict=True):
-        options = roomy_options([chart])
-        if chart.x.time is None:
-            options = options.replace(width=110, height=options.height and options.height + 20)
+        options = FigureOptions(width=110 if chart.x.time is None else 180)
         for suffix in FIGURE_FORMATS:
             yield f"{stem}{suffix}", partial(write_figure, Figure([chart], options))
     for suffix in REPORT_FORMATS:

@@ -11,8 +11,9 @@ from mklgui.core.errors import Refusal
 from mklgui.core.files import write_atomically
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Run
-from mklgui.gui.export.figure import Figure, FigureOptions, paper_font
+from mklgui.gui.export.figure import Figure, paper_font
 from mklgui.gui.export.formats import as_svg, memory_file, pdf_writer
+from mklgui.gui.export.options import FigureOptions
 from mklgui.gui.plots import Chart
 from mklgui.publishing import Picture, report_html
 
@@ -27,18 +28,15 @@ def figures(charts: Mapping[str, Chart]) -> list[Figure]:
     wide = [chart for chart in charts.values() if chart.x.time is not None]
     narrow = [chart for chart in charts.values() if chart.x.time is None]
     groups = [[chart] for chart in wide] + [narrow[first : first + 2] for first in range(0, len(narrow), 2)]
-    return [Figure(group, roomy_options(group)) for group in groups]
-
-
-def roomy_options(group: Sequence[Chart]) -> FigureOptions:
-    """Taller where there are many runs or kernels to name."""
-    named = max(len({mark.label for mark in chart.marks}) + len(chart.y.categories) / 2 for chart in group)
-    return FigureOptions(height=min(50 + 2 * len(group) * named, 220), font_size=7.5)
+    return [Figure(group, FigureOptions(font_size=7.5, titles=False)) for group in groups]
 
 
 def _pictures(shown: Sequence[Figure], source: Callable[[Figure], str]) -> Iterator[Picture]:
     for figure in shown:
-        caption = " ".join(f"{chart.title}." for chart in figure.charts)
+        letters = ["(a) ", "(b) "] if len(figure.charts) > 1 else [""]
+        caption = " ".join(
+            f"{letter}{chart.title}." for letter, chart in zip(letters, figure.charts, strict=True)
+        )
         height = round(_TEXT_WIDTH * figure.size.height() / figure.size.width())
         yield Picture(source(figure), caption, _TEXT_WIDTH, height)
 

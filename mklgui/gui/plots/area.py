@@ -27,8 +27,8 @@ class PlotArea(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.subject: Subject | None = None
-        self.top, self.space = TopPanel(), TrajectoryPanel()
-        self.panels = (self.top, Panel(), self.space, Panel(), Panel())
+        self.top, self.residuals, self.space = TopPanel(), Panel(), TrajectoryPanel()
+        self.panels = (self.top, self.residuals, self.space, Panel(), Panel())
         self.enlarged: Panel | None = None
         self._column = ""
         self._lane = Lane(self)
@@ -70,8 +70,9 @@ class PlotArea(QWidget):
             panel.reset_zoom()
 
     def show_shares(self) -> None:
-        panel = self.panels[1]
-        panel.tabs.setCurrentIndex(panel.topics.index(SHARES))
+        if self.enlarged not in (None, self.residuals):
+            self.toggle_enlarged(self.residuals)
+        self.residuals.tabs.setCurrentIndex(self.residuals.topics.index(SHARES))
 
     def toggle_enlarged(self, chosen: Panel) -> None:
         self.enlarged = None if self.enlarged is chosen else chosen
@@ -129,28 +130,34 @@ class PlotArea(QWidget):
             panel.legend.known = (
                 {run.name for run in subject.runs} if below and len(subject.runs) > 1 else set()
             )
-            if panel.topic is SHARES and subject.shares is None and subject.runs:
-                self._lane.submit(
-                    lambda _: (subject, find_shares(subject)), self._take_shares, self._fail_shares
-                )
-                # The old shares stay until the new are ready, or live mode would flicker.
-                if panel.chart.title == SHARES.chart(subject).title and subject.runs[-1].result.machines:
-                    continue
-            panel.show_subject(subject)
+            if panel.topic is SHARES:
+                self._ask_for_shares(subject)
+            else:
+                panel.show_subject(subject)
         self._link_time(self.enlarged or self.top)
+
+    def _ask_for_shares(self, subject: Subject) -> None:
+        result = subject.runs[-1].result if subject.runs else None
+        if result is None or not result.machines or subject.shares is not None:
+            self._lane.abandon()
+        else:
+            self._lane.submit(lambda _: (subject, find_shares(subject)), self._take_shares, self._fail_shares)
+            # The old shares stay until the new are ready, or live mode would flicker.
+            if result.draft:
+                return
+        self.residuals.show_subject(subject)
 
     def _take_shares(self, found: tuple[Subject, Shares | None]) -> None:
         asked, shares = found
-        subject, panel = replace(asked, shares=shares), self.panels[1]
-        current = asked is self.subject
-        if current:
+        subject = replace(asked, shares=shares)
+        if asked is self.subject:
             self.subject = subject
-        if panel.topic is SHARES and (current or (self._lane.busy and self.subject and self.subject.runs)):
-            panel.show_subject(subject)
+        if self.residuals.topic is SHARES:
+            self.residuals.show_subject(subject)
             self._link_time(self.enlarged or self.top)
 
     def _fail_shares(self, error: Exception) -> None:
-        self.panels[1].explain(explain(error))
+        self.residuals.explain(explain(error))
 
     def _link_time(self, source: Panel) -> None:
         if source.chart.x.time is None:

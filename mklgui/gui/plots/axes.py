@@ -11,7 +11,7 @@ from mklgui.gui.plots.painting import Easel, paint_marks
 from mklgui.gui.plots.style import Style
 from mklgui.gui.plots.ticks import Ticks, ticks
 
-_LINE, _TICK = 14.0, 3.0
+_LINE, _TICK, _NARROWEST_FRAME = 14.0, 3.0, 110.0
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,11 @@ def arrange(chart: Chart, view: View, area: QRectF, style: Style, least_margin: 
     frame = area.adjusted(1, 4, -4, -below)
     frame.setHeight(max(frame.height(), 1.0))
     y_ticks = ticks(chart.y, view[1], frame.height(), upright=True)
-    y_ticks = [(place, style.shorten(label, 0.45 * area.width())) for place, label in y_ticks]
+    room = max(area.width() / 2, area.width() - _NARROWEST_FRAME)
+    two_lines = frame.height() >= 2 * _LINE * len(y_ticks)
+    y_ticks = [(place, _fitted(label, room, two_lines, style)) for place, label in y_ticks]
     if not chart.y.hidden:
-        widest = max((style.width(label) for _, label in y_ticks), default=0.0)
+        widest = max((style.width(line) for _, label in y_ticks for line in label.splitlines()), default=0.0)
         # Whole steps keep the frame still while its labels change.
         margin = 8 * math.ceil((widest + 2 * _TICK) / 8) + (_LINE + 1 if chart.y.label else 0)
         frame.setLeft(area.left() + max(margin, least_margin))
@@ -61,6 +63,14 @@ def arrange(chart: Chart, view: View, area: QRectF, style: Style, least_margin: 
     return Layout(
         chart, view, style, area, frame, ticks(chart.x, view[0], frame.width(), upright=False), y_ticks
     )
+
+
+def _fitted(label: str, room: float, two_lines: bool, style: Style) -> str:
+    spaces = [place for place, character in enumerate(label) if character == " "]
+    if not (two_lines and spaces and style.width(label) > room):
+        return style.shorten(label, room)
+    middle = min(spaces, key=lambda place: abs(2 * place - len(label)))
+    return f"{style.shorten(label[:middle], room)}\n{style.shorten(label[middle + 1 :], room)}"
 
 
 def _about(span: Span, length: float) -> Span:
@@ -126,7 +136,9 @@ def _y_axis(painter: QPainter, layout: Layout) -> None:
     marks = [QLineF(left - _TICK, y, left, y) for y in places]
     _spine(painter, style, [QLineF(frame.topLeft(), frame.bottomLeft()), *marks])
     for y, (_, label) in zip(places, layout.y_ticks, strict=True):
-        style.write(painter, label, QPointF(left - _TICK - 2, max(y, area.top() + 5)), (1, 0.5), "muted")
+        end, lines = QPointF(left - _TICK - 2, max(y, area.top() + 5)), label.splitlines()
+        for number, line in enumerate(lines):
+            style.write(painter, line, end, (1, len(lines) / 2 - number), "muted")
     name = style.shorten(layout.chart.y.label, area.height())
     painter.save()
     painter.translate(area.left(), max(frame.center().y(), area.top() + style.width(name) / 2))

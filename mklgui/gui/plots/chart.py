@@ -65,7 +65,7 @@ class Chart:
     x: Axis = Axis()
     y: Axis = Axis()
     marks: tuple[Mark, ...] = ()
-    """Drawn in order, so the last lies on top."""
+    """Drawn in order, so the last lies on top; but faint lines go under everything."""
     _: KW_ONLY
     message: str = ""
     """Why there is nothing to draw. It takes the place of the axes."""

@@ -60,6 +60,11 @@ class Line(Trace):
     _: KW_ONLY
     width: float = 1.5
     dash: Dash = "solid"
+    sets_range: bool = True
+    """Without this it may run off the top or the bottom, and so cannot squash the other marks."""
+
+    def y_extent(self, chart: "Chart", within: "Span | None") -> "Span | None":
+        return super().y_extent(chart, within) if self.sets_range else None
 
 
 @dataclass(frozen=True, eq=False)

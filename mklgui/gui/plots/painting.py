@@ -18,6 +18,8 @@ _FAR = 1e6
 """Pixels from the plot beyond which coordinates are drawn in, since Qt's rasteriser overflows."""
 _WIDE_INK, _SMOOTH_INK = 15_000, 250_000
 """On screen, lines longer than these, in pixels, give up their width and then their antialiasing."""
+_CROWDED_POINTS = 5000
+"""A longer line crosses itself so often that a transparent colour would build up to a solid one."""
 _PIECE = 30
 """Turning a wide line into pixels takes time quadratic in its length, so it goes in pieces this long."""
 _LONG_PIECE = 2000
@@ -60,7 +62,7 @@ def _scaled(values: Floats, span: Span, start: float, length: float) -> Floats:
 def paint_marks(easel: Easel) -> None:
     easel.painter.save()
     easel.painter.setClipRect(easel.frame, Qt.ClipOperation.IntersectClip)
-    for mark in easel.chart.marks:
+    for mark in sorted(easel.chart.marks, key=lambda mark: mark.opacity if isinstance(mark, Line) else 1.0):
         easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         match mark:
             case Line():
@@ -74,9 +76,7 @@ def paint_marks(easel: Easel) -> None:
             case Rule():
                 _rule(easel, mark)
             case Text():
-                at = QPointF(float(easel.across(mark.x)), float(easel.down(mark.y)))
-                if not np.isnan(at.x() + at.y()):
-                    easel.style.write(easel.painter, mark.text, at, mark.anchor, mark.colour)
+                _text(easel, mark)
             case HeatMap():
                 _heat_map(easel, mark)
     easel.painter.restore()
@@ -101,8 +101,9 @@ def _line(easel: Easel, line: Line) -> None:
         ink = np.nansum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
         if ink > _WIDE_INK or len(x) > _WIDE_INK / 5:
             pen.setWidth(0)
-        if ink > _SMOOTH_INK:
+        if len(x) > _CROWDED_POINTS:
             pen.setColor(easel.style.tint(line))
+        if ink > _SMOOTH_INK:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(pen)
     raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
@@ -174,7 +175,7 @@ def _rule(easel: Easel, rule: Rule) -> None:
     label = "" if rule.listed else rule.label
     if not rule.vertical:
         painter.drawLine(QLineF(frame.left(), at, frame.right(), at))
-        style.write(painter, label, QPointF(frame.right() - 4, at + 1), (1, 0), rule.colour, backed=True)
+        style.write(painter, label, QPointF(frame.right() - 4, at + 1), (1, 0), rule.colour)
         return
     painter.drawLine(QLineF(at, frame.top(), at, frame.bottom()))
     cramped = not rule.label_before and at < frame.right() < at + style.width(label) + 4
@@ -183,6 +184,18 @@ def _rule(easel: Easel, rule: Rule) -> None:
         if frame.left() <= at + side * (4 + style.width(text)) <= frame.right():
             corner = QPointF(at + 4 * side, frame.top() + 1)
             style.write(painter, text, corner, (float(side < 0), 0), rule.colour, backed=True)
+
+
+def _text(easel: Easel, text: Text) -> None:
+    frame, at = easel.frame, QPointF(float(easel.across(text.x)), float(easel.down(text.y)))
+    if np.isnan(at.x() + at.y()):
+        return
+    words = easel.style.shorten(text.text, 0.6 * frame.width())
+    if frame.contains(at):
+        width = easel.style.width(words)
+        left = min(max(at.x() - text.anchor[0] * width, frame.left()), frame.right() - width)
+        at.setX(left + text.anchor[0] * width)
+    easel.style.write(easel.painter, words, at, text.anchor, text.colour)
 
 
 def _heat_map(easel: Easel, heat: HeatMap) -> None:

@@ -30,7 +30,9 @@ def read_out(chart: Chart, view: View, across: float, up: float) -> list[str]:
 
 
 def _name(mark: Mark) -> str:
-    return ", ".join(filter(None, dict.fromkeys([mark.label, mark.kind])))
+    if mark.kind and mark.kind.lower() in mark.label.lower():
+        return mark.kind
+    return ", ".join(filter(None, [mark.label, mark.kind]))
 
 
 def _at(mark: Mark, x: float) -> str:

@@ -10,8 +10,8 @@ from mklgui.gui.plots.chart import Axis, Span
 
 Ticks = list[tuple[float, str]]
 
-_LETTER = 7.0
-"""About how many pixels wide a character of a label is."""
+_LETTER, _ROW = 7.0, 11.0
+"""About how many pixels wide and high a character of a label is."""
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SECONDS_IN = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0, "D": DAY, "M": YEAR / 12, "Y": YEAR}
 _ROUND = (1, 2, 5, 10, 20, 50, 100, 200, 500)
@@ -33,6 +33,8 @@ def ticks(axis: Axis, view: Span, pixels: float, upright: bool) -> Ticks:
     low, high = view
     if axis.hidden or not high > low:
         return []
+    if axis.categories and upright:
+        return _names(axis, low, high, max(pixels / _ROW, 1))
     found: Ticks = []
     for most in range(max(min(int(pixels / (24 if upright else 28)), 12), 2), 0, -1):
         found = [tick for tick in _ticks(axis, low, high, most) if low <= tick[0] <= high]
@@ -46,13 +48,19 @@ def ticks(axis: Axis, view: Span, pixels: float, upright: bool) -> Ticks:
 
 def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
     if axis.categories:
-        every = math.ceil(min(high - low, len(axis.categories)) / (2 * most))
-        return [(float(place), name) for place, name in enumerate(axis.categories) if place % every == 0]
+        return _names(axis, low, high, 2 * most)
     if isinstance(axis.time, CalendarAxis) and low > -1900 * YEAR and high < 8000 * YEAR:
         return _dates(low, high, most, 60 * (axis.time.utc_offset or 0))
     if axis.log:
         return _powers(max(low, -300), min(high, 300), most)
     return _numbers(low, high, most, axis.whole)
+
+
+def _names(axis: Axis, low: float, high: float, most: float) -> Ticks:
+    every = math.ceil((high - low) / most)
+    return [
+        (float(at), name) for at, name in enumerate(axis.categories) if at % every == 0 and low <= at <= high
+    ]
 
 
 def _numbers(low: float, high: float, most: int, whole: bool = False) -> Ticks:

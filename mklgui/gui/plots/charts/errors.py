@@ -9,7 +9,7 @@ from mklgui.gui.plots.chart import Axis, Chart
 from mklgui.gui.plots.charts.series import residuals
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.gui.plots.charts.table import predictions
-from mklgui.gui.plots.marks import Bars, Line, Mark, Rule
+from mklgui.gui.plots.marks import Band, Bars, Line, Mark, Rule
 
 
 def histogram_chart(subject: Subject) -> Chart:
@@ -67,6 +67,8 @@ def horizon_chart(subject: Subject) -> Chart:
         steps = np.arange(1, baseline.steps + 1)
         marks.insert(0, Line(steps, baseline.nrmse, label="Persistence", colour="muted", width=1))
     marks.append(Rule(RELIABLE_ERROR, vertical=False, label="reliable below"))
+    # An unseen mark keeps the threshold and zero in view.
+    marks.append(Band([1], [0], [RELIABLE_ERROR], opacity=0))
     if len(measured) == 1 and 0 < errors.reliable_steps < errors.steps:
         marks.append(Rule(errors.reliable_steps, colour=run.colour, dash="dotted"))
     # Chaos multiplies the error at each step, which is a straight line on a logarithmic axis.

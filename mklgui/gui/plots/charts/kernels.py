@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mklgui.experiments import SeriesResult
+from mklgui.experiments import Run, SeriesResult
 from mklgui.gui.plots.chart import Axis, Chart
 from mklgui.gui.plots.charts.series import time_axis_for
 from mklgui.gui.plots.charts.subject import Subject
@@ -11,6 +11,8 @@ from mklgui.publishing.text import distinct
 
 _NO_KERNELS = "Only a run of your own kernel set has this."
 _SMALLEST_GAP = 1e-16
+_ROOMY_ROWS, _NO_WEIGHT = 6, 0.005
+"""With more kernels than this, those with less weight than that give up their rows."""
 
 
 def weights_chart(subject: Subject) -> Chart:
@@ -19,22 +21,30 @@ def weights_chart(subject: Subject) -> Chart:
     if not weighted:
         waiting = "After a run, this shows the weight that each kernel earned."
         return Chart(title, message="This method has no kernels." if subject.runs else waiting)
-    names = [distinct([name for name, _ in weights]) for _, weights in weighted]
+    rows: dict[str, list[tuple[Run, float]]] = {}
+    for run, weights in weighted:
+        for name, (_, weight) in zip(distinct(name for name, _ in weights), weights, strict=True):
+            rows.setdefault(name, []).append((run, weight))
+    marks: list[Mark] = [Bars([], [], label=subject.name(run), colour=run.colour) for run, _ in weighted]
+    if len(rows) > _ROOMY_ROWS:
+        used = {name: [bar for bar in bars if bar[1] >= _NO_WEIGHT] for name, bars in rows.items()}
+        used = {name: bars for name, bars in used.items() if bars} or rows
+        if len(used) < len(rows):
+            marks.append(Mark(label=f"{len(rows) - len(used)} more near zero"))
+        rows = used
     # The first kernel goes at the top.
-    rows = list(dict.fromkeys(name for each in names for name in each))[::-1]
-    reach = max(1.0, *(weight for _, weights in weighted for _, weight in weights))
-    thickness = 0.7 / len(weighted)
-    marks: list[Mark] = []
-    for order, ((run, weights), own) in enumerate(zip(weighted, names, strict=True)):
-        places = np.array([rows.index(name) for name in own]) + 0.35 - (order + 0.5) * thickness
-        lengths = [weight for _, weight in weights]
-        label = subject.name(run)
-        marks.append(Bars(places, lengths, label=label, colour=run.colour, width=thickness, horizontal=True))
-        if len(weighted) == 1 and len(rows) <= 12:
-            marks += [Text(x, y, f" {x:.2f}", anchor=(0, 0.5)) for x, y in zip(lengths, places, strict=True)]
+    for place, bars in enumerate(reversed(rows.values())):
+        thickness = 0.7 / len(bars)
+        for order, (run, weight) in enumerate(bars):
+            middle, label = place + 0.35 - (order + 0.5) * thickness, subject.name(run)
+            marks.append(
+                Bars([middle], [weight], label=label, colour=run.colour, width=thickness, horizontal=True)
+            )
+            if len(weighted) == 1 and len(rows) <= 2 * _ROOMY_ROWS:
+                marks.append(Text(weight, middle, f" {weight:.2f}", anchor=(0, 0.5)))
     longest = max(weight for _, weights in weighted for _, weight in weights)
-    x = Axis("weight", limits=(0, max(reach * 1.02, 1.4 * longest if len(weighted) == 1 else 0)))
-    return Chart(title, x, Axis(categories=tuple(rows)), tuple(marks))
+    x = Axis("weight", limits=(0, max(1.02, longest * (1.4 if len(weighted) == 1 else 1.02))))
+    return Chart(title, x, Axis(categories=tuple(reversed(rows))), tuple(marks))
 
 
 def folds_chart(subject: Subject) -> Chart:

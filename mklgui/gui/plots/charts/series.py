@@ -94,13 +94,16 @@ def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Line]:
         x = result.series.time.positions(free.rows)
         y = free.values[:, result.task.columns.index(subject.column)]
         trusted = len(x) if errors is None or errors.reliable_steps == errors.steps else errors.reliable_steps
-        label = subject.name(run, free.label)
+        label = subject.name(run, "Free run and forecast" if result.free_run else "Forecast")
         line = Line(x[:trusted], y[:trusted], label=label, kind=free.label, colour=run.colour, width=2)
         strong.append(line)
         if trusted < len(x):
             rest = slice(max(trusted - 1, 0), None)
-            label, kind = (run.name, _UNRELIABLE) if len(subject.runs) > 1 else (_UNRELIABLE, free.label)
-            pale.append(replace(line, x=x[rest], y=y[rest], label=label, kind=kind, width=1, opacity=0.65))
+            line = replace(line, x=x[rest], y=y[rest], width=1)
+            if len(subject.runs) == 1:
+                pale.append(replace(line, label=_UNRELIABLE, opacity=0.8))
+            else:
+                pale.append(replace(line, kind=_UNRELIABLE, opacity=0.45, sets_range=run is subject.runs[-1]))
     return strong + pale
 
 

@@ -78,8 +78,11 @@ class Trajectory:
             marks += [self._trace(shown, pose, 1.0), head]
         if self.borrowed:
             marks.append(Mark(label=f"{', '.join(self.borrowed)} as observed"))
-        axis = Axis(limits=(-_REACH, _REACH), hidden=True)
-        return Chart("Trajectory", axis, axis, tuple(marks), square=True)
+        # The floor's labels need more room below than the upright's above.
+        axis = Axis(limits=(-_REACH - 0.1, _REACH - 0.1), hidden=True)
+        return Chart(
+            "Trajectory", Axis(limits=(-_REACH, _REACH), hidden=True), axis, tuple(marks), square=True
+        )
 
     def _trace(self, path: Path, pose: Pose, opacity: float) -> Mark:
         x, y = pose.project(path.points)
