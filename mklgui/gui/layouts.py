@@ -5,15 +5,16 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 LABEL_WIDTH = 96
 
 
-def column(parent: QWidget, spacing: int) -> QVBoxLayout:
+def column(parent: QWidget, *, spacing: int) -> QVBoxLayout:
     layout = QVBoxLayout(parent)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     return layout
 
 
-def row(spacing: int) -> QHBoxLayout:
-    layout = QHBoxLayout()
+def row(parent: QWidget | None = None, *, spacing: int) -> QHBoxLayout:
+    layout = QHBoxLayout() if parent is None else QHBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     return layout
 

@@ -76,9 +76,10 @@ class FoldRow(QWidget):
             buttons.addWidget(lead, 1)
         for fold in folds:
             buttons.addWidget(fold.button)
-            layout.addWidget(fold)
             fold.opened.connect(partial(self._close_all_but, fold))
         buttons.addStretch()
+        for fold in folds:
+            layout.addWidget(fold)
         for fold in folds:
             layout.addWidget(fold.summary)
 

@@ -38,12 +38,13 @@ class Panel(QWidget):
         self.fold = Fold(title, help, self.problem, role="section")
         self.body = self.fold.body
         self.body.setContentsMargins(4, 2, 0, 0)
-        self.header = layouts.row(spacing=2)
+        heading = QWidget()
+        self.header = layouts.row(heading, spacing=2)
         self.header.addWidget(self.fold.button)
         self.header.addWidget(self.fold.summary)
         self.header.addStretch()
         layout = layouts.column(self, spacing=0)
-        layout.addLayout(self.header)
+        layout.addWidget(heading)
         layout.addWidget(self.fold)
         self.fold.set_open(True)
 

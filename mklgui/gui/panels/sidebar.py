@@ -1,11 +1,10 @@
 """The panels in order, over the run bar."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QLayoutItem, QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment
@@ -85,22 +84,13 @@ class Sidebar(QWidget):
                 panel.show_experiment(self._shown)
 
     def _order_tabs(self) -> None:
-        """Tab follows the layout. Left alone, it would follow the order in which controls were made."""
-        for first, second in pairwise([*_tab_stops(self.scroller.widget()), *_tab_stops(self.run_bar)]):
+        """Left alone, Tab would reach a rebuilt form last of all.
+
+        The layouts are not asked for their items: PySide keeps a wrapper of each after Qt has freed it, and
+        corrupts memory once the address is used again.
+        """
+        inside = [each for each in self.findChildren(QWidget) if each.window() is self.window()]
+        for first, second in pairwise(
+            each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ):
             QWidget.setTabOrder(first, second)
-
-
-def _tab_stops(widget: QWidget | None) -> Iterator[QWidget]:
-    if widget is None:
-        return
-    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-        yield widget
-        return
-    pending: list[QLayoutItem | None] = [widget.layout()]
-    while pending:
-        if (item := pending.pop()) is None:
-            continue
-        if inner := item.layout():
-            pending += [inner.itemAt(index) for index in reversed(range(inner.count()))]
-        else:
-            yield from _tab_stops(item.widget())

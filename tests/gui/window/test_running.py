@@ -1,6 +1,10 @@
+import gc
+from collections import Counter
+
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLayoutItem, QWidget
+from shiboken6 import Shiboken
 
 from mklgui.experiments import MEASURES, Pairs, run
 from mklgui.forecasting import BASELINES
@@ -159,10 +163,16 @@ def test_a_fault_is_shown_and_logged_and_leaves_the_window_usable(user, monkeypa
     assert len(user.runs) == 1
 
 
-def test_runs_leave_no_widgets_behind(user):
+def test_work_leaves_no_widgets_or_wrappers_behind(user):
+    """A wrapper that outlives its Qt object corrupts memory once the address is used again."""
     counts = []
     for _ in range(3):
+        for title in ("Chebyshev family", "MKL paper"):
+            user.choose(title, menu=user.sidebar.kernels.preset_menu)
         user.press("run")
+        user.choose("Edit", "Delete")
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        counts.append(len(QApplication.allWidgets()))
-    assert counts[1] == counts[2]
+        gc.collect()
+        wrappers = Shiboken.getAllValidWrappers()
+        counts.append(Counter(type(each) for each in wrappers if isinstance(each, QWidget | QLayoutItem)))
+    assert dict(counts[2] - counts[1]) == {}
