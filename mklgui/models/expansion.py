@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -43,18 +44,27 @@ class Expansion(Spec):
     history: History
 
     def predict(self, X: Floats) -> Floats:
-        predicted: Floats = self.shares(X).sum(axis=0) + self.intercept
-        return predicted
+        weights, products = self._products(X)
+        return weights @ products + self.intercept
 
     def shares(self, X: Floats) -> Floats:
         """Each kernel's part of the prediction, without the intercept."""
+        weights, products = self._products(X)
         shares = np.zeros((len(self.kernels), len(X)))
-        if len(self.support):
-            used = self.weights.nonzero()[0]
-            kernels = [self.kernels[index] for index in used]
-            for rows in slices(len(X), max(2 * TILE // len(self.support), 16)):
-                shares[used, rows] = gram_matrices(kernels, X[rows], self.vectors) @ self.coefficients
-        return shares * self.weights[:, None]
+        shares[self.weights != 0] = weights[:, None] * products
+        return shares
+
+    def _products(self, X: Floats) -> tuple[Floats, Floats]:
+        """The weights that are not zero, and Σ_i coefficients_i K_j(vectors_i, x) for their kernels."""
+        kernels = list(compress(self.kernels, self.weights.tolist()))
+        weights, vectors = self.weights[self.weights != 0], self.vectors
+        if not len(X) or not len(vectors):
+            return weights, np.zeros((len(kernels), len(X)))
+        chunk = max(2 * TILE // len(vectors), 16)
+        parts = [
+            gram_matrices(kernels, X[rows], vectors) @ self.coefficients for rows in slices(len(X), chunk)
+        ]
+        return weights, parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def outside_domain(self, X: Floats) -> int:
         """How many rows lie beyond the domain of the kernel in use that most of them leave."""

@@ -30,7 +30,8 @@ class MKLSVR:
     the other parameters are those of `MachineSettings`.
 
     After `fit`, the prediction at x is Σ_j weights_[j] Σ_i dual_coef_[i] kernels_[j](support_vectors_[i], x)
-    + intercept_, where `kernels_` are the normalised kernels. `gap_` certifies it, and `status_` names the end.
+    + intercept_, where `kernels_` are the normalised kernels. `gap_` certifies it, and `status_` says how
+    the solve ended.
     """
 
     def __init__(

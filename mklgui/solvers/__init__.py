@@ -1,7 +1,8 @@
 """Kernels and targets in, a certified solution out."""
 
 from mklgui.solvers.problem import Loss, Problem
+from mklgui.solvers.refits import Refits
 from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
 from mklgui.solvers.solve import Solver, solve
 
-__all__ = ["TOLERANCE", "Loss", "Problem", "Route", "Solution", "Solver", "Status", "solve"]
+__all__ = ["TOLERANCE", "Loss", "Problem", "Refits", "Route", "Solution", "Solver", "Status", "solve"]

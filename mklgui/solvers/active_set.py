@@ -75,9 +75,10 @@ class _Face:
             signs = np.sign(np.where(self.dual == 0, point.residuals[rows], self.dual))
             self.low = np.where(signs < 0, -problem.C, 0.0)
             self.high = self.low + problem.C
-            # Aiming just inside the tube stops C from multiplying rounding errors.
-            margin = 8 * ROUNDING * (np.sqrt(point.dual @ point.dual) + np.abs(self.targets).max())
-            self.targets -= signs * max(problem.epsilon - margin, 0)
+            # Outside the tube an error costs C − |a|, and inside it |a|: so lean to the cheaper side.
+            rounding = 2 * ROUNDING * (np.sqrt(point.dual @ point.dual) + np.abs(self.targets).max())
+            lean = rounding * (1 - 2 / problem.C * np.abs(self.dual))
+            self.targets -= signs * np.maximum(problem.epsilon - lean, 0)
 
     def solve(self, pivots: int) -> int:
         """Returns the number of pivots used."""

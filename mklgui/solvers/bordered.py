@@ -9,7 +9,7 @@ G has a column K_j a for each kernel whose weight is being learned, and t is the
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy  # Its submodules load on first use, after the window has appeared.
 
 from mklgui.core.arrays import Floats
 from mklgui.solvers.cholesky import Solve
@@ -46,7 +46,7 @@ class BorderedSystem:
         diagonal *= 1 + 1e-13
         diagonal += rows.curvature
         corner[:learned, -1], corner[-1, :learned] = rows.rise, rows.normal
-        self.corner, self.pivots, _ = lapack.dgetrf(corner)
+        self.corner, self.pivots, _ = scipy.linalg.lapack.dgetrf(corner)
 
     def solve(
         self, misfit: Floats, shortfall: float, overshoot: Floats
@@ -59,7 +59,7 @@ class BorderedSystem:
         right[:-1] = self.solved_border @ misfit
         right[:-2] += overshoot
         right[-2] -= shortfall
-        small = lapack.dgetrs(self.corner, self.pivots, right)[0]
+        small = scipy.linalg.lapack.dgetrs(self.corner, self.pivots, right)[0]
         return self.inverse(misfit - small[:-1] @ self.border), float(small[-2]), small[:-2], float(small[-1])
 
 

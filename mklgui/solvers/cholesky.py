@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import blas, lapack
+import scipy  # Its submodules load on first use, after the window has appeared.
 
 from mklgui.core.arrays import Floats
 
@@ -21,7 +21,7 @@ def cholesky_solver(matrix: Floats, diagonal: Floats | float, check: Callable[[]
     upper = _factor(matrix) if len(matrix) <= _AT_ONCE else _factor_in_blocks(matrix, check)
 
     def solve_one(vector: Floats) -> Floats:
-        return blas.dtrsv(upper, blas.dtrsv(upper, vector, trans=1), overwrite_x=1)
+        return scipy.linalg.blas.dtrsv(upper, scipy.linalg.blas.dtrsv(upper, vector, trans=1), overwrite_x=1)
 
     def solve(right: Floats) -> Floats:
         if right.ndim == 1:
@@ -29,7 +29,10 @@ def cholesky_solver(matrix: Floats, diagonal: Floats | float, check: Callable[[]
         if len(right) <= 4:
             return np.array([solve_one(row) for row in right])
         rows = max(int(3e8 / upper.size), 1)
-        parts = [lapack.dpotrs(upper, right[at : at + rows].T)[0].T for at in range(0, len(right), rows)]
+        parts = [
+            scipy.linalg.lapack.dpotrs(upper, right[at : at + rows].T)[0].T
+            for at in range(0, len(right), rows)
+        ]
         return np.concatenate(parts)
 
     return solve
@@ -37,7 +40,7 @@ def cholesky_solver(matrix: Floats, diagonal: Floats | float, check: Callable[[]
 
 def _factor(matrix: Floats) -> Floats:
     # The transpose is in Fortran's order, so LAPACK works in place.
-    upper, failed = lapack.dpotrf(matrix.T, clean=0, overwrite_a=1)
+    upper, failed = scipy.linalg.lapack.dpotrf(matrix.T, clean=0, overwrite_a=1)
     if failed:
         raise np.linalg.LinAlgError
     factor: Floats = upper
@@ -52,6 +55,6 @@ def _factor_in_blocks(matrix: Floats, check: Callable[[], None]) -> Floats:
         corner = _factor(panel[:_BLOCK])
         matrix[start:stop, start:stop] = corner.T
         if stop < len(matrix):
-            below = blas.dtrsm(1.0, corner, panel[_BLOCK:].T, trans_a=1, overwrite_b=1)
+            below = scipy.linalg.blas.dtrsm(1.0, corner, panel[_BLOCK:].T, trans_a=1, overwrite_b=1)
             matrix[stop:, start:stop] = below.T
     return matrix.T

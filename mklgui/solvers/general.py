@@ -1,4 +1,4 @@
-"""The route through a general solver. It shares no step with the interior-point method, so each checks the other."""
+"""The route through a general solver. It finds the weights and support vectors on its own, as a check."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,6 +1,6 @@
 """Three ways to hold Gram matrices: as kernels to evaluate, as dense matrices and as low-rank factors."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -27,13 +27,18 @@ class TrueGrams:
     check: Check
     averaged: bool = False
     """Whether the kernels count as one, their mean."""
+    stored: Sequence[Floats] | None = None
+    """Each kernel's whole matrix, if that is already at hand."""
 
     @property
     def count(self) -> int:
         return 1 if self.averaged else len(self.kernels)
 
-    def only(self, kernels: Iterable[int]) -> "TrueGrams":
-        return self if self.averaged else replace(self, kernels=[self.kernels[index] for index in kernels])
+    def only(self, kernels: Sequence[int] | Integers) -> "TrueGrams":
+        if len(kernels) == self.count:
+            return self
+        stored = self.stored and [self.stored[index] for index in kernels]
+        return replace(self, kernels=[self.kernels[index] for index in kernels], stored=stored)
 
     @cached_property
     def diagonals(self) -> Floats:
@@ -45,6 +50,8 @@ class TrueGrams:
 
     def dense(self, rows: Integers) -> "DenseGrams":
         memory.require_dense(len(rows), self.count)
+        if self.stored:
+            return DenseGrams(self._merged(_blocks(self.stored, rows)), self.check)
         points = self.X[rows]
         if len(rows) ** 2 <= TILE:
             return DenseGrams(self.between(points, points), self.check)
@@ -57,6 +64,8 @@ class TrueGrams:
 
     def times(self, dual: Floats) -> Floats:
         """K_j a for each kernel j, evaluating only the columns that count, and each pair of them once."""
+        if self.stored:
+            return self._merged(np.array([matrix @ dual for matrix in self.stored]))
         products = np.zeros((self.count, len(dual)))
         used = dual != 0
         points, values = self.X[used], dual[used]
@@ -93,10 +102,7 @@ class DenseGrams:
         return self.matrices @ dual
 
     def part(self, rows: Integers, kernels: Integers) -> "DenseGrams":
-        matrices = np.empty((len(kernels), len(rows), len(rows)))
-        for kernel, matrix in zip(kernels, matrices, strict=True):
-            self.matrices[kernel].take(rows, axis=0).take(rows, axis=1, out=matrix, mode="clip")
-        return DenseGrams(matrices, self.check)
+        return DenseGrams(_blocks([self.matrices[kernel] for kernel in kernels], rows), self.check)
 
     def inverse(self, weights: Floats, diagonal: Floats) -> Solve:
         """Of Σ weights_j K_j + diag(diagonal)."""
@@ -154,6 +160,14 @@ Grams = DenseGrams | FactoredGrams
 
 def slices(length: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def _blocks(matrices: Sequence[Floats], rows: Integers) -> Floats:
+    blocks = np.empty((len(matrices), len(rows), len(rows)))
+    for matrix, block in zip(matrices, blocks, strict=True):
+        # The default mode would write to a buffer first.
+        matrix.take(rows, axis=0).take(rows, axis=1, out=block, mode="clip")
+    return blocks
 
 
 def _lower_tiles(size: int) -> list[tuple[slice, slice]]:

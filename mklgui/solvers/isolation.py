@@ -1,12 +1,12 @@
 """Runs work that cannot be interrupted in a process of its own, where it freezes nothing and can be ended."""
 
 import multiprocessing
-import sys
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from mklgui.core.errors import Refusal
+from mklgui.core.parallel import process_context
 
 Outcome = TypeVar("Outcome")
 Report = Callable[[float], None]
@@ -18,10 +18,7 @@ def run_isolated(work: Callable[[Report], Outcome], report: Report, check: Calla
     """`work` must be picklable. Its reports are passed on; if `report` or `check` raises, it is killed."""
     if multiprocessing.current_process().daemon:
         return work(report)
-    from loky.backend import get_context
-
-    # loky's processes do not run the user's script again, but a bundle can only spawn.
-    context = get_context("spawn" if getattr(sys, "frozen", False) else "loky")
+    context = process_context()
     near, far = context.Pipe()
     process = context.Process(target=_serve, args=(far,), daemon=True)
     process.start()

@@ -1,7 +1,7 @@
 """Low-rank factors of smooth kernels, by pivoted Cholesky in blocks, without forming a Gram matrix."""
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy  # Its submodules load on first use, after the window has appeared.
 
 from mklgui.core.arrays import Floats
 from mklgui.solvers.grams import TILE, FactoredGrams, TrueGrams, slices
@@ -48,11 +48,11 @@ def _factor(kernel: TrueGrams, diagonal: Floats, accuracy: float, max_rank: int)
         floor = max(accuracy / 2, _SMALLEST_PIVOT * worst)
         if block.diagonal().max() <= floor:
             break
-        triangle, order, added, _ = lapack.dpstrf(block, tol=floor, lower=1)
+        triangle, order, added, _ = scipy.linalg.lapack.dpstrf(block, tol=floor, lower=1)
         if rank + added > max_rank:
             return None
         order = order[:added] - 1
-        inverse = np.tril(lapack.dtrtri(triangle[:added, :added], lower=1)[0])
+        inverse = np.tril(scipy.linalg.lapack.dtrtri(triangle[:added, :added], lower=1)[0])
         points, known = points[order], known[:, order].T
         for columns in slices(len(X), 2 * TILE // added):
             left = kernel.between(points, X[columns])[0] - known @ factor[:rank, columns]

@@ -25,7 +25,7 @@ def require_dense(rows: int, kernels: int) -> None:
     if needed > _ALWAYS_FITS and needed > available_bytes():
         raise refusal(
             f"Solving for {rows:,} rows at once (about {needed / 1e9:.3g} GB)",
-            "Use fewer training pairs or kernels, or the automatic solver with a wider ε or smoother kernels.",
+            "Use fewer training pairs or kernels, or the automatic solver with a wider ε or wider kernels.",
         )
 
 

@@ -94,19 +94,18 @@ class Problem:
         intercept = self._best_intercept(residuals)
         residuals -= intercept
         most = self.most_energy(energies)
-        # Summing each point's own share of primal − dual avoids subtracting two large numbers.
-        excess = max(float(self.excess(dual, residuals).sum() + most - weights @ energies), 0.0)
+        excess = max(self._excess(dual, residuals) + most - float(weights @ energies), 0.0)
         objective = self._gain(dual) - most + excess
         gap = 0.0 if excess == 0 else excess / objective if excess < objective else 1.0
         return Point(dual, weights, intercept, products, energies, residuals, objective, gap)
 
-    def excess(self, dual: Floats, residuals: Floats) -> Floats:
-        """Each point's share of primal − dual: zero just when its coefficient suits its residual."""
+    def _excess(self, dual: Floats, residuals: Floats) -> float:
+        """The rows' share of primal − dual: zero just when each coefficient suits its residual."""
         if self.loss == "squared":
-            return self.C / 2 * (residuals - dual / self.C) ** 2
+            misfit = residuals - dual / self.C
+            return float(self.C / 2 * (misfit @ misfit))
         outside = np.maximum(np.abs(residuals) - self.epsilon, 0)
-        excess: Floats = self.C * outside + self.epsilon * np.abs(dual) - dual * residuals
-        return excess
+        return float(self.C * outside.sum() + self.epsilon * np.abs(dual).sum() - dual @ residuals)
 
     def is_free(self, dual: Floats) -> Mask:
         """Which coefficients are at none of their limits."""
@@ -154,10 +153,12 @@ class Problem:
             return float(residuals.mean())
         # The loss is piecewise linear in the intercept, and its slope rises by C at each of these corners.
         corners = np.concatenate((residuals - self.epsilon, residuals + self.epsilon))
-        corners.sort()
         flat = len(residuals) - self.total / self.C
-        below, above = max(math.ceil(flat) - 1, 0), min(math.floor(flat), len(corners) - 1)
-        return float(corners[min(below, above)] + corners[max(above, 0)]) / 2
+        above = min(max(math.floor(flat), 0), len(corners) - 1)
+        corners.partition(above)
+        if above and above == flat:
+            return float(corners[:above].max() + corners[above]) / 2
+        return float(corners[above])
 
 
 def better(one: Point, other: Point) -> Point:

@@ -13,9 +13,11 @@ from mklgui.solvers.selection import first_rows, next_rows
 from mklgui.solvers.solution import Route
 from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels, placed
 
-_SMALL = 200
-_PILOT = 120
-_ROUGH = 1e-3
+_SMALL = 320
+_CROWD = 200
+_PILOT = 100
+_ROUGH = 1e-4
+_SPARE = 30
 # Beyond this share of the rows, a step on factors costs more than a dense one.
 _USEFUL_RANK = 0.5
 _MAX_RANK = 4000
@@ -31,14 +33,15 @@ class Search:
         self.origin = problem.origin(grams.count)
         self.route: Route = "interior-point"
 
-    def automatic(self) -> Point:
-        """A pilot on a few rows shows how many support vectors to expect, and which kernels matter."""
-        size = len(self.rows)
+    def automatic(self, start: Point | None) -> Point:
+        """A pilot on a few rows, or else `start`, shows how many support vectors and which kernels to expect."""
+        size, warm = len(self.rows), start is not None
         if size <= _SMALL:
-            return self.dense()
-        point = self._pilot()
+            return self.dense(start)
+        self.route = "working-set"
+        point = start or self._pilot()
         if self.problem.loss == "epsilon":
-            point = self.working.improve(point, give_up=self._is_crowded)
+            point = self.working.improve(point, self._is_crowded, nearly_right=warm)
             if not self._is_crowded(point):
                 return point
         dense_pays = self._likely_support(point) > 0.3 * size
@@ -48,9 +51,9 @@ class Search:
         self.route = "working-set"
         return self.working.improve(point)
 
-    def dense(self) -> Point:
+    def dense(self, start: Point | None = None) -> Point:
         self.route = "interior-point"
-        return self.working.solve_part(self.origin, self.rows, self.kernels)
+        return self.working.solve_part(start or self.origin, self.rows, self.kernels, start is not None)
 
     def working_set(self) -> Point:
         # With the squared loss every row is a support vector, so the working set is all of them.
@@ -82,14 +85,14 @@ class Search:
         """Whether a working set would be slow to gather all the support vectors."""
         free = int(np.count_nonzero(self.problem.is_free(point.dual)))
         bound, likely = int(np.count_nonzero(point.dual)) - free, self._likely_support(point)
-        if point.gap <= self.aim or likely < max(_SMALL, 2 * (free + bound)):
+        if point.gap <= self.aim or likely < max(_CROWD, 2 * (free + bound)):
             return False
         # Coefficients at their bound are the mark of noise, which no larger working set will fit.
         size = len(self.rows)
-        return bound > max(free, _SMALL) or (likely > 0.4 * size and (bound > free / 3 or free > size / 6))
+        return bound > max(free, _CROWD) or (likely > 0.4 * size and (bound > free / 3 or free > size / 6))
 
     def _all_rows(self, kernels: Integers, max_rank: int, or_dense: bool) -> Point | None:
-        """Sort every row roughly, on factors if they are small enough, taking in kernels that prove useful."""
+        """Sort every row roughly, on factors if they are small, taking in kernels that prove useful."""
         problem, squared = self.problem, self.problem.loss == "squared"
         max_rank = memory.affordable_rank(min(max_rank, _MAX_RANK), len(self.rows), memory.FACTOR_ENTRY)
         while True:
@@ -107,8 +110,10 @@ class Search:
             )
             point = problem.point_at(self.grams, dual, placed(weights, kernels, np.zeros(len(self.kernels))))
             if not squared:
-                rows = next_rows(self.grams.X, -np.abs(problem.wrongness(point)), problem.is_free(dual), 2)
-                point = self.working.solve_part(point, rows, kernels)
+                rows = next_rows(
+                    self.grams.X, -np.abs(problem.wrongness(point)), problem.is_free(dual), _SPARE
+                )
+                point = self.working.solve_part(point, rows, kernels, nearly_right=True)
             missed = missed_kernels(point, kernels, 0.0 if squared else 0.05)
             if point.gap <= self.aim or not len(missed):
                 return point if squared else self.working.improve(point)

@@ -11,6 +11,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.kernels import FittedKernel
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.problem import Point, Problem
+from mklgui.solvers.refits import active_refits
 from mklgui.solvers.routes import Search
 from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
 
@@ -33,7 +34,10 @@ def solve(
     watched, monitor = monitor is not None, monitor or Monitor()
     # Centred targets keep the digits of a series that varies little about a large level.
     centre = float(problem.y.min() / 2 + problem.y.max() / 2)
+    problem = replace(problem, y=problem.y - centre)
     grams = TrueGrams(kernels, X, monitor.check, averaged=equal_weights)
+    if refits := active_refits.get():
+        grams = refits.with_matrices(grams)
     gaps: list[float] = []
     history: list[Floats] = []
 
@@ -67,9 +71,11 @@ def solve(
         monitor.check()
 
     # Aiming lower leaves room for the rounding of whoever checks the gap.
-    search = Search(replace(problem, y=problem.y - centre), grams, tolerance / 10, watch)
+    search = Search(problem, grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
-        point = _follow(search, solver, watched)
+        point = _follow(search, solver, watched, refits and refits.start(problem, grams))
+    if refits:
+        refits.remember(problem, grams, point)
     record(point.gap, point.weights)
     if point.gap <= tolerance:
         status = Status.CONVERGED
@@ -78,11 +84,11 @@ def solve(
     return solution(point, point.dual, status, len(gaps))
 
 
-def _follow(search: Search, solver: Solver, watched: bool) -> Point:
+def _follow(search: Search, solver: Solver, watched: bool, start: Point | None) -> Point:
     if search.origin.gap == 0:
         return search.origin
     routes: dict[Solver, Callable[[], Point]] = {
-        "auto": search.automatic,
+        "auto": lambda: search.automatic(start),
         "interior-point": search.dense,
         "working-set": search.working_set,
         "low-rank": search.low_rank,

@@ -29,13 +29,15 @@ class WorkingSet:
     watch: Watcher
     out_of_rounds: bool = False
 
-    def improve(self, point: Point, give_up: Callable[[Point], bool] = lambda point: False) -> Point:
+    def improve(
+        self, point: Point, give_up: Callable[[Point], bool] = lambda point: False, nearly_right: bool = False
+    ) -> Point:
         """Solve for the rows that are free or misplaced, with the rest held, until none is misplaced."""
         problem, best = self.problem, point
         entries, solved = np.zeros(len(problem.y), np.int64), np.zeros(len(problem.y), bool)
         kernels = np.flatnonzero(point.weights)
         for _ in range(MAX_ROUNDS):
-            if point.gap <= self.aim or give_up(point):
+            if point.gap <= self.aim or (not nearly_right and give_up(point)):
                 return point
             free, wrongness = problem.is_free(point.dual), problem.wrongness(point)
             wrong = (wrongness > 0) & ~free
@@ -48,8 +50,8 @@ class WorkingSet:
             rows = next_rows(self.grams.X, wrongness, free | (entries >= 3), added)
             entries[rows] += ~solved[rows]
             solved[:], solved[rows] = False, True
-            point = self.solve_part(point, rows, kernels, nearly_right=wrong_count <= _FEW_WRONG)
-            best = better(best, point)
+            point = self.solve_part(point, rows, kernels, nearly_right or wrong_count <= _FEW_WRONG)
+            best, nearly_right = better(best, point), False
         self.out_of_rounds = True
         return best
 
