@@ -1,6 +1,6 @@
 """A built-in system, sampled as an instrument would sample it."""
 
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -75,7 +75,7 @@ class Simulation(Spec):
                 Column(name=name, values=states[:, i]) for i, name in enumerate(system.coordinates)
             ),
             preferred=system.coordinates[0],
-            time=StepAxis(start=self.transient * step, step=step, name=system.time_name),
+            time=StepAxis(start=self.transient * step, step=step, name=system.time_name(step)),
             origin=self,
             notes=tuple(notes),
             lyapunov_per_step=None if exponent is None else exponent * step,
@@ -96,7 +96,7 @@ class Simulation(Spec):
             monitor.report("Simulating", first / len(states))
             block = states[first : first + rows]
             try:
-                block.flat = np.fromiter(islice(numbers, block.size), np.float64)
+                block[:] = np.fromiter(numbers, np.float64, block.size).reshape(block.shape)
             except (OverflowError, ValueError):  # What powers and cosines make of infinity.
                 block.fill(np.inf)
             if not (np.abs(block) < ESCAPED).all():

@@ -14,7 +14,6 @@ class System(Spec):
     label: ClassVar[str]
     formula: ClassVar[str]
     coordinates: ClassVar[tuple[str, ...]]
-    time_name: ClassVar[str] = "time"
     remedy: ClassVar[str] = "Bring its parameters and its start nearer to the defaults."
     usual_step: ClassVar[float]
     published: ClassVar[tuple[tuple[Mapping[str, float], float], ...]] = ()
@@ -31,6 +30,9 @@ class System(Spec):
     def sampling_step(self, wanted: float | None) -> float:
         """The step that the system really takes when asked for this one."""
         return wanted or self.usual_step
+
+    def time_name(self, step: float) -> str:
+        return "time"
 
     @property
     def published_exponent(self) -> float | None:
@@ -70,7 +72,6 @@ class Flow(Continuous):
 class Map(System):
     """A system in discrete time. A step above 1 keeps every so many iterates."""
 
-    time_name = "iteration"
     usual_step = 1.0
 
     @abstractmethod
@@ -81,6 +82,10 @@ class Map(System):
 
     def sampling_step(self, wanted: float | None) -> float:
         return float(self.updates_per_sample(wanted or self.usual_step))
+
+    def time_name(self, step: float) -> str:
+        """Where every iterate is kept, time is just the count of steps, and needs no second mention."""
+        return "step" if step == 1 else "iteration"
 
     def orbit(self, step: float) -> Iterator[State]:
         return islice(self.iterates(), 0, None, self.updates_per_sample(step))

@@ -37,12 +37,13 @@ def trend(values: Floats) -> Floats | None:
 
 def unevenness(values: Floats) -> float:
     """The spread of the liveliest stretch over that of the quietest, among up to eight."""
-    present = values[np.isfinite(values)]
+    # A stray reading is no swing.
+    present = np.clip(values[np.isfinite(values)], *np.nanquantile(values, [0.005, 0.995]))
     spreads = [
         np.abs(part - np.median(part)).mean()
         for part in np.array_split(present, np.clip(len(present) // 200, 4, 8))
     ]
-    return float(max(spreads) / (min(spreads) + 1e-12))
+    return float(max(spreads) / min(spreads)) if min(spreads) > 1e-12 else np.inf
 
 
 def tamed(values: Floats) -> Floats | None:

@@ -82,7 +82,7 @@ def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -
     dimension = min(8, max(3 if delay == 1 else 6, (unfolding.dimension or 3) + 1))
 
     monitor.report("Following neighbours", 0.35)
-    parting = divergence(points, dimension, delay, stride, random, monitor)
+    parting = divergence(points, dimension, delay, stride, resolution, random, monitor)
     monitor.report("Testing against surrogates", 0.6)
     test = surrogate_test(points, dimension, delay, random, monitor)
     monitor.report("Measuring the attractor", 0.9)

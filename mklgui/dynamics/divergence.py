@@ -1,5 +1,7 @@
 """How quickly nearby orbits part: Rosenstein's method, with displacement along the orbit left out."""
 
+import math
+
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
@@ -8,8 +10,9 @@ from mklgui.core.spec import Spec
 from mklgui.dynamics.conditioning import filled
 from mklgui.dynamics.neighbours import complete_rows, delay_vectors, nearest_pairs, sample
 
-FITTED_PART = (0.1, 0.45)
-"""Of the curve's whole rise. Before it the pairs are still lining up, and after it some have saturated."""
+EARLY_PART, LATER_PART = (0.0, 0.3), (0.1, 0.45)
+"""Of the curve's rise. Further on, many pairs are too far apart to grow as small distances do."""
+SMOOTH = 0.002
 JUMP_RATE = 2
 """A jump is growth within the window at over this many times the rate after it."""
 FINER = 16
@@ -22,6 +25,8 @@ class Divergence(Spec):
     """The mean natural logarithm of the distance between neighbours, in standard deviations."""
     window: int
     """The steps that a delay vector spans. Until then, pairs are close merely by being chosen so."""
+    smooth: bool
+    """Whether the series is a finely sampled flow with next to no noise."""
 
     def rise(self, after: float = 0) -> float:
         """How far the curve climbs beyond its level at this step."""
@@ -43,7 +48,9 @@ class Divergence(Spec):
 
     @property
     def fitted_range(self) -> tuple[int, int]:
-        first, last = (round(self.time_to(part, self.onset)) for part in FITTED_PART)
+        """From the start in a clean flow. Otherwise the pairs first have to line up and clear the noise."""
+        parts = EARLY_PART if self.smooth else LATER_PART
+        first, last = (round(self.time_to(part, self.onset)) for part in parts)
         return first, max(last, first + 1)
 
     @property
@@ -61,9 +68,19 @@ class Divergence(Spec):
 
 
 def divergence(
-    values: Floats, dimension: int, delay: int, stride: int, random: np.random.Generator, monitor: Monitor
+    values: Floats,
+    dimension: int,
+    delay: int,
+    stride: int,
+    resolution: float,
+    random: np.random.Generator,
+    monitor: Monitor,
 ) -> Divergence | None:
     """None where too few delay vectors are complete. Each of `values` stands for `stride` steps."""
+    smooth = _roughness(values) < SMOOTH
+    if smooth:
+        # The fit will start at step 0, so a longer shared past has to line the pairs up beforehand.
+        dimension = max(dimension, 8)
     vectors = delay_vectors(values, dimension, delay)
     reach = min(len(vectors) // 5, 150 * delay)
     rows = complete_rows(vectors[: len(vectors) - reach // 3])
@@ -71,6 +88,8 @@ def divergence(
         return None
     own, near = nearest_pairs(vectors, rows, sample(rows, 3000, random), 4 * delay, monitor)
     strands = _Strands(values, dimension, delay, own, near) if delay > 1 else None
+    # Tied values are not infinitely close. A larger floor would flatten the curve as noise does.
+    floor = (resolution / 8) ** 2 / stride
     curve = {}
     for step in np.unique(np.rint(np.geomspace(1, reach + 1, 70)).astype(np.int64)) - 1:
         monitor.check()
@@ -80,14 +99,21 @@ def divergence(
         squares = squares[squares > 0]
         if len(squares) < max(FEWEST_PAIRS, len(own) // 20):
             break
-        curve[step * stride] = np.log(squares).mean() / 2
+        curve[step * stride] = np.log(squares + floor).mean() / 2
     if len(curve) < 4:
         return None
     return Divergence(
         steps=np.array(list(curve), np.float64),
         log_distance=np.array(list(curve.values())),
         window=((dimension - 1) * delay + 1) * stride,
+        smooth=smooth,
     )
+
+
+def _roughness(values: Floats) -> float:
+    """About the size of any white noise: eighth differences leave little else of a smooth series."""
+    differences = np.abs(np.diff(filled(values), 8))
+    return float(np.median(differences)) / math.sqrt(math.comb(16, 8))
 
 
 def _rows(vectors: Floats, rows: Integers) -> Floats:

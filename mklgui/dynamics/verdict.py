@@ -43,7 +43,7 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
     gain = f"A nonlinear forecast has {ratio:.0%} of the error that it has on surrogate noise"
     repeats = spectrum.repeating_share
     # Noise may come in bursts, so a series with no structure has to be far more uneven to count.
-    if evidence.unevenness > (5 if repeats >= 0.5 or ratio < SLIGHT else 50):
+    if evidence.unevenness > (5 if spectrum.period or repeats >= 0.5 or ratio < SLIGHT else 50):
         return "inconclusive", (
             "The size of the swings changes greatly along the record, as in a transient, and every measure "
             "here assumes steady motion. Crop the series to a steady part."

@@ -62,16 +62,17 @@ class Sweepable:
         """Values worth trying, in the form that `parse` reads."""
         current = getattr(self.owner, self.name)
         if self.choices:
-            return ", ".join(map(self.label, self.choices))
+            return ", ".join(map(str, self.choices))
         if self.hints.usual:
             return "{:g}..{:g}".format(*self.hints.usual)
-        if self.whole:
-            return f"{current}..{current + 4}" if current is not None else ""
-        return f"{current / 2:.4g}..{current:.4g}" if current else ""
+        if current is None:
+            return ""
+        near = range(current, current + 5) if self.whole else (current * k for k in (0.5, 0.75, 1, 1.5, 2))
+        return ", ".join(dict.fromkeys(filter(self._allows, (f"{value:.10g}" for value in near))))
 
     def parse(self, text: str) -> tuple[Value, ...]:
         """Values and ranges between commas: "1, 2, 5", "2..8", or "0.1..100:4" for four values."""
-        parts = [part.strip() for part in text.replace("−", "-").split(",") if part.strip()]
+        parts = [part.strip() for part in text.split(",") if part.strip()]
         if not parts:
             raise Refusal(f"Give some values for {self.title}, such as 1, 2, 5 or 1..10.", self.key)
         wanted = [v for part in parts for v in (self._range(part) if ".." in part else [self._named(part)])]
@@ -81,15 +82,22 @@ class Sweepable:
             raise Refusal(str(refusal), self.key) from refusal
         return tuple(dict.fromkeys(values))
 
+    def _allows(self, text: str) -> bool:
+        try:
+            self.parse(text)
+        except Refusal:
+            return False
+        return True
+
     def _named(self, text: str) -> Value:
         """A choice goes by its label or its name. Anything else is left for the declaration to judge."""
         for value in self.choices or (None,):
             if text.casefold() in (self.label(value).casefold(), str(value).casefold()):
                 return value
-        return text
+        return text.replace("−", "-")
 
     def _range(self, text: str) -> list[Value]:
-        ends, _, wanted = text.partition(":")
+        ends, _, wanted = text.replace("−", "-").partition(":")
         try:
             low, high = map(float, ends.split(".."))
             count = int(wanted) if wanted else None

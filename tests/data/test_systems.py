@@ -124,6 +124,7 @@ def test_an_orbit_at_rest_says_so_and_has_no_exponent():
 def test_a_map_reports_the_whole_step_that_it_took():
     dataset = Simulation(system=Henon(), step=2.2, length=5, transient=0).generate()
     assert dataset.time.step == 2
+    assert SYSTEM_PRESETS["Hénon"].generate().time.duration(16) is None
     assert "not 2.2" in dataset.notes[0]
     assert np.array_equal(dataset.column("x").values, orbit(Henon(), 10)[::2, 0])
 

@@ -10,7 +10,7 @@ DELAY, DIMENSION, DIVERGENCE, SURROGATES = "Delay", "Dimension", "Lyapunov expon
 SUMS, SLOPES, SPECTRUM, RECURRENCE = "Correlation sums", "Correlation dimension", "Spectrum", "Recurrence"
 TITLES = (DELAY, DIMENSION, DIVERGENCE, SURROGATES, SUMS, SLOPES, SPECTRUM, RECURRENCE)
 
-_TOO_SHORT = "Too few unbroken values to measure this."
+_TOO_SHORT = "This needs a longer unbroken record."
 _DIMENSIONS = Axis("embedding dimension", whole=True)
 
 

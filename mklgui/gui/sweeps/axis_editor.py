@@ -12,6 +12,14 @@ _VALUES_HELP = "Values between commas, such as 1, 2, 5; or a range: 2..8, or 0.1
 _MOST_SHOWN = 12
 
 
+def row_label(text: str, buddy: QWidget) -> QLabel:
+    """All of one width, so that the rows line up."""
+    label = QLabel(text)
+    label.setMinimumWidth(48)
+    label.setBuddy(buddy)
+    return label
+
+
 class AxisEditor(QWidget):
     def __init__(self, name: str, settings: Mapping[str, Sweepable], key: str | None, optional: bool) -> None:
         super().__init__()
@@ -23,11 +31,11 @@ class AxisEditor(QWidget):
         for each in settings.values():
             self.setting.addItem(each.title, each.key)
         describe(self.values, f"{name} values", _VALUES_HELP)
-        label = QLabel(name, minimumWidth=48)
-        label.setBuddy(self.setting)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        for column, widget in enumerate((label, self.setting, self.values, self.preview)):
+        for column, widget in enumerate(
+            (row_label(name, self.setting), self.setting, self.values, self.preview)
+        ):
             grid.addWidget(widget, 0, column)
         grid.setColumnStretch(2, 2)
         grid.setColumnStretch(3, 3)

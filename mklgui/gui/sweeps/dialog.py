@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Progress
@@ -14,7 +14,7 @@ from mklgui.gui import export
 from mklgui.gui.job_dialog import JobDialog
 from mklgui.gui.plots import Chart, Plot
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.sweeps.axis_editor import AxisEditor
+from mklgui.gui.sweeps.axis_editor import AxisEditor, row_label
 from mklgui.gui.sweeps.chart import point_under, sweep_chart
 from mklgui.gui.widgets import ComboBox, describe
 from mklgui.publishing.sweep_table import sweep_table
@@ -69,9 +69,9 @@ class SweepDialog(JobDialog):
         )
         describe(self.scheduler, "Dask scheduler", "To work on a cluster, give its scheduler's address.")
         row = QHBoxLayout()
-        row.addWidget(QLabel("Score", minimumWidth=48))
+        row.addWidget(row_label("Score", self.measure))
         row.addWidget(self.measure)
-        row.addWidget(QLabel("Dask scheduler"))
+        row.addWidget(row_label("Dask scheduler", self.scheduler))
         row.addWidget(self.scheduler, 1)
         self.body.addWidget(self.across)
         self.body.addWidget(self.up)

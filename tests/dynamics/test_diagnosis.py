@@ -1,0 +1,161 @@
+import numpy as np
+import pytest
+
+from benchmarks.diagnosis import NOT_CHAOS
+from mklgui.core.errors import Cancelled, Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.data import SYSTEM_PRESETS, StepAxis, read_dataset
+from mklgui.dynamics import Diagnosis, diagnose, findings
+
+TIME = np.arange(600)
+
+
+def series(title, length, **changes):
+    return SYSTEM_PRESETS[title].replace(length=length, **changes).generate().column("x").values
+
+
+def noise(length=600):
+    return np.random.default_rng(1).normal(size=length)
+
+
+@pytest.mark.parametrize(
+    ("title", "step", "exponent", "dimension", "correlation_dimension"),
+    [
+        ("Lorenz", 0.05, 0.906, 3, 2.05),
+        ("Lorenz (Zhang and Hu)", 0.01, 1.50, 3, 2.05),
+        ("Rössler", 0.4, 0.0714, 3, 1.99),
+        ("Hénon", 1, 0.419, 2, 1.22),
+        ("Logistic", 1, np.log(2), 1, 1.0),
+    ],
+)
+def test_published_values_are_found(title, step, exponent, dimension, correlation_dimension):
+    found = diagnose(series(title, 10_000, step=step))
+    assert found.verdict == "chaotic"
+    assert found.lyapunov_per_step / step == pytest.approx(exponent, rel=0.1)
+    assert found.dimension == dimension
+    assert found.correlation_dimension == pytest.approx(correlation_dimension, rel=0.12)
+
+
+@pytest.mark.parametrize(
+    "title", ["Chua", "Ikeda", "Mackey-Glass, τ = 30", "Mackey-Glass map (Zhang and Hu)"]
+)
+def test_chaos_shows_through_noise(title):
+    assert diagnose(series(title, 3000, noise=0.01)).verdict == "chaotic"
+
+
+@pytest.mark.parametrize("name", NOT_CHAOS)
+def test_cycles_and_coloured_noise_are_not_chaos(name):
+    found = diagnose(NOT_CHAOS[name](np.random.default_rng(5), 800))
+    assert found.verdict == ("stochastic" if "noise" in name or "walk" in name else "periodic")
+    assert found.lyapunov_per_step is None
+
+
+@pytest.mark.parametrize(
+    ("spoil", "note"),
+    [
+        (lambda x: np.round(20 * x), ""),
+        (lambda x: 1.05 + 1e-9 * x, ""),
+        (lambda x: 1e200 * x, ""),
+        (lambda x: np.where(TIME % 37 == 0, np.nan, x), "missing"),
+        (lambda x: np.where(TIME == 300, np.inf, x), "missing"),
+        (lambda x: np.where(TIME == 300, 9999, x), "spikes"),
+        (lambda x: x + TIME / 100, "trend"),
+    ],
+    ids=["ties", "tiny spread", "huge", "gaps", "infinity", "outlier", "trend"],
+)
+def test_untidy_chaos_is_still_chaos(spoil, note):
+    found = diagnose(spoil(series("Hénon", 600)))
+    assert (found.verdict, found.delay) == ("chaotic", 1)
+    assert found.lyapunov_per_step == pytest.approx(0.419, rel=0.3)
+    assert note in " ".join(found.notes)
+
+
+@pytest.mark.parametrize(
+    ("values", "verdict", "reason"),
+    [
+        (0.05 * TIME + np.sin(2 * np.pi * TIME / 12), "periodic", "every 12 steps"),
+        (np.tile([1.0, 4.0, 2.0, 7.0], 100), "periodic", "100%"),
+        (TIME % 150.0, "periodic", "keep their phase"),
+        (np.exp(-TIME / 100) * np.sin(TIME / 3), "inconclusive", "transient"),
+        (1.0 * (TIME == 100), "inconclusive", "transient"),
+        (np.tile(np.exp(-TIME / 150) * np.sin(TIME / 3), 2) + noise(1200) / 500, "inconclusive", "transient"),
+        (noise(80), "inconclusive", "too few"),
+        (np.where(TIME % 2, np.nan, noise()), "inconclusive", "too few"),
+        (series("Lorenz", 600, step=0.004, transient=5000), "inconclusive", "only a few swings"),
+    ],
+    ids=[
+        "season",
+        "exact",
+        "sawtooth",
+        "damped",
+        "spike",
+        "two impacts",
+        "short",
+        "every other",
+        "oversampled",
+    ],
+)
+def test_verdicts_give_their_reason(values, verdict, reason):
+    found = diagnose(values)
+    assert found.verdict == verdict
+    assert reason in found.reason
+    assert findings(found, StepAxis())["Lyapunov exponent"].startswith(("None", "Not measured"))
+    assert Diagnosis.model_validate_json(found.model_dump_json()) == found
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        (np.ones(100), "does not vary"),
+        (noise(6), "at least 50 values"),
+        (np.full(100, np.nan), "has 0"),
+        (2.0 * TIME, "smooth trend"),
+        (np.ones((100, 2)), "one series"),
+    ],
+)
+def test_refusals_name_the_cause(values, cause):
+    with pytest.raises(Refusal, match=cause):
+        diagnose(values)
+
+
+def test_white_noise_has_no_dimension_and_says_so():
+    said = findings(diagnose(noise(1000)), StepAxis())
+    assert said["Dimension"].startswith("None found")
+    assert said["Correlation dimension"].startswith("None")
+    assert said["Surrogate test"].startswith("No nonlinear structure")
+
+
+def test_the_exponent_comes_with_its_unit_and_range():
+    found = diagnose(series("Hénon", 400))
+    said = findings(found, StepAxis(step=0.5, unit="s", name="time"))["Lyapunov exponent"]
+    first, last = found.divergence.fitted_range
+    assert f"({2 * found.lyapunov_per_step:.3g} per s), fitted over steps {first} to {last}" in said
+    assert last < found.divergence.time_to(0.7)
+
+
+def test_the_seed_fixes_the_outcome():
+    assert diagnose(noise(200), seed=3) == diagnose(noise(200), seed=3) != diagnose(noise(200), seed=4)
+
+
+def test_it_can_be_cancelled():
+    monitor = Monitor(lambda progress: progress.fraction > 0.3 and monitor.cancel())
+    with pytest.raises(Cancelled):
+        diagnose(noise(), monitor)
+
+
+@pytest.mark.parametrize(
+    ("path", "verdict"),
+    [
+        ("cases/quantised.csv", "chaotic"),
+        ("cases/leading-gap.csv", "chaotic"),
+        ("cases/sine.csv", "periodic"),
+        ("cases/absent-rows.csv", "periodic"),
+        ("cases/random-walk.csv", "stochastic"),
+        ("data/reference/SF_Acont.dat", "chaotic"),
+        ("data/field/electrochemical_13.csv", "chaotic"),
+        ("data/field/F0056CH2.CSV", "inconclusive"),
+    ],
+)
+def test_reference_files(shared, path, verdict):
+    dataset = read_dataset(shared / path)
+    assert diagnose(dataset.column(dataset.preferred).values).verdict == verdict
