@@ -130,6 +130,7 @@ def _learning(result: Result) -> list[str]:
         sentences.append(
             f"The CV scores come from {kind}, over {len(result.validation.fold_mse)} folds in all."
         )
+        sentences += result.validation.notes
     if len(result.kernel_weights) > 1:
         weights = ", ".join(f"{weight:.3f} for {kernel}" for kernel, weight in result.kernel_weights)
         sentences.append(f"The kernel weights were {weights}.")

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
 from importlib import import_module
 
@@ -11,12 +12,16 @@ import numpy as np
 from mklgui import __version__
 from mklgui.core.spec import Spec, settings_of
 from mklgui.data import EXAMPLES, Dataset, FileOrigin, ReadOptions, Simulation
+from mklgui.dynamics import Embedding
 from mklgui.experiments import Experiment, Result, SeriesResult, SeriesTask, measures
 from mklgui.kernels import Kernel
+from mklgui.models.settings import MachineSettings
 
 _WIDTH = 100
-_PASTED = "Pasted data"
-_PUBLIC = [f"mklgui.{name}" for name in ("data", "kernels", "models", "dynamics", "experiments")]
+_PUBLIC = [
+    f"mklgui.{name}"
+    for name in ("data", "kernels", "models", "models.tuning", "models.validation", "dynamics", "experiments")
+]
 _REPORTED = ("reliable_steps", "direct_rmse", "free_run_rmse", "cv_mse", "cv_scc")
 
 
@@ -53,8 +58,14 @@ def python_script(result: Result) -> str:
 
 
 def _given(spec: Spec) -> list[tuple[str, object]]:
-    """The fields that differ from their defaults. A kernel's parameters are always worth reading."""
-    always = settings_of(type(spec)) if isinstance(spec, Kernel) else {}
+    """The fields that differ from their defaults, and those that a reader would look for."""
+    always: Collection[str] = ()
+    if isinstance(spec, Kernel):
+        always = settings_of(type(spec))
+    elif isinstance(spec, Experiment) and spec.method == "kernels":
+        always = ("embedding", "machine") if isinstance(spec.task, SeriesTask) else ("machine",)
+    elif isinstance(spec, MachineSettings | Embedding):
+        always = ("kernels", "C", "dimension", "delay")
     return [
         (name, getattr(spec, name))
         for name, field in type(spec).model_fields.items()
@@ -77,7 +88,7 @@ class _Writer:
         if data.name in EXAMPLES and EXAMPLES[data.name]().columns == data.columns:
             self.imports["mklgui.data"].add("EXAMPLES")
             return f"data = EXAMPLES[{data.name!r}]()"
-        if isinstance(origin, FileOrigin) and origin.file_name != _PASTED:
+        if isinstance(origin, FileOrigin) and origin.file_name != PASTED:
             self.imports["mklgui.data"].add("read_dataset")
             options = [] if origin.options == ReadOptions() else [self.source(origin.options)]
             call = _bracketed("read_dataset(", [repr(origin.file_name), *options], ")")

@@ -66,7 +66,7 @@ def horizon_chart(subject: Subject) -> Chart:
     if (baseline := last.persistence_errors) is not None:
         steps = np.arange(1, baseline.steps + 1)
         marks.insert(0, Line(steps, baseline.nrmse, label="Persistence", colour="muted", width=1))
-    marks.append(Rule(RELIABLE_ERROR, vertical=False, label="reliable below"))
+    marks.append(Rule(RELIABLE_ERROR, vertical=False, label="reliable"))
     # An unseen mark keeps the threshold and zero in view.
     marks.append(Band([1], [0], [RELIABLE_ERROR], opacity=0))
     if len(measured) == 1 and 0 < errors.reliable_steps < errors.steps:
