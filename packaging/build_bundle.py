@@ -10,11 +10,20 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 DIST = ROOT / "dist"
 BUNDLE = DIST / "mklgui"
+# Built with debugging symbols. Others are left alone: stripping breaks libraries that wheels have patched.
+WITH_SYMBOLS = ("libpython*", "python3*/lib-dynload/*.so", "cvxpy/**/*.so", "qdldl*.so")
+
+
+def strip_symbols() -> None:
+    libraries = [file for pattern in WITH_SYMBOLS for file in (BUNDLE / "_internal").glob(pattern)]
+    subprocess.run(["strip", "--strip-debug", *libraries], check=True)
 
 
 def main() -> None:
     command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", HERE / "mklgui.spec"]
     subprocess.run(command, cwd=ROOT, check=True)
+    if sys.platform == "linux":
+        strip_symbols()
     version = subprocess.check_output([BUNDLE / "mklgui", "--version"], text=True).split()[-1]
     (BUNDLE / "VERSION").write_text(f"{version}\n")
     extras = [ROOT / "LICENSE", ROOT / "build" / "mklgui" / "THIRD-PARTY-LICENCES.txt"]

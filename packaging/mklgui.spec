@@ -18,11 +18,14 @@ ICON = str(ROOT / "resources" / "icons" / "mklgui.png")
 UNUSED_MODULES = """
     IPython PIL PySide6.QtDBus PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtUiTools _pytest click
     dask distributed fsspec highspy hypothesis jinja2 joblib matplotlib mypy openpyxl osqp pydantic.mypy
-    pydantic.v1 pyqtgraph.examples pyqtgraph.opengl pytest scs setuptools sklearn statsmodels tkinter yaml
+    pyqtgraph.examples pyqtgraph.opengl pytest readline scs setuptools sklearn sparsediffpy sqlite3
+    statsmodels tkinter yaml
 """.split()
 UNUSED_FILES = re.compile(
     r"translations|egldeviceintegrations|xcbglintegrations|wayland-graphics|platformthemes/libqgtk|generic/"
     r"|libq(eglfs|linuxfb|minimalegl|vkkhr|vnc|pdf|tiff|webp)|Qt6(EglF|Network|Pdf|Qml|Quick|VirtualK)|opengl32sw"
+    # What only the GTK theme plugin needs, where the build machine has it.
+    r"|^lib(atk|atspi|cairo|epoxy|gdk|gio|gmodule|gobject|gtk|pango|pixman)"
 )
 
 # Qt links against the OpenGL dispatchers even though mklgui never draws with them. PyInstaller leaves them
@@ -39,7 +42,11 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     binaries=dispatchers,
     datas=[(str(ROOT / "resources"), "mklgui/resources")],
-    hiddenimports=collect_submodules("mklgui", filter=lambda name: "__main__" not in name),
+    # Commands are imported by name, and scipy loads its parts on first use.
+    hiddenimports=[
+        *collect_submodules("mklgui", filter=lambda name: "__main__" not in name),
+        *(f"scipy.{part}" for part in ("fft", "interpolate", "linalg", "optimize", "spatial", "special")),
+    ],
     excludes=UNUSED_MODULES,
 )
 binaries, datas = (

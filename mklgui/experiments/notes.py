@@ -29,4 +29,7 @@ def _outside_domain(predictor: KernelPredictor, series: SplitSeries, stop: int) 
     outside = predictor.machines[0].outside_domain(predictor.embedding.inputs(series.prepared, rows))
     if not outside:
         return []
-    return [f"{outside:,} of {len(rows):,} test inputs lie outside the Chebyshev kernels' domain."]
+    return [
+        f"{outside:,} of {len(rows):,} test inputs lie outside a kernel's domain, "
+        "and were predicted by mirroring the fit at its edge."
+    ]
