@@ -1,6 +1,6 @@
 """The Chebyshev kernels of Zhao, Feng and Yan's review, of the first kind (T) and the second (U)."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mklgui.kernels.pairs import Pairs, squared_lengths
 
 
 class ChebyshevKernel(Kernel):
+    abbreviation: ClassVar[str]
     bounded_domain = True
 
     order: int = setting(
@@ -22,6 +23,10 @@ class ChebyshevKernel(Kernel):
         "Which Chebyshev polynomials P to use. Compare the kinds to see which suits your data.",
         labels=("First (T)", "Second (U)"),
     )
+
+    def describe(self) -> str:
+        """As the review abbreviates it, such as "OCK n=3", or "OCK-U n=3" for the second kind."""
+        return f"{self.abbreviation}{'-U' if self.kind == 2 else ''} n={self.order}"
 
     def polynomials(self, X: Floats) -> Floats:
         """P₀(x) to Pₙ(x) side by side. For a vector x, even orders are scalars and odd ones vectors."""
@@ -47,6 +52,7 @@ class ChebyshevKernel(Kernel):
 
 class OrthogonalChebyshev(ChebyshevKernel):
     label = "Orthogonal Chebyshev"
+    abbreviation = "OCK"
     formula = "∏ⱼ Σᵢ Pᵢ(xⱼ) Pᵢ(zⱼ) / √(1 − xⱼzⱼ); the second kind times ∏ⱼ √((1 − xⱼ²)(1 − zⱼ²))"
     type: Literal["orthogonal-chebyshev"] = "orthogonal-chebyshev"
 
@@ -59,6 +65,7 @@ class OrthogonalChebyshev(ChebyshevKernel):
 
 class GeneralizedChebyshev(ChebyshevKernel):
     label = "Generalised Chebyshev"
+    abbreviation = "GCK"
     formula = "Σᵢ Pᵢ(x) Pᵢ(z)ᵀ / √(m − ⟨x, z⟩); the second kind times √((m − ‖x‖²)(m − ‖z‖²))"
     type: Literal["generalized-chebyshev"] = "generalized-chebyshev"
 
@@ -68,6 +75,7 @@ class GeneralizedChebyshev(ChebyshevKernel):
 
 class ModifiedChebyshev(ChebyshevKernel):
     label = "Modified Chebyshev"
+    abbreviation = "MCK"
     formula = "Σᵢ Pᵢ(x) Pᵢ(z)ᵀ · exp(−γ ‖x − z‖²)"
     type: Literal["modified-chebyshev"] = "modified-chebyshev"
     gamma: float = setting(
@@ -83,6 +91,9 @@ class ModifiedChebyshev(ChebyshevKernel):
         values = pairs.dot(self.polynomials)
         values *= decay(pairs.squared_distance, self.gamma)
         return values
+
+    def describe(self) -> str:
+        return f"{super().describe()} γ={self.gamma:.3g}"
 
     def on(self, pairs: Pairs) -> Floats:
         """The formula has a value everywhere. Only a fit keeps to the domain, past which it would soar."""

@@ -1,6 +1,7 @@
 """A kernel made ready for one training set: drawn into its domain, repaired if indefinite, and normalised."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ Normalization = Literal["trace", "cosine", "none"]
 # Scaling leaves the extreme training values within rounding of a bound, on either side of it.
 _SLACK = 1e-9
 _LANDMARKS = 400
+_WORTH_REMEMBERING = range(64, 3000)
 
 
 class FittedKernel(Spec):
@@ -78,13 +80,26 @@ class FittedKernel(Spec):
         return drawn_in
 
     def _repaired(self, drawn_in: Pairs) -> Floats:
+        return drawn_in.dot(
+            lambda X: (
+                _remembered_features(self, X.tobytes(), len(X))
+                if len(X) in _WORTH_REMEMBERING
+                else self._features(X)
+            )
+        )
+
+    def _features(self, drawn_in: Floats) -> Floats:
         box, landmarks, projection = self.training_box, self.landmarks, self.projection
         assert box is not None
         assert landmarks is not None
         assert projection is not None
-        return drawn_in.dot(
-            lambda X: self.kernel.of(Pairs(box[0] + X * (box[1] / REACH), landmarks)) @ projection
-        )
+        return self.kernel.of(Pairs(box[0] + drawn_in * (box[1] / REACH), landmarks)) @ projection
+
+
+@lru_cache(maxsize=8)
+def _remembered_features(fitted: FittedKernel, points: bytes, rows: int) -> Floats:
+    """A free run asks for the features of the same support vectors at every step."""
+    return fitted._features(np.frombuffer(points).reshape(rows, -1))
 
 
 def fit_kernel(kernel: Kernel, X: Floats, normalization: Normalization = "trace") -> FittedKernel:
@@ -93,7 +108,7 @@ def fit_kernel(kernel: Kernel, X: Floats, normalization: Normalization = "trace"
     if not kernel.positive_semidefinite:
         fields |= _repair(kernel, points)
     elif kernel.bounded_domain:
-        fields |= _draw_in(kernel, points)
+        fields |= _draw_in(points)
     fitted = FittedKernel(**fields)
     with np.errstate(over="ignore", invalid="ignore"):
         mean = float(fitted._plain_diagonal(points).mean())
@@ -123,13 +138,13 @@ def _box(points: Floats) -> Floats:
     return np.array([(low + high) / 2, np.where(high > low, (high - low) / 2, 1)])
 
 
-def _draw_in(kernel: Kernel, points: Floats) -> dict[str, Any]:
+def _draw_in(points: Floats) -> dict[str, Any]:
     count = int(outside(points, 1 - _SLACK).sum())
     if not count:
         return {}
     note = (
-        f"{count} of {len(points)} training points lay at or beyond the edge of the {kernel.label} kernel's "
-        f"domain, so it sees each input's training range as ±{REACH}."
+        f"{count} of {len(points)} training points lay at or beyond the edge of the Chebyshev kernels' "
+        f"domain, so they see each input's training range as ±{REACH}."
     )
     return {"training_box": _box(points), "notes": (note,)}
 

@@ -84,7 +84,7 @@ def test_the_second_paper_checks_and_remembers_the_servo_file(qtbot, tmp_path):
     assert len(later.figures[0].plots) == 4
     experiment = opened(qtbot, later, 9)
     assert experiment.data.name == "Servo"
-    assert experiment.machine.kernels[0].describe() == "Generalised Chebyshev order=3 kind=2"
+    assert experiment.machine.kernels[0].describe() == "GCK-U n=3"
 
 
 def test_the_kinds_are_compared_on_a_series_and_one_opens_as_a_run(qtbot):

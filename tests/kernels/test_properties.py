@@ -101,6 +101,6 @@ def test_the_editor_gets_a_formula_a_shape_and_a_true_verdict(family):
     x, values = shape_curve(kernel, anchor=0.3)
     assert_allclose(values, kernel([[0.3]], x[:, None])[0])
     assert kernel.formula
-    assert kernel.describe().startswith(kernel.label)
+    assert kernel.describe() not in [other().describe() for other in KERNELS if other is not family]
     X = np.random.default_rng(2).uniform(-1, 1, (500, 3))
     assert definiteness(kernel, X).positive_semidefinite == kernel.positive_semidefinite
