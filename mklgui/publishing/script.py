@@ -11,7 +11,7 @@ import numpy as np
 
 from mklgui import __version__
 from mklgui.core.spec import Spec, settings_of
-from mklgui.data import EXAMPLES, Dataset, FileOrigin, ReadOptions, Simulation
+from mklgui.data import EXAMPLES, PASTED, Dataset, FileOrigin, ReadOptions, Simulation
 from mklgui.dynamics import Embedding
 from mklgui.experiments import Experiment, Result, SeriesResult, SeriesTask, measures
 from mklgui.kernels import Kernel

@@ -97,7 +97,6 @@ class TopPanel(Panel):
             name: ToolButton(help, partial(self._go_to, name), text=name.capitalize())
             for name, help in _STRETCHES.items()
         }
-        self.header.takeAt(1)
         self.header.insertWidget(1, self.columns)
         self.header.insertSpacing(2, 8)
         self.header.insertWidget(3, self.legend, 1)
