@@ -9,6 +9,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 
+_DIRECT_ROWS = 1000
 _LONGEST_BRIDGE = 5000
 """How many rows before the end a complete stretch is looked for."""
 
@@ -37,14 +38,21 @@ class Predictor(Spec):
         """How far `direct` looks past the last value that it is given."""
         return 1
 
+    @property
+    def direct_window(self) -> int:
+        """The rows that `direct` reads for each prediction."""
+        return self.window
+
     def direct(self, values: Floats, rows: Integers) -> Floats:
         """Predict each of `values[rows]` from the true values before it; NaN where those touch a gap."""
         predicted = np.full((len(rows), values.shape[1]), np.nan)
-        places = np.flatnonzero(rows >= self.window)
-        histories = values[rows[places, None] + np.arange(-self.window, 0)]
-        whole = np.isfinite(histories).all(axis=(1, 2))
-        if whole.any():
-            predicted[places[whole]] = self.run(histories[whole], 1)[:, 0]
+        usable = np.flatnonzero(rows >= self.direct_window)
+        for first in range(0, len(usable), _DIRECT_ROWS):
+            places = usable[first : first + _DIRECT_ROWS]
+            histories = values[rows[places, None] + np.arange(-self.direct_window, 0)]
+            whole = np.isfinite(histories).all(axis=(1, 2))
+            if whole.any():
+                predicted[places[whole]] = self.run(histories[whole], 1)[:, 0]
         return predicted
 
     def continue_from(self, history: Floats, steps: int) -> Floats:

@@ -1,0 +1,1 @@
+"""How far ahead the automatic forecaster sees, beside other libraries."""

@@ -1,0 +1,109 @@
+"""One candidate's kernel: a distance kernel with learned widths, plus a linear one."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.spec import Spec
+from mklgui.kernels import Cauchy, Gaussian, Matern
+
+Shape = Annotated[Gaussian | Cauchy | Matern, Field(discriminator="type")]
+
+GAUSSIAN = Gaussian(sigma=0.5**0.5)
+CAUCHY = Cauchy(sigma=1.0)
+MATERN = Matern(sigma=3**0.5, nu=1.5)
+"""The shapes that Auto uses, from smooth to rough. Their σ leaves the scale to the metric."""
+
+
+def slope(shape: Shape, squared: Floats, values: Floats) -> Floats:
+    """How fast the kernel's `values` fall as the squared distance grows."""
+    if isinstance(shape, Gaussian):
+        return values
+    if isinstance(shape, Cauchy):
+        return values * values
+    return np.asarray(values / (2 + 2 * np.sqrt(squared)))
+
+
+def windows(values: Floats, rows: Integers, lags: int) -> Floats:
+    """The `lags` rows before each of `rows`, newest first and flattened."""
+    return values[rows[:, None] - np.arange(1, lags + 1)].reshape(len(rows), -1)
+
+
+class Design(Spec):
+    shape: Shape
+    metric: StoredFloats
+    """Windows are multiplied by this before distances are taken. Its diagonal form is one width per lag."""
+    centre: StoredFloats
+    """One for each channel, taken from inputs and targets."""
+    mirrored: bool = False
+    """Whether reflecting a window about `centre` reflects what follows, so every example counts twice."""
+    linear: float = 0.1
+    ridge: float = 1e-6
+    """Both are relative to the distance kernel's weight."""
+
+    @property
+    def lags(self) -> int:
+        return len(self.metric) // len(self.centre)
+
+    @property
+    def widths(self) -> Floats:
+        """How far each input alone must move to cover unit distance."""
+        return np.asarray(1 / np.linalg.norm(self.metric, axis=1))
+
+    @property
+    def signs(self) -> tuple[int, ...]:
+        return (1, -1) if self.mirrored else (1,)
+
+    def centred(self, inputs: Floats) -> Floats:
+        return (inputs.reshape(len(inputs), -1, len(self.centre)) - self.centre).reshape(inputs.shape)
+
+    def linear_features(self, centred: Floats) -> Floats:
+        """Their inner product is the weighted linear kernel. The last one is the intercept."""
+        features = np.full((len(centred), centred.shape[1] + 1), 0.0 if self.mirrored else 1.0)
+        features[:, :-1] = centred
+        return np.asarray(features * np.sqrt(self.linear / centred.shape[1]))
+
+    def radial(self, left: Floats, right: Floats) -> Iterator[tuple[int, Floats, Floats]]:
+        """Sign, values and slopes of the distance kernel, for each reflection. See `as_left` and `as_right`."""
+        for sign in self.signs:
+            if sign < 0:
+                left = np.concatenate([-left[:, :-2], left[:, -2:]], axis=1)
+            squared = left @ right.T
+            if isinstance(self.shape, Matern):
+                np.abs(squared, out=squared)
+            values = self.shape.of_squared_distance(squared)
+            yield sign, values, slope(self.shape, squared, values)
+
+
+def as_left(points: Floats) -> Floats:
+    """`as_left(x) @ as_right(z).T` is every squared distance in one product, with z's part made only once."""
+    lengths = np.einsum("ij,ij->i", points, points)[:, None]
+    return np.concatenate([-2 * points, lengths, np.ones_like(lengths)], axis=1)
+
+
+def as_right(points: Floats) -> Floats:
+    lengths = np.einsum("ij,ij->i", points, points)[:, None]
+    return np.concatenate([points, np.ones_like(lengths), lengths], axis=1)
+
+
+def fading_metric(lags: int, channels: int, reach: float, fade: float = 1.5) -> Floats:
+    """Older lags count for less. A larger `reach` makes a narrower kernel."""
+    weights = np.repeat(np.exp(-fade * np.arange(lags) / lags), channels)
+    return np.diag(reach * weights / np.linalg.norm(weights))
+
+
+def spread_out(points: Floats, count: int) -> Integers:
+    """Indices of `count` points, each the furthest from those before, so that rare states are kept."""
+    if len(points) <= count:
+        return np.arange(len(points))
+    left, right = as_left(points), as_right(points)
+    nearest = np.full(len(points), np.inf)
+    chosen = [len(points) - 1]
+    while len(chosen) < count:
+        np.minimum(nearest, right @ left[chosen[-1]], out=nearest)
+        nearest[chosen[-1]] = -np.inf
+        chosen.append(int(nearest.argmax()))
+    return np.sort(chosen)

@@ -1,0 +1,148 @@
+"""Several machines in one free run, with a Kalman filter on the window that they share."""
+
+from typing import Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.spec import Spec
+from mklgui.forecasting.automatic.members import Member
+
+Combination = Literal["mean", "median", "fused"]
+
+WARM_UP = 40
+"""How many noisy rows the filter reads, beyond the window, before a run starts."""
+
+_GRADIENT_ERROR = 1e-2
+_LARGEST_VARIANCE = 1e-4
+_SURPRISE = 12.0
+
+
+class Ensemble(Spec):
+    members: tuple[Member, ...]
+    combination: Combination
+    """Fused members are weighted by their local errors, and their disagreement corrects the window.
+
+    On the attractor they agree, so disagreement measures how far the run has left it. That steadies machines
+    which are very precise on the attractor but, run alone, fly off it.
+    """
+    bounds: StoredFloats
+    """The lowest and highest values of a run, shaped (2, channels)."""
+    noise: StoredFloats | None = None
+    """Each channel's measurement variance, where the history is filtered before the run."""
+
+    @property
+    def lags(self) -> int:
+        return max(member.lags for member in self.members)
+
+    @property
+    def window(self) -> int:
+        return self.lags + WARM_UP * (self.noise is not None)
+
+    def run(self, histories: Floats, steps: int) -> Floats:
+        histories = histories[:, -self.window :]
+        runs, _, channels = histories.shape
+        window = _Window(histories[:, : self.lags], self.noise)
+        for observed in histories[:, self.lags :].transpose(1, 0, 2):
+            assert self.noise is not None
+            self._advance(window, tracking=True)
+            window.observe(observed, self.noise)
+        path = np.empty((runs, steps, channels))
+        for step in range(steps):
+            self._advance(window, tracking=self.combination == "fused")
+            path[:, step] = window.state[:, :channels]
+        return path
+
+    def shares(self, inputs: Floats) -> Floats:
+        """Each member's mean weight over some windows."""
+        return np.asarray(self._weights(self._guesses(inputs, False)[1]).mean(axis=(0, 2)))
+
+    def _guesses(self, inputs: Floats, with_gradients: bool) -> tuple[Floats, Floats, Floats]:
+        shape = (len(inputs), len(self.members), self.bounds.shape[1])
+        values, variances, gradients = np.empty(shape), np.empty(shape), np.zeros((*shape, inputs.shape[1]))
+        for index, member in enumerate(self.members):
+            size = member.lags * shape[2]
+            guess = member.guess(inputs[:, :size], with_gradients)
+            values[:, index], variances[:, index], gradients[:, index, :, :size] = guess
+        return values, variances, gradients
+
+    def _weights(self, variances: Floats) -> Floats:
+        weights = 1 / variances if self.combination == "fused" else np.ones_like(variances)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+    def _advance(self, window: "_Window", tracking: bool) -> None:
+        values, variances, gradients = self._guesses(window.state, tracking)
+        if not tracking:
+            value = np.median(values, axis=1) if self.combination == "median" else values.mean(axis=1)
+            window.push(value.clip(self.bounds[0], self.bounds[1]))
+            return
+        fused = self.combination == "fused"
+        if fused:
+            # Members' gradients differ a little along the attractor too. Without this, the filter would take
+            # that for news of an error which no member can see.
+            variances += _GRADIENT_ERROR**2 * window.covariance[:, :1, :1]
+        weights = self._weights(variances)
+        value = values[:, 0] + (weights * (values - values[:, :1])).sum(axis=1)
+        gradient = (weights[..., None] * gradients).sum(axis=1)
+        variance = (weights * variances).sum(axis=1)
+        if fused:
+            runs, size = window.state.shape
+            shift = window.correct(
+                (gradients - gradient[:, None]).reshape(runs, -1, size),
+                (value[:, None] - values).reshape(runs, -1),
+                variances.reshape(runs, -1),
+            )
+            value += (gradient @ shift[..., None])[..., 0]
+            variance /= len(self.members)
+        window.push(value.clip(self.bounds[0], self.bounds[1]))
+        window.spread(gradient, variance, _LARGEST_VARIANCE if fused else 1.0)
+
+
+class _Window:
+    """Each run's last rows, newest first, and the covariance of their errors."""
+
+    def __init__(self, rows: Floats, noise: Floats | None) -> None:
+        runs, lags, _ = rows.shape
+        self.state = rows[:, ::-1].reshape(runs, -1).copy()
+        self.covariance = np.zeros((runs, self.state.shape[1], self.state.shape[1]))
+        if noise is not None:
+            self.covariance += np.diag(np.tile(noise, lags))
+
+    def push(self, row: Floats) -> None:
+        self.state = np.concatenate([row, self.state[:, : -row.shape[1]]], axis=1)
+
+    def spread(self, gradient: Floats, variance: Floats, largest: float) -> None:
+        """Carry the covariance past a pushed row. It is capped, since a lost run is no longer linear."""
+        channels = variance.shape[1]
+        old, new = self.covariance, np.empty_like(self.covariance)
+        across = gradient @ old
+        newest = across @ gradient.transpose(0, 2, 1) + variance[..., None] * np.eye(channels)
+        new[:, :channels, :channels] = newest
+        new[:, :channels, channels:] = across[..., :-channels]
+        new[:, channels:, :channels] = across[..., :-channels].transpose(0, 2, 1)
+        new[:, channels:, channels:] = old[:, :-channels, :-channels]
+        new *= largest / np.maximum(np.abs(newest).max(axis=(1, 2), keepdims=True), largest)
+        self.covariance = new
+
+    def observe(self, row: Floats, noise: Floats) -> None:
+        runs, size = self.state.shape
+        newest = np.arange(len(noise))
+        surprise = row - self.state[:, newest]
+        # An observation far from the prediction means the model has slipped, so it must outweigh the model.
+        expected = self.covariance[:, newest, newest] + noise
+        self.covariance[:, newest, newest] += np.maximum(surprise**2 / _SURPRISE - expected, 0)
+        picks = np.broadcast_to(np.eye(len(noise), size), (runs, len(noise), size))
+        self.correct(picks, surprise, np.broadcast_to(noise, row.shape))
+
+    def correct(self, gradients: Floats, misfits: Floats, variances: Floats) -> Floats:
+        """Kalman's update for measurements of `gradients` · error. Returns how far the state moved."""
+        across = gradients @ self.covariance
+        expected = across @ gradients.transpose(0, 2, 1)
+        diagonal = np.einsum("rii->ri", expected)
+        diagonal[:] = np.abs(diagonal) * (1 + 1e-10) + variances
+        gains = np.linalg.solve(expected, across).transpose(0, 2, 1)
+        shift: Floats = (gains @ misfits[..., None])[..., 0].clip(-1, 1)
+        self.state += shift
+        covariance = self.covariance - gains @ across
+        self.covariance = (covariance + covariance.transpose(0, 2, 1)) / 2
+        return shift

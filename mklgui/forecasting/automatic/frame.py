@@ -1,0 +1,124 @@
+"""The form in which the kernels see a series: scaled, thinned if oversampled, and differenced if it drifts."""
+
+from typing import Literal, Self
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.spec import Spec
+from mklgui.forecasting.automatic.ensemble import Ensemble
+from mklgui.forecasting.predictor import Predictor
+from mklgui.models.scaling import Scaler
+
+_FEWEST_THINNED = 700
+_SPLINE_MARGIN = 4
+
+
+class Frame(Spec):
+    stride: int
+    """Each row of the kernels' series is the mean of this many."""
+    differenced: bool
+    scaler: Scaler
+
+    @classmethod
+    def learn(cls, values: Floats) -> Self:
+        stride = _stride(values)
+        means = _means(values, stride)
+        differenced = _drifts(means)
+        scaler = Scaler.learn(np.diff(means, axis=0) if differenced else means, "standard")
+        return cls(stride=stride, differenced=differenced, scaler=scaler)
+
+    def rows_for(self, count: int) -> int:
+        """How many of the series' rows make `count` of the kernels'."""
+        return (count + self.differenced) * self.stride
+
+    def apply(self, values: Floats) -> Floats:
+        """Rows are the last axis but one. Any left over are dropped from the start."""
+        means = _means(values, self.stride)
+        return self.scaler.apply(np.diff(means, axis=-2) if self.differenced else means)
+
+    def steps_for(self, steps: int) -> int:
+        return steps if self.stride == 1 else -(-steps // self.stride) + _SPLINE_MARGIN
+
+    def restore(self, paths: Floats, histories: Floats) -> Floats:
+        means, known = self.scaler.restore(paths), _means(histories, self.stride)
+        if self.differenced:
+            means = known[:, -1:] + np.cumsum(means, axis=1)
+        if self.stride == 1:
+            return means
+        from scipy.interpolate import make_interp_spline
+
+        # Running totals are known exactly at the edges of the blocks, so interpolating them undoes the means.
+        level, known = known[:, -1:], known[:, -_SPLINE_MARGIN:]
+        totals = np.cumsum(np.concatenate([level, known, means], axis=1) - level, axis=1) * self.stride
+        edges = self.stride * np.arange(-known.shape[1], means.shape[1] + 1)
+        spline = make_interp_spline(edges, totals, k=5, axis=1)
+        return np.asarray(level + np.diff(spline(np.arange(edges[-1] + 1)), axis=1))
+
+
+def _means(values: Floats, stride: int) -> Floats:
+    if stride == 1:
+        return values
+    *leading, rows, channels = values.shape
+    return np.asarray(values[..., rows % stride :, :].reshape(*leading, -1, stride, channels).mean(axis=-2))
+
+
+def _stride(values: Floats) -> int:
+    """The longest block over which the series still moves little, and smoothly."""
+    spread = np.nanvar(values, axis=0)
+    values = values[:, spread > 0] / np.sqrt(spread[spread > 0])
+    best = 1
+    for stride in np.unique(np.round(1.3 ** np.arange(2, 40)).astype(int)).tolist():
+        if len(values) < _FEWEST_THINNED * stride:
+            break
+        means = _means(values, stride)
+        steps = np.diff(means, axis=0)
+        bends = np.diff(steps, axis=0)
+        whole = np.isfinite(bends).all(axis=1)
+        if whole.mean() < 0.7 * np.isfinite(values).all(axis=1).mean():
+            break
+        moved, bent = np.mean(steps[1:][whole] ** 2, axis=0), np.mean(bends[whole] ** 2, axis=0)
+        if moved.max() < 0.35**2 and (bent < 0.3 * moved).all():
+            best = stride
+    return best
+
+
+def _drifts(values: Floats) -> bool:
+    """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts."""
+    values = values[np.isfinite(values).all(axis=1)]
+    levels = np.array([part.mean(axis=0) for part in np.array_split(values, 10)])
+    spread = levels.var(axis=0, ddof=1)
+    steady = np.mean(np.diff(levels, axis=0) ** 2, axis=0) < 0.55 * spread
+    return bool((steady & (spread > 0.003 * values.var(axis=0))).any())
+
+
+class EnsemblePredictor(Predictor):
+    type: Literal["ensemble"] = "ensemble"
+    frame: Frame
+    ensemble: Ensemble
+
+    @property
+    def label(self) -> str:
+        count = len(self.ensemble.members)
+        if count == 1:
+            return self.ensemble.members[0].label
+        joined = {"fused": "Kalman fusion", "mean": "Mean", "median": "Median"}[self.ensemble.combination]
+        return f"{joined} of {count} kernel machines"
+
+    @property
+    def window(self) -> int:
+        return self.frame.rows_for(self.ensemble.window)
+
+    @property
+    def shortest_window(self) -> int:
+        return self.frame.rows_for(min(member.lags for member in self.ensemble.members))
+
+    @property
+    def direct_window(self) -> int:
+        return self.frame.rows_for(self.ensemble.lags)
+
+    def run(self, histories: Floats, steps: int) -> Floats:
+        seen, ensemble = self.frame.apply(histories), self.ensemble
+        if seen.shape[1] < ensemble.lags:
+            ensemble = ensemble.replace(members=tuple(m for m in ensemble.members if m.lags <= seen.shape[1]))
+        return self.frame.restore(ensemble.run(seen, self.frame.steps_for(steps)), histories)[:, :steps]
