@@ -4,7 +4,7 @@ from mklgui.data.dataset import Column, Dataset
 from mklgui.data.examples import EXAMPLES
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
-from mklgui.data.reading import FILE_SUFFIXES, read_dataset, read_pasted
+from mklgui.data.reading import FILE_SUFFIXES, PASTED, read_dataset, read_pasted
 from mklgui.data.simulation import SYSTEM_PRESETS, Simulation
 from mklgui.data.summary import summarise
 from mklgui.data.system import System
@@ -25,6 +25,7 @@ from mklgui.data.time_axis import CalendarAxis, StepAxis, TimeAxis
 __all__ = [
     "EXAMPLES",
     "FILE_SUFFIXES",
+    "PASTED",
     "SYSTEMS",
     "SYSTEM_PRESETS",
     "Ambiguous",

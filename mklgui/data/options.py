@@ -63,7 +63,7 @@ class ReadOptions(Spec):
         "auto",
         "Decimal",
         "The decimal mark: a point as in 1,234.5, or a comma as in 1.234,5.",
-        labels=("Automatic", "Point: 1,234.5", "Comma: 1.234,5"),
+        labels=("Automatic", "Point", "Comma"),
     )
     encoding: str = setting("", "Encoding", "The text encoding, such as utf-8, cp1250 or gb18030.")
     header_line: int | None = setting(

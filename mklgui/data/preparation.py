@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, setting
 from mklgui.data.dataset import Dataset
@@ -28,12 +28,12 @@ class Transform(Spec):
         """A free run that starts at row `origin`, in original units. Uses only `observed[:origin]`."""
         levels = path + self._trend_at(origin + np.arange(len(path)))
         if lag := self.difference:
-            known = self._levels(self._earlier(observed[:origin], np.arange(origin - lag, origin)))
             for phase in range(min(lag, len(path))):
-                levels[phase::lag] = known[phase] + np.cumsum(levels[phase::lag], axis=0)
+                before = observed[:origin][(origin + phase) % lag :: lag]
+                levels[phase::lag] = _last_known(self._levels(before)) + np.cumsum(levels[phase::lag], axis=0)
         return self._original(levels)
 
-    def restore_each(self, predicted: Floats, observed: Floats, rows: np.ndarray) -> Floats:
+    def restore_each(self, predicted: Floats, observed: Floats, rows: Integers) -> Floats:
         """One-step predictions of `rows`, in original units. Each builds on what was observed before it."""
         rows = np.asarray(rows, np.int64)
         levels = predicted + self._trend_at(rows)
@@ -48,11 +48,11 @@ class Transform(Spec):
         # A run that has drifted off must still come back finite.
         return np.exp(np.minimum(levels, 700.0)) if self.log else levels
 
-    def _trend_at(self, rows: np.ndarray) -> Floats | float:
+    def _trend_at(self, rows: Integers) -> Floats | float:
         return 0.0 if self.trend is None else self.trend[0] + np.outer(rows, self.trend[1])
 
     @staticmethod
-    def _earlier(values: Floats, rows: np.ndarray) -> Floats:
+    def _earlier(values: Floats, rows: Integers) -> Floats:
         found = np.full((len(rows), values.shape[1]), np.nan)
         exists = (rows >= 0) & (rows < len(values))
         found[exists] = values[rows[exists]]
@@ -127,6 +127,12 @@ class Preparation(Spec):
             return transform
         lines = [_line_through(channel) for channel in transform.apply(training_values).T]
         return transform.replace(trend=np.column_stack(lines))
+
+
+def _last_known(values: Floats) -> Floats:
+    """Each channel's latest value that is not missing."""
+    known = (channel[~np.isnan(channel)] for channel in values.T)
+    return np.array([channel[-1] if len(channel) else np.nan for channel in known])
 
 
 def _line_through(values: Floats) -> tuple[float, float]:

@@ -39,7 +39,9 @@ def exact_span(seconds: float) -> str:
 
 def rough_span(seconds: float) -> str:
     """A length of time to three digits, in a unit that is easy to picture."""
-    units = [unit for unit, size in SECONDS_IN.items() if unit != "week" and 2 * size <= seconds]
+    # 90 min is easier than 1.5 hours, but 1.5 s is easier than 1500 ms.
+    least = {unit: size if size <= 1 else 2 * size for unit, size in SECONDS_IN.items() if unit != "week"}
+    units = [unit for unit in least if least[unit] <= seconds]
     unit = units[-1] if units else "s"
     return quantity(seconds / SECONDS_IN[unit], unit, 3)
 

@@ -12,6 +12,8 @@ from mklgui.data.options import ReadOptions
 from mklgui.data.reading.record import Reading
 
 FILE_SUFFIXES = ("csv", "tsv", "txt", "dat", "data", "lvm", "xlsx", "xlsm", "xls", "ods", "npy", "npz", "mat")
+PASTED = "Pasted data"
+"""What stands for the file's name when the source is a paste."""
 AUTOMATIC = ReadOptions()
 
 
@@ -31,7 +33,7 @@ def examine(source: Path | str, options: ReadOptions = AUTOMATIC, monitor: Monit
     from mklgui.data.reading.series import dataset_from
     from mklgui.data.reading.sources import table_from
 
-    name = "Pasted data" if isinstance(source, str) else source.name or str(source)
+    name = PASTED if isinstance(source, str) else source.name or str(source)
     # A name in an encoding that the system does not know must still be storable.
     name = name.encode(errors="replace").decode()
     reading = Reading(name, options, monitor or Monitor())

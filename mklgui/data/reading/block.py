@@ -47,7 +47,7 @@ class Shape:
         good = sum(kind in (usual, Kind.NUMBER, Kind.MISSING) for usual, kind in pairs)
         if Kind.TEXT in found or Kind.DATE in found:
             return same_width and found[0] is Kind.NUMBER and 2 * good >= len(found)
-        return good > 0 or line.strip() == '""'
+        return good > 0 or (may_be_short and found == [Kind.DOUBTFUL]) or line.strip() == '""'
 
     def could_name(self, line: str) -> bool:
         """Whether a line could be the columns' headings."""

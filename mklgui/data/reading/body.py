@@ -20,6 +20,7 @@ from mklgui.data.reading.record import Reading
 from mklgui.data.reading.text import COMMENT_MARK, NO_CONTENT, Text
 
 _MAY_LACK_CONTENT = re.compile(rf"\n[ \t,;|\u00a0]*(?:\n|{COMMENT_MARK})")
+_COMMA_AS_POINT = str.maketrans(",.", ".,")
 _USUAL_GAPS = ["", "NaN", "nan", "NA"]
 
 
@@ -39,7 +40,7 @@ class ColumnParser:
 
     def add(self, cells: "pd.Series[Any]", lines: Integers) -> None:
         if not self.numeric:
-            self.parts.append(np.array([cell.strip() for cell in cells.fillna("").tolist()], object))
+            self.parts.append(np.array(list(map(str.strip, cells.to_numpy(object, na_value=""))), object))
             return
         values = (
             cells.to_numpy(np.float64, copy=True) if cells.dtype.kind in "fiu" else self._read(cells, lines)
@@ -49,15 +50,17 @@ class ColumnParser:
         self.parts.append(values)
 
     def _read(self, cells: "pd.Series[Any]", lines: Integers) -> NDArray[np.float64]:
-        values = np.full(len(cells), np.nan)
-        for row, (line, raw) in enumerate(zip(lines.tolist(), cells.fillna("").tolist(), strict=True)):
-            cell = str(raw).strip()
+        texts = cells.astype(str).to_numpy(object, na_value="")
+        plain = texts if self.mark == "." else [text.translate(_COMMA_AS_POINT) for text in texts]
+        values = np.array(pd.to_numeric(plain, errors="coerce"), np.float64)
+        for row in np.flatnonzero(np.isnan(values)).tolist():
+            cell = texts[row].strip()
             if number := read_number(cell, self.mark):
                 values[row] = number[0]
                 if number[1]:
                     self.units[number[1]] += 1
             elif cell:
-                self.unreadable[line] = cell
+                self.unreadable[int(lines[row])] = cell
         return values
 
 

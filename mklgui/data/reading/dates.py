@@ -1,8 +1,10 @@
 """Dates and times of day, however they are spelled, as seconds since 1970."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,17 +47,20 @@ def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
     if (plain := _read_plain_iso(cells, reading)) is not None:
         return plain
     # Long series repeat each side of the first colon many times, so each distinct side is parsed once.
-    heads: dict[str, int] = {}
-    tails: dict[str, int] = {}
+    heads: dict[str, int] = defaultdict(count().__next__)
+    tails: dict[str, int] = defaultdict(count().__next__)
     head_of, tail_of = np.empty((2, len(cells)), np.int64)
     for start in range(0, len(cells), _CHUNK):
         reading.monitor.report("Reading the dates", start / len(cells))
-        parts = [_split_at_hour(cell) for cell in cells[start : start + _CHUNK]]
-        head_of[start : start + _CHUNK] = [heads.setdefault(head, len(heads)) for head, _ in parts]
-        tail_of[start : start + _CHUNK] = [tails.setdefault(tail, len(tails)) for _, tail in parts]
+        rows = slice(start, start + _CHUNK)
+        chunk = cells[rows].tolist()
+        starts = [cell[: cell.find(":") + 1] or cell for cell in chunk]
+        head_of[rows] = list(map(heads.__getitem__, starts))
+        tail_of[rows] = list(map(tails.__getitem__, map(str.removeprefix, chunk, starts)))
     days: dict[str, int] = {}
     day_of, hours = np.empty(len(heads), np.int64), np.zeros(len(heads))
     for index, head in enumerate(heads):
+        reading.monitor.check()
         if head.endswith(":") and (found := _DAY_AND_HOUR.fullmatch(head[:-1])):
             head, hours[index] = found[1], int(found[2])
         day_of[index] = days.setdefault(head, len(days))
@@ -65,11 +70,6 @@ def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
     if np.count_nonzero(day_of[head_of] == days.get("", -1)) > len(cells) / 2:
         return Moments(np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets, False)
     return Moments(_read_days(list(days), reading)[day_of[head_of]] + clock, offsets, True)
-
-
-def _split_at_hour(cell: str) -> tuple[str, str]:
-    after = cell.find(":") + 1
-    return (cell[:after], cell[after:]) if after else (cell, "")
 
 
 def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:

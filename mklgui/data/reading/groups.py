@@ -66,8 +66,8 @@ def _stacked_in_time(fields: Sequence[Field], times: Floats) -> tuple[Integers, 
         if not 1 < len(labels) <= min(_MOST_GROUPS, len(times) / _FEWEST_ROWS):
             continue
         if repeats > 0.1 * len(times):
-            pairs = np.unique(codes * len(times) + moments)
-            if len(times) - len(pairs) <= 0.02 * repeats:
+            pairs = np.sort(codes * len(times) + moments)
+            if np.count_nonzero(np.diff(pairs) == 0) <= 0.02 * repeats:
                 return codes, labels
         else:
             changes = np.flatnonzero(np.diff(codes)) + 1

@@ -43,6 +43,8 @@ def find_header(text: Text, shape: Shape, start: int, spans: Sequence[Span], rea
             if wanted or (_could_head(cells, line, shape) and not (is_comment and plain_found)):
                 candidates[index] = cells
                 plain_found |= not is_comment and _merit(cells, shape) > 0.5
+            elif plain_found:
+                break
         elif candidates and not wanted and not line.strip(",; \t"):
             break
     if wanted:
@@ -53,7 +55,7 @@ def find_header(text: Text, shape: Shape, start: int, spans: Sequence[Span], rea
         return Header()
     names = _matched_to_columns(candidates.get(best, []), shape, best, reading)
     below = candidates.get(best + 1, [])
-    if _share_of_units(below, shape) > 0:
+    if _share_of_units(below, shape) >= 0.25:
         return Header(names, [_as_unit(cell) for cell in below], (best, best + 1))
     return Header(names, (), (best,))
 
@@ -62,6 +64,8 @@ def _headings(line: str, shape: Shape, spans: Sequence[Span]) -> list[str]:
     line = _COMMENT_START.sub(lambda mark: " " * len(mark[0]), line)
     cells = split(line, shape.separator)
     if shape.separator != " ":
+        while len(cells) > shape.width and not cells[-1]:
+            cells.pop()
         return cells
     words = re.findall(r"[^\s(\[]\S*(?: [(\[][^)\]]*[)\]])?|[(\[][^)\]]*[)\]]", line)
     phrases = list(re.finditer(r"\S+(?: \S+)*", line))
@@ -103,8 +107,12 @@ def _merit(cells: Sequence[str], shape: Shape) -> float:
     over_values = [cells[i] for i in shape.value_columns if i < len(cells)]
     named = {cell for cell in over_values if kind_of(cell) not in (Kind.EMPTY, Kind.NUMBER, Kind.DATE)}
     dated = any(kind_of(cell) is Kind.DATE for cell in cells)
-    timed = any(map(names_time, over_values)) and not dated
-    return len(named) / len(shape.value_columns) + 0.25 * timed - 0.75 * _share_of_units(cells, shape)
+    timed = not dated and any(names_time(cell) and not UNIT.fullmatch(cell) for cell in named)
+    return (
+        len(named) / len(shape.value_columns)
+        + 0.5 * (timed and len(named) > 1)
+        - 0.75 * _share_of_units(cells, shape)
+    )
 
 
 def _share_of_units(cells: Sequence[str], shape: Shape) -> float:

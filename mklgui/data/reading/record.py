@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
@@ -60,9 +62,10 @@ class Reading:
         self.mark_skipped(lines)
 
     def mark_skipped(self, lines: Integers | Sequence[int]) -> None:
+        skipped = np.isin([line.number for line in self.preview], lines)
         self.preview = [
-            PreviewLine(line.number, "skipped", line.cells) if line.number in lines else line
-            for line in self.preview
+            PreviewLine(line.number, "skipped", line.cells) if is_skipped else line
+            for line, is_skipped in zip(self.preview, skipped, strict=True)
         ]
 
     def places(self, lines: Integers | Sequence[int]) -> str:
@@ -88,7 +91,7 @@ def listed(items: Sequence[str], total: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
-def counted(count: int | float, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

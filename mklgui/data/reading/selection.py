@@ -22,11 +22,10 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     fullest = max(each.filled().sum() for each in numeric)
     unlikely: tuple[Callable[[Field], bool], ...] = (
         _is_constant,
-        lambda each: rises_steadily(each.cells, 0.1) or (names_time(each.name) and _is_monotonic(each)),
+        lambda each: rises_steadily(each.cells, 0.1) or (names_time(each.name) and _never_falls(each)),
         lambda each: bool(AUXILIARY_WORDS.intersection(words_of(each.name))),
         lambda each: each.filled().sum() < 0.1 * fullest,
         _holds_codes,
-        lambda each: each is numeric[0] and not each.named and _is_monotonic(each),
     )
     likely = numeric
     for is_unlikely in unlikely:
@@ -46,7 +45,7 @@ def _responses(fields: Sequence[Field]) -> list[Field]:
     names = {each.name.casefold(): each for each in fields}
     inputs = [name for name in names if name != "y"]
     numbered = all(re.fullmatch(r"x_?\d+", name) for name in inputs)
-    if "y" in names and (numbered or (inputs == ["x"] and _is_monotonic(names["x"]))):
+    if "y" in names and (numbered or (inputs == ["x"] and names["x"].is_monotonic())):
         return [names["y"]]
     return [each for each in fields if "".join(words_of(each.name)) in TARGET_WORDS]
 
@@ -56,9 +55,8 @@ def _is_constant(column: Field) -> bool:
     return bool(values.min() == values.max())
 
 
-def _is_monotonic(column: Field) -> bool:
-    steps = np.diff(column.present())
-    return bool((steps >= 0).all() or (steps <= 0).all())
+def _never_falls(column: Field) -> bool:
+    return bool((np.diff(column.present()) >= 0).all())
 
 
 def _holds_codes(column: Field) -> bool:

@@ -51,7 +51,7 @@ def without_sentinels(
             sentinels = [*given, *_sentinels(each.present(), declared)]
             if (marked := np.isin(each.cells, sentinels)).any():
                 shown = listed([f"{value:.10g}" for value in np.unique(each.cells[marked])])
-                where = reading.places(table.lines[marked])
+                where = reading.places(np.unique_counts(table.lines[marked]).values)
                 notes[each.number] = f"In {quoted(each.name)}, {shown} was taken to mean missing, on {where}."
                 each = replace(each, cells=np.where(marked, np.nan, each.cells))
         fields.append(each)
@@ -65,8 +65,8 @@ def _given_marks(reading: Reading) -> list[str]:
 def _sentinels(values: Floats, declared: list[float]) -> list[float]:
     """The customary or declared marks that could not be measurements like the others."""
     # Single precision stores -99.99 as a slightly different number.
-    known = np.r_[_CUSTOMARY, _CUSTOMARY.astype(np.float32), declared]
-    suspect = np.isin(values, known)
+    known = np.sort(np.r_[_CUSTOMARY, _CUSTOMARY.astype(np.float32), declared])
+    suspect = known.take(np.searchsorted(known, values), mode="clip") == values
     suspects, counts = np.unique(values[suspect], return_counts=True)
     rest = values[~suspect]
     if not len(suspects) or len(rest) < 2:
@@ -95,8 +95,7 @@ def check_cells(column: Field, table: Table, reading: Reading) -> None:
             f"The cells of {quoted(column.name)} are in different units, {units}. Convert them to one."
         )
     marks, present = _given_marks(reading), column.present()
-    lines = np.intersect1d(list(column.unreadable), table.lines).astype(np.int64) if column.unreadable else []
-    cells = {int(line): column.unreadable[line] for line in lines}
+    cells = {line: column.unreadable[line] for line in table.lines_among(list(column.unreadable)).tolist()}
     spoilt = {line: cell for line, cell in cells.items() if not is_missing(cell) and cell not in marks}
     common = [cell for cell, _ in Counter(spoilt.values()).most_common(5)]
     if len(spoilt) > max(3, 0.1 * len(table)) and len(set(spoilt.values())) > 3 and "all" not in marks:

@@ -10,7 +10,7 @@ from mklgui.data.options import FileOrigin
 from mklgui.data.reading.grid import unrolled
 from mklgui.data.reading.groups import choose_group
 from mklgui.data.reading.ordering import in_order, with_known_times, without_repeats
-from mklgui.data.reading.record import Reading, counted, listed, quoted
+from mklgui.data.reading.record import Reading, listed, quoted
 from mklgui.data.reading.resampling import resample
 from mklgui.data.reading.selection import choose_series
 from mklgui.data.reading.sentinels import check_cells, without_sentinels
@@ -39,6 +39,8 @@ def dataset_from(table: Table, reading: Reading) -> Dataset:
         if times is not None:
             table, times = in_order(*with_known_times(table, times, reading), reading)
             reading.found["time"] = times.name
+        elif options.layout != "table" and not options.time:
+            _mention_possible_time(table, series, reading)
         if times is None or options.spacing == "rows" or options.group == "all" or len(table) < 2:
             columns, axis = _columns(table, times, series, reading), _row_axis(table, reading)
         else:
@@ -88,6 +90,15 @@ def _with_series_chosen(
         names = listed([quoted(each.name) for each in others])
         reading.note(f"Cells that are not numbers count as missing in {names}.")
     return table, series
+
+
+def _mention_possible_time(table: Table, series: Field, reading: Reading) -> None:
+    first = table.fields[0]
+    if first is not series and first.numeric and len(table) > 8 and first.is_monotonic():
+        reading.note(
+            f"Each row is one step. {quoted(first.name)} is in order but uneven; "
+            "if it is the time, name it as such to resample by it."
+        )
 
 
 def _columns(table: Table, times: Times | None, series: Field, reading: Reading) -> list[Column]:
@@ -145,7 +156,7 @@ def _on_even_axis(
         reading.note(
             f"There is no row at {first}, which is a gap."
             if absent == 1
-            else f"There is no row for {counted(absent, 'time')}, the first being {first}. They are gaps."
+            else f"There are no rows for {absent:,} times, which are gaps. The first is {first}."
         )
         for index, column in enumerate(columns):
             reading.monitor.check()

@@ -1,5 +1,6 @@
 """From a file or a paste to a table. A file is known by how it begins, not by its extension."""
 
+import re
 import stat
 from pathlib import Path
 
@@ -47,7 +48,16 @@ def _from_text(content: str, reading: Reading) -> Table:
         raise Refusal(f"{reading.name} is empty.")
     if content[:100].lstrip().lower().startswith(("{", "<?xml", "<!doctype", "<html")):
         raise Refusal(f"{reading.name} is JSON, XML or a web page, not a table. Export the data as CSV.")
-    return table_from_text(text_from(content, reading), reading)
+    return table_from_text(text_from(_without_brackets(content), reading), reading)
+
+
+def _without_brackets(content: str) -> str:
+    """The rows of an array as Python or MATLAB prints it. Other text is returned as it is."""
+    opening = re.match(r"\s*(?:\w+ *= *)?(?:array\()?\[[\[\s]*(?=[-+.\d])", content)
+    if not opening or not content[-20:].rstrip("); \r\n").endswith("]"):
+        return content
+    inside = content[opening.end() :].rstrip("]); \r\n")
+    return re.sub(r",\s*\n", ",", re.sub(r"\][,\s]*\[|;", "\n", inside))
 
 
 def _contents(path: Path, reading: Reading) -> bytes:

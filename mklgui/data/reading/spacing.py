@@ -89,9 +89,10 @@ def _places(elapsed: Floats, *, may_be_rounded: bool) -> Integers | None:
     step = float(np.quantile(steps, 0.5, method="lower"))
     step = float(steps[np.abs(steps / step - 1) < 0.5].mean())
     counts = np.rint(steps / step)
-    wander = np.ptp(elapsed - rows * elapsed[-1] / rows[-1])
+    centred = rows - rows.mean()
+    wander = np.ptp(elapsed - centred * (centred @ elapsed) / (centred @ centred))
     # Rounding makes a longer interval at a steady rate, where a lost row would make one at random.
-    if may_be_rounded and np.count_nonzero(counts != 1) >= 10 and wander <= 1.01 * steps.min():
+    if may_be_rounded and np.count_nonzero(counts != 1) >= 10 and wander <= 1.15 * steps.min():
         return rows
     for candidate in step, float(steps.min()):
         counts = np.rint(steps / candidate)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.block import Shape
 from mklgui.data.reading.body import Body
@@ -29,19 +28,15 @@ def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading)
         table = table.take(~stray)
     if reading.options.last_line is None:
         table = _without_totals(table, reading)
-    if len(overlong := _among(body.overlong_lines, table.lines)):
+    if len(overlong := table.lines_among(body.overlong_lines)):
         raise Refusal(
             f"There are more numbers than columns on {reading.places(overlong)}. "
             "The separator may also stand inside a number or a text there.",
             "separator",
         )
-    if len(short := _among(body.short_lines, table.lines[:-1])) and len(body.columns) == shape.width:
+    if len(short := table.take(slice(-1)).lines_among(body.short_lines)) and len(body.columns) == shape.width:
         reading.note(f"Cells are lacking on {reading.places(short)}. They were taken to be the last ones.")
     return table
-
-
-def _among(wanted: list[int], lines: Integers) -> Integers:
-    return lines[np.isin(lines, wanted)]
 
 
 def _text_rows(table: Table, shape: Shape) -> Mask:

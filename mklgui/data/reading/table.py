@@ -48,6 +48,11 @@ class Field:
     def present(self) -> Floats:
         return self.cells[self.filled()]
 
+    def is_monotonic(self) -> bool:
+        """Whether every value is above the one before it, or every value below."""
+        steps = np.diff(self.present())
+        return bool((steps > 0).all() or (steps < 0).all())
+
     def levels(self) -> tuple[Integers, list[str]]:
         """Each row's position among the distinct values, in order of appearance; and those values."""
         positions: dict[Any, int] = {}
@@ -70,6 +75,10 @@ class Table:
     def take(self, rows: Integers | Mask | slice) -> "Table":
         fields = [replace(each, cells=each.cells[rows]) for each in self.fields]
         return replace(self, fields=fields, lines=self.lines[rows])
+
+    def lines_among(self, lines: Sequence[int]) -> Integers:
+        """Those of `lines` that still have a row."""
+        return self.lines[np.isin(self.lines, np.array(lines, np.int64))]
 
     def without(self, numbers: Sequence[int]) -> "Table":
         return replace(self, fields=[each for each in self.fields if each.number not in numbers])

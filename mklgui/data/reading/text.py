@@ -15,7 +15,7 @@ COMMENT_MARK = r"(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])|%|//|!|@)"
 NO_CONTENT = re.compile(rf"[ \t,;|\u00a0]*$|[ \t]*{COMMENT_MARK}")
 
 # With every encoding allowed, one degree sign in a file of numbers is taken for Chinese.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _PIECE = 1 << 20
 _LINE_ENDS = re.compile(r"[\r\n]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
@@ -39,7 +39,8 @@ class Text:
             if first >= stop or start >= stop:
                 return
             if first < start or end > stop:
-                piece = "\n".join(piece.split("\n")[max(start - first, 0) : min(stop, end) - first]) + "\n"
+                kept = min(stop, end) - first
+                piece = "\n".join(piece.split("\n", kept)[max(start - first, 0) : kept]) + "\n"
             yield max(first, start), piece
 
     def lines(self, start: int, stop: int) -> Iterator[tuple[int, str]]:

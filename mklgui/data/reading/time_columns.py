@@ -105,6 +105,7 @@ def _past_midnight(seconds: Floats) -> Floats:
     known = ~np.isnan(seconds)
     if np.nanmax(seconds) <= DAY:
         seconds[known] = np.unwrap(seconds[known], period=DAY)
+        seconds -= np.nanmin(seconds) // DAY * DAY
     return seconds
 
 
@@ -144,10 +145,10 @@ def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
     for each in numeric:
         if (names_time(each.name) or each.unit in ("s", "ms", "us", "ns")) and _runs_one_way(each.cells):
             yield _from_numbers(each, table)
-    # With no such name, only an evenly rising column at the left is time; an index may come before it.
+    # With no such name, only a column at the left can be time; an index may come before it.
     leading = [each for each in numeric[:2] if "id" not in words_of(each.name)]
     is_leading = bool(leading) and leading[0] is next(each for each in table.fields if each.numeric)
-    if is_leading and rises_steadily(leading[0].cells):
+    if is_leading and _looks_like_time(leading[0], table):
         times = _from_numbers(leading[0], table)
         more_series = sum(each.numeric for each in table.fields) > 2
         if times.counts_rows and len(leading) > 1 and more_series and rises_steadily(leading[1].cells):
@@ -155,10 +156,28 @@ def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
         yield times
 
 
+def _looks_like_time(column: Field, table: Table) -> bool:
+    if rises_steadily(column.cells) or _is_interleaved(column, table):
+        return True
+    # Uneven times, as from a solver with a varying step, are the only column that always rises.
+    ordered = [each for each in table.fields if each.numeric and each.is_monotonic()]
+    return not column.named and len(table) >= 20 and ordered == [column]
+
+
+def _is_interleaved(column: Field, table: Table) -> bool:
+    """Whether each of a column's even steps is repeated once for each label in another column."""
+    count = int(np.argmax(column.cells != column.cells[0]))
+    labels = (each.cells[: 50 * count] for each in table.fields)
+    cycles = (
+        len(set(cells[:count])) == count and np.array_equal(cells[count:], cells[:-count]) for cells in labels
+    )
+    return count > 1 and rises_steadily(column.cells[::count]) and any(cycles)
+
+
 def _from_numbers(column: Field, table: Table) -> Times:
     present = column.present()
     unit = time_unit(column.unit) or time_unit(column.name) or time_unit(stated_unit(table.remarks, "x"))
-    if not unit and not column.named and whole_numbers(present, 1500, 2100):
+    if not unit and not names_time(column.name) and whole_numbers(present, 1500, 2100):
         unit = "year"
     is_index = set(words_of(column.name)) <= COUNTER_WORDS or not column.named or column.unit == "Sequence"
     counts_rows = (

@@ -46,7 +46,7 @@ TIME_PARTS = {
 }
 DATE_WORDS = _any_of("date dates datetime timestamp datum fecha day month period 日期 дата")
 TIME_WORDS = DATE_WORDS | _any_of(
-    "t time times zeit temps tiempo tempo tijd tid czas время 时间 時間 epoch unix unixtime ts utc elapsed "
+    "t time times zeit temps tiempo tempo tijd tid czas время 时间 時間 epoch jd mjd hjd bjd unix unixtime ts utc elapsed "
     "year yr jahr annee week days hour hours minute minutes second seconds sec secs ms millis"
 )
 COUNTER_WORDS = _any_of("index idx i n k no nr number row record sample step id obs scan sequence")
@@ -69,7 +69,7 @@ _TIME_UNITS = {
 }
 TIME_UNITS = {spelling: unit for unit, spellings in _TIME_UNITS.items() for spelling in spellings.split()}
 
-_SYMBOL = r"[pnuµμmcdhkMG]?(?:m|g|s|A|V|W|Wh|Hz|Pa|N|J|K|T|L|l|t|F|Ω|S|B|bar|mol|[Oo]hms?|rad)"
+_SYMBOL = r"[pnuµμmcdhkMG]?(?:m|g|s|A|V|W|Wh|Hz|Pa|N|J|K|T|L|l|F|Ω|S|B|bar|mol|[Oo]hms?|rad)"
 _NAMED = (
     r"%|‰|[°º] ?[CFK]?|℃|[$€£¥]|C|h|d|dBm?|(?i:deg(?:rees?)? ?[CF]?|pp[mbt]|rpm|psi|cfs|ft|in|mph|min|secs?|"
     r"seconds?|volts?|amps?|amperes?|counts?|units?|days?|years?|usd|eur|gbp|chf|a\.?u\.?|lux|utc|ts|rn)"

@@ -69,7 +69,7 @@ def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet:
     sheets = {}
     for name in names:
         reading.monitor.report("Opening the workbook")
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height and (rows := _rows_with_numbers(sheet)):
             sheets[name] = sheet, rows
     if not sheets:
