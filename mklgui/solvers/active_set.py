@@ -8,9 +8,9 @@ found on the wrong side are let in. Each pivot is cheap, but only a good guess n
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
-from mklgui.solvers.bordered import ROUNDING, BorderedSystem, WeightRows
+from mklgui.solvers.bordered import BorderedSystem, WeightRows
 from mklgui.solvers.grams import DenseGrams
-from mklgui.solvers.problem import Mask, Point, Problem, better
+from mklgui.solvers.problem import ROUNDING, Mask, Point, Problem, better
 
 _MOST_ENTERING = 6
 _WORTH_ENTERING = 0.1

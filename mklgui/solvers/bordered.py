@@ -14,8 +14,8 @@ import scipy  # Its submodules load on first use, after the window has appeared.
 from mklgui.core.arrays import Floats
 from mklgui.solvers.cholesky import Solve
 from mklgui.solvers.grams import Grams
+from mklgui.solvers.problem import ROUNDING
 
-ROUNDING = float(np.finfo(float).eps)
 _NOTHING = np.zeros(0)
 
 

@@ -6,7 +6,7 @@ of the residuals, and each kernel's weight grows with ‖w_j‖.
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,11 @@ def solve_conic(
     import cvxpy
 
     cp: Any = cvxpy
+    # Clarabel's tolerances expect targets near 1 in size. Scaling C and ε with them changes nothing else.
+    scale = float(np.abs(problem.y).max())
+    problem = replace(problem, y=problem.y / scale, epsilon=problem.epsilon / scale)
+    if problem.loss == "epsilon":
+        problem = replace(problem, C=problem.C / scale)
     count, p = len(factors), problem.p
     parts = [cp.Variable(len(factor)) for factor in factors]
     # Residuals as variables of their own put the dense factors in the problem once, not twice.
@@ -86,9 +91,14 @@ def solve_conic(
     program.unpack_results(_AsSolved(answer), chain, inverse)
     weights = np.array([np.linalg.norm(part.value) for part in parts]) ** (2 / (p + 1))
     dual = -np.asarray(fit.dual_value, float)
-    if not (np.isfinite(dual).all() and np.isfinite(weights).all() and weights.any()):
+    if not (np.isfinite(dual).all() and np.isfinite(weights).all()):
         return None
-    return ConicAnswer(dual, weights, residuals.value, str(answer.status) == "MaxIterations")
+    return ConicAnswer(
+        scale * dual,
+        weights if weights.any() else weights + 1,
+        scale * residuals.value,
+        str(answer.status) == "MaxIterations",
+    )
 
 
 class _AsSolved:

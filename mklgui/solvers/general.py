@@ -12,6 +12,7 @@ from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.isolation import run_isolated
 from mklgui.solvers.low_rank import accuracy_for, factorise
 from mklgui.solvers.problem import Point, Problem, better
+from mklgui.solvers.solution import TOLERANCE
 
 # Up to this many entries, neither building Clarabel nor one of its iterations takes long enough to notice.
 _BRIEF = 60_000
@@ -40,7 +41,8 @@ def through_clarabel(
     dual = problem.feasible_dual(answer.dual)
     raw = problem.certify(dual, problem.feasible_weights(answer.weights), grams.times(dual))
     polished = _polish(problem, grams, answer)
-    return polished if polished.gap <= 1e-7 else better(raw, polished), answer.out_of_iterations
+    # The polished answer is sparse, so it is preferred unless it is much the worse.
+    return raw if 10 * raw.gap < polished.gap > TOLERANCE / 2 else polished, answer.out_of_iterations
 
 
 def _polish(problem: Problem, grams: TrueGrams, answer: ConicAnswer) -> Point:

@@ -47,11 +47,17 @@ def rough_solution(
 ) -> tuple[Floats, Floats]:
     """Coefficients and weights after which only those that are not at a limit are in doubt."""
     iterate = Iterate.start(problem, grams, start)
+    best = start
     for point, remaining in _steps(iterate):
         watch(point)
+        best = better(best, point)
         if (point.gap if problem.loss == "squared" else remaining) <= aim:
             break
-    return _at_limits(iterate, _SURE)
+    dual, weights = _at_limits(iterate, _SURE)
+    # Nothing follows to mend a least-squares solution, so its weights go to zero only if that does no harm.
+    if problem.loss == "squared" and problem.point_at(grams, dual, weights).gap > max(10 * aim, best.gap):
+        return problem.feasible_dual(best.dual), best.weights
+    return dual, weights
 
 
 def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:

@@ -20,6 +20,8 @@ from mklgui.core.arrays import Floats, Integers
 Loss = Literal["epsilon", "squared"]
 Mask = NDArray[np.bool_]
 
+ROUNDING = float(np.finfo(float).eps)
+
 
 class Multiplier(Protocol):
     def times(self, dual: Floats) -> Floats:
@@ -107,6 +109,14 @@ class Problem:
         outside = np.maximum(np.abs(residuals) - self.epsilon, 0)
         return float(self.C * outside.sum() + self.epsilon * np.abs(dual).sum() - dual @ residuals)
 
+    def with_rounding(self, point: Point) -> Point:
+        """Widen the gap by what rounding in K·a may hide, which tells only when C and a are both huge."""
+        if self.loss == "squared" or not point.objective > 0:
+            return point
+        error = ROUNDING / 3 * float(np.linalg.norm(point.dual))
+        on_edge = np.abs(np.abs(point.residuals) - self.epsilon) < error
+        return replace(point, gap=min(point.gap + self.C * error * int(on_edge.sum()) / point.objective, 1.0))
+
     def is_free(self, dual: Floats) -> Mask:
         """Which coefficients are at none of their limits."""
         if self.loss == "squared":
@@ -139,7 +149,7 @@ class Problem:
         sizes = np.abs(dual)
         room = np.minimum(sizes, self.C - sizes)
         if room.sum() < abs(shortfall):
-            if abs(shortfall) <= 4 * np.finfo(float).eps * sizes.sum():
+            if abs(shortfall) <= 4 * ROUNDING * sizes.sum():
                 return dual
             room = self.C - math.copysign(1, shortfall) * dual
         return dual + room * (shortfall / room.sum()) if shortfall else dual

@@ -20,6 +20,7 @@ _ROUGH = 1e-4
 _SPARE = 30
 # Beyond this share of the rows, a step on factors costs more than a dense one.
 _USEFUL_RANK = 0.5
+_CHEAP_RANK = 600
 _MAX_RANK = 4000
 
 
@@ -34,7 +35,7 @@ class Search:
         self.route: Route = "interior-point"
 
     def automatic(self, start: Point | None) -> Point:
-        """A pilot on a few rows, or else `start`, shows how many support vectors and which kernels to expect."""
+        """`start`, or a pilot on a few rows, shows how many support vectors and which kernels to expect."""
         size, warm = len(self.rows), start is not None
         if size <= _SMALL:
             return self.dense(start)
@@ -60,7 +61,7 @@ class Search:
         return self.dense() if self.problem.loss == "squared" else self.working.improve(self._pilot())
 
     def low_rank(self) -> Point:
-        return self._all_rows(self.kernels, len(self.rows) * len(self.kernels), False) or self.dense()
+        return self._all_rows(self.kernels, max(len(self.rows), _CHEAP_RANK), False) or self.dense()
 
     def clarabel(self, watched: bool) -> Point:
         self.route = "clarabel"

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.kernels import FittedKernel
 from mklgui.solvers.grams import TrueGrams
@@ -18,6 +19,9 @@ from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
 Solver = Literal["auto", Route]
 Preview = Callable[[int, float, Floats, Callable[[], Solution]], None]
 """Called with each iteration's number, gap and weights, and a function that gives the solution so far."""
+
+# The objective multiplies up to four such numbers.
+_LARGEST = 1e60
 
 
 def solve(
@@ -32,6 +36,8 @@ def solve(
     preview: Preview | None = None,
 ) -> Solution:
     watched, monitor = monitor is not None, monitor or Monitor()
+    if max(float(np.abs(problem.y).max()), problem.C, 1 / problem.C) > _LARGEST:
+        raise Refusal("C or the targets are too extreme to compute with. Scale them to be nearer 1.", "C")
     # Centred targets keep the digits of a series that varies little about a large level.
     centre = float(problem.y.min() / 2 + problem.y.max() / 2)
     problem = replace(problem, y=problem.y - centre)
@@ -73,7 +79,9 @@ def solve(
     # Aiming lower leaves room for the rounding of whoever checks the gap.
     search = Search(problem, grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
-        point = _follow(search, solver, watched, refits and refits.start(problem, grams))
+        point = problem.with_rounding(
+            _follow(search, solver, watched, refits and refits.start(problem, grams))
+        )
     if refits:
         refits.remember(problem, grams, point)
     record(point.gap, point.weights)
