@@ -16,7 +16,7 @@ def as_settings(predictor: EnsemblePredictor, leader: Member) -> tuple[Embedding
     members = [leader, *(m for m in predictor.ensemble.members if m is not leader and m.lags <= leader.lags)]
     inputs = leader.lags * predictor.ensemble.bounds.shape[1]
     kernels = tuple(dict.fromkeys(_kernel(member, inputs) for member in members))
-    ridge = leader.design.ridge if isinstance(leader, KernelMember) else float(leader.variance.mean())
+    ridge = leader.design.ridge if isinstance(leader, KernelMember) else float(leader.least_variance.mean())
     settings = MachineSettings(
         kernels=(*kernels, Linear()),
         loss="squared",

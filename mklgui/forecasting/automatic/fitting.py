@@ -1,7 +1,8 @@
-"""The three ways that a member is fitted. Each also gives, cheaply, the fits that leave out each block."""
+"""The two ways that a kernel member is fitted. Each also gives, cheaply, the fits that leave out each block."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from math import comb
+from functools import partial
 
 import numpy as np
 
@@ -10,14 +11,12 @@ from mklgui.forecasting.automatic import lapack
 from mklgui.forecasting.automatic.design import Design, as_left, as_right, spread_out, windows
 from mklgui.forecasting.automatic.folds import Folds
 from mklgui.forecasting.automatic.gram import Gram, bands
-from mklgui.forecasting.automatic.members import KernelMember, Member, PolynomialMember, chebyshev_features
+from mklgui.forecasting.automatic.members import KernelMember, Member
 
 _PROBES = 8
 _PROBE_BLOCK = 10
 _COPIES = 4
 _CENTRES = 400
-_MOST_FEATURES = 500
-_HIGHEST_DEGREE = 24
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,33 @@ def _kernel_candidate(
     return Candidate(whole, by_fold)
 
 
+def targets_by_fold(
+    targets: Floats,
+    blocks: list[slice],
+    prepare: Callable[[Floats], Floats],
+    held_out_errors: Callable[[slice, Floats], Floats],
+    seed: int,
+) -> Floats:
+    """Targets shaped (rows, 1 + blocks, channels, 1 + probes), to which one linear fit gives every column.
+
+    Leaving out a block is the same as moving its targets by their held-out errors, so no fold needs a new
+    factorisation. `held_out_errors` finds those for a block, from what `prepare` makes of the targets.
+    """
+    count, prepared = len(targets), prepare(targets)
+    pieces = [slice(at, min(at + _PROBE_BLOCK, count)) for at in range(0, count, _PROBE_BLOCK)]
+    errors = np.concatenate([held_out_errors(piece, prepared) for piece in pieces])
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (len(pieces), 1, _PROBES))
+    probes = errors[..., None] * np.repeat(signs, _PROBE_BLOCK, axis=0)[:count]
+    columns = np.concatenate([targets[..., None], probes], axis=2).reshape(count, -1)
+    prepared = prepare(columns)
+    moved = np.repeat(columns[:, None], 1 + len(blocks), axis=1)
+    for fold, block in enumerate(blocks, 1):
+        moved[block, fold] -= held_out_errors(block, prepared)
+    return moved.reshape(count, 1 + len(blocks), targets.shape[1], 1 + _PROBES)
+
+
 def fit_exactly(values: Floats, rows: Integers, design: Design, folds: Folds, seed: int) -> Candidate:
-    """Least-squares SVR. Leaving out a block is the same as moving its targets by their held-out errors."""
+    """Least-squares SVR, with every window a support vector."""
     gram = Gram(len(rows))
     design = gram.factorise(design, windows(values, rows, design.lags))
     factor, inverse = gram.factor, gram.factor.copy()
@@ -49,23 +73,14 @@ def fit_exactly(values: Floats, rows: Integers, design: Design, folds: Folds, se
         return np.linalg.solve(corner + np.tril(corner, -1).T, duals[block])
 
     targets = values[rows] - design.centre
-    duals = lapack.solve(factor, targets)
-    least = design.ridge * np.abs(np.mean(targets * duals, axis=0)) + 1e-32
-    pieces = range(0, len(rows), _PROBE_BLOCK)
-    errors = np.concatenate([held_out_errors(slice(at, at + _PROBE_BLOCK), duals) for at in pieces])
-    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (len(pieces), 1, _PROBES))
-    probes = errors[..., None] * np.repeat(signs, _PROBE_BLOCK, axis=0)[: len(rows)]
-    columns = np.concatenate([targets[..., None], probes], axis=2).reshape(len(rows), -1)
-
-    duals = lapack.solve(factor, columns)
-    moved = np.repeat(columns[:, None], 1 + len(folds.starts), axis=1)
-    for fold, block in enumerate(folds.held_out(rows), 1):
-        moved[block, fold] -= held_out_errors(block, duals)
-    duals = lapack.solve(factor, moved.reshape(len(rows), -1))
-    shape = (-1, moved.shape[1], values.shape[1], 1 + _PROBES)
-    dual, primal = (
-        np.ascontiguousarray(part.reshape(shape).swapaxes(0, 1)) for part in (duals, gram.features.T @ duals)
+    moved = targets_by_fold(
+        targets, folds.held_out(rows), partial(lapack.solve, factor), held_out_errors, seed
     )
+    duals = lapack.solve(factor, moved.reshape(len(rows), -1))
+    dual, primal = (
+        part.reshape(-1, *moved.shape[1:]).swapaxes(0, 1) for part in (duals, gram.features.T @ duals)
+    )
+    least = design.ridge * np.abs(np.mean(targets * dual[0, ..., 0], axis=0)) + 1e-32
     return _kernel_candidate(design, gram.points, dual, primal, least)
 
 
@@ -117,54 +132,3 @@ def fit_shaken(
     )
     primal = np.array(solutions)[:, len(points) :]
     return _kernel_candidate(design, points, dual[..., None], primal[..., None], variance)
-
-
-class Polynomials:
-    """Chebyshev least squares on one window. One QR factorisation holds every total degree."""
-
-    def __init__(self, values: Floats, rows: Integers, lags: int) -> None:
-        self.lags, self._rows = lags, rows
-        inputs = windows(values, rows, lags)
-        self._middle = (inputs.max(axis=0) + inputs.min(axis=0)) / 2
-        self._half_range = np.maximum(np.ptp(inputs, axis=0) / 2, 1e-6)
-        self._points = (inputs - self._middle) / self._half_range
-        self._steps = values[rows] - values[rows - 1]
-        sizes = np.array(
-            [comb(inputs.shape[1] + degree, degree) for degree in range(_HIGHEST_DEGREE + 1)], float
-        )
-        sizes = sizes[sizes <= min(_MOST_FEATURES, len(rows) // 2)].astype(np.int64)
-        basis = np.linalg.qr(chebyshev_features(self._points, len(sizes) - 1))[0]
-        projected = basis.T @ self._steps
-        leverages = np.cumsum(basis**2, axis=1)
-        self._errors = [
-            (self._steps - basis[:, :size] @ projected[:size])
-            / np.maximum(1 - leverages[:, [size - 1]], 1e-12)
-            for size in sizes
-        ]
-        # A higher degree has to earn its place: once errors are down to rounding, it only adds instability.
-        costs = [np.log(np.quantile(np.abs(each), 0.9) + 1e-15) for each in self._errors]
-        self.degree = int(np.argmin(costs + 0.02 * np.arange(len(costs))))
-        self.cost = float(costs[self.degree])
-
-    def fit(self, folds: Folds) -> Candidate:
-        features = chebyshev_features(self._points, self.degree)
-        size = features.shape[1]
-        table = np.hstack([features, self._steps])
-        damping = 1e-14 * np.eye(size, table.shape[1])
-        solutions = []
-        for block in slice(0, 0), *folds.held_out(self._rows):
-            kept = np.vstack([np.delete(table, block, axis=0), damping])
-            triangle = np.linalg.qr(kept, mode="r")[:size]
-            factor = np.ascontiguousarray(triangle[:, :size].T)
-            solution = lapack.solve_triangular(factor, triangle[:, size:], transposed=True)
-            solutions.append(solution)
-        coefficients = np.array(solutions)[..., None]
-        member = PolynomialMember(
-            lags=self.lags,
-            degree=self.degree,
-            middle=self._middle,
-            half_range=self._half_range,
-            coefficients=coefficients[:1],
-            variance=np.quantile(self._errors[self.degree] ** 2, 0.9, axis=0) + 1e-32,
-        )
-        return Candidate(member, member.replace(coefficients=coefficients[1:]))

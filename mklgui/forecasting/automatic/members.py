@@ -4,17 +4,18 @@ Coefficients have a leading axis of folds. A finished machine has one. While val
 held-out block, and inputs come in that many equal groups, so that all blocks run together.
 """
 
-from functools import cache, cached_property
-from itertools import combinations_with_replacement
+from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 from pydantic import Field
 
-from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.core.spec import Spec
 from mklgui.forecasting.automatic.design import Design, as_left, as_right
+
+_NUDGE = 1e-8
 
 
 class Guess(NamedTuple):
@@ -28,8 +29,13 @@ class Guess(NamedTuple):
 def _by_fold(features: Floats, coefficients: Floats) -> Floats:
     """Features (runs, n) times coefficients (folds, n, channels, columns)."""
     folds, count, channels, columns = coefficients.shape
-    product = features.reshape(folds, -1, count) @ coefficients.reshape(folds, count, -1)
+    groups = features.reshape(folds, len(features) // folds, count)
+    product = groups @ coefficients.reshape(folds, count, channels * columns)
     return product.reshape(len(features), channels, columns)
+
+
+def _mean_square(probes: Floats) -> Floats:
+    return np.asarray(np.einsum("rcp,rcp->rc", probes, probes) / max(probes.shape[2], 1))
 
 
 class KernelMember(Spec):
@@ -76,54 +82,67 @@ class KernelMember(Spec):
         if with_gradient:
             straight = self.primal[:, :-1, :, 0].transpose(0, 2, 1) * np.sqrt(design.linear / inputs.shape[1])
             pull = 2 * pull @ design.metric.T + np.repeat(straight, len(inputs) // folds, axis=0)
-        probes = columns[..., 1:]
-        variance = np.einsum("rcp,rcp->rc", probes, probes) / max(probes.shape[2], 1) + self.least_variance
+        variance = _mean_square(columns[..., 1:]) + self.least_variance
         return Guess(columns[..., 0] + design.centre, variance, pull)
 
 
-@cache
-def chebyshev_orders(inputs: int, degree: int) -> Integers:
-    """The order in each input of every product up to a total degree, lowest degrees first."""
-    terms = (c for total in range(degree + 1) for c in combinations_with_replacement(range(inputs), total))
-    return np.array([np.bincount(np.array(term, int), minlength=inputs) for term in terms])
-
-
-def chebyshev_features(points: Floats, degree: int) -> Floats:
-    polynomials = chebvander(points, degree)
-    orders = chebyshev_orders(points.shape[1], degree)
-    features: Floats = polynomials[:, 0, orders[:, 0]]
+def chebyshev_features(points: Floats, orders: Integers) -> Floats:
+    """For each row of `orders`, the product over the inputs of the Chebyshev polynomials of those orders."""
+    polynomials = chebvander(points.T, int(orders.max())).transpose(0, 2, 1).copy()
+    features: Floats = polynomials[0, orders[:, 0]]
     for index in range(1, points.shape[1]):
-        features *= polynomials[:, index, orders[:, index]]
-    return features
+        features *= polynomials[index, orders[:, index]]
+    return features.T
 
 
-class PolynomialMember(Spec):
-    """A Chebyshev kernel written out as features, which keeps twice the digits that its Gram matrix would."""
+class ChebyshevMember(Spec):
+    """A Chebyshev kernel written out as features, which keeps twice the digits that its Gram matrix would.
 
-    type: Literal["polynomial"] = "polynomial"
-    lags: int
-    degree: int
+    The step from the newest row is one sum of features, over 1 plus another. Eliminating a flow's hidden
+    variables usually leaves a ratio, which no polynomial alone can follow to many digits.
+    """
+
+    type: Literal["chebyshev"] = "chebyshev"
     middle: StoredFloats
     half_range: StoredFloats
+    orders: StoredIntegers
+    """Shaped (features, inputs)."""
+    dividing: int
+    """How many of the features, at the end, belong to the divisor."""
     coefficients: StoredFloats
-    """Shaped (folds, features, channels, 1). They give the step from the newest row."""
-    variance: StoredFloats
+    """Shaped (folds, features, channels, columns), with the columns of a `KernelMember`."""
+    least_variance: StoredFloats
+
+    @property
+    def lags(self) -> int:
+        return len(self.middle) // len(self.least_variance)
+
+    @property
+    def degree(self) -> int:
+        return int(self.orders.sum(axis=1).max())
 
     @property
     def label(self) -> str:
-        return f"Chebyshev, degree {self.degree}, {self.lags} lag{'s' * (self.lags > 1)}"
+        kind = "Chebyshev ratio" if self.dividing else "Chebyshev"
+        return f"{kind}, degree {self.degree}, {self.lags} lag{'s' * (self.lags > 1)}"
 
     def guess(self, inputs: Floats, with_gradient: bool) -> Guess:
-        value = self._value(inputs)
-        gradient = np.zeros((*value.shape, inputs.shape[1]))
+        runs, size = inputs.shape
+        nudges = _NUDGE * np.eye(1 + size * with_gradient, size, -1)
+        nudged = (inputs[:, None] + nudges).reshape(-1, size)
+        features = chebyshev_features((nudged - self.middle) / self.half_range, self.orders)
+        split = len(self.orders) - self.dividing
+        above = _by_fold(features[:, :split], self.coefficients[:, :split])
+        below = _by_fold(features[:, split:], self.coefficients[:, split:])
+        divisor = 1 + below[..., :1]
+        divisor[divisor == 0] = 1e-16
+        step = (above[..., :1] / divisor).clip(-1e3, 1e3)
+        values = (nudged[:, : step.shape[1]] + step[..., 0]).reshape(runs, len(nudges), -1)
+        probes = ((above - step * below) / divisor)[:: len(nudges), :, 1:]
+        gradient = np.zeros((runs, values.shape[2], size))
         if with_gradient:
-            for index, nudge in enumerate(1e-7 * np.eye(inputs.shape[1])):
-                gradient[..., index] = (self._value(inputs + nudge) - value) / 1e-7
-        return Guess(value, np.broadcast_to(self.variance, value.shape), gradient)
-
-    def _value(self, inputs: Floats) -> Floats:
-        features = chebyshev_features((inputs - self.middle) / self.half_range, self.degree)
-        return inputs[:, : len(self.variance)] + _by_fold(features, self.coefficients)[..., 0]
+            gradient = (values[:, 1:] - values[:, :1]).transpose(0, 2, 1) / _NUDGE
+        return Guess(values[:, 0], _mean_square(probes) + self.least_variance, gradient)
 
 
-Member = Annotated[KernelMember | PolynomialMember, Field(discriminator="type")]
+Member = Annotated[KernelMember | ChebyshevMember, Field(discriminator="type")]

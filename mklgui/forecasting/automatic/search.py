@@ -1,18 +1,19 @@
 """The search itself. Its stages have fixed sizes, so it is bounded by work and never by the clock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
+from mklgui.forecasting.automatic.chebyshev import ChebyshevFit
 from mklgui.forecasting.automatic.design import CAUCHY, GAUSSIAN, Design, Shape
-from mklgui.forecasting.automatic.fitting import Candidate, Polynomials, fit_exactly, fit_shaken
+from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly, fit_shaken
 from mklgui.forecasting.automatic.learning import Learned, learn
 from mklgui.forecasting.automatic.scouting import Findings, clean, scout
 from mklgui.forecasting.automatic.workshop import FITTING_ROWS, LEARNING_ROWS, Trial, Workshop
 
 _MOST_MEMBERS = 6
-_MOST_POLYNOMIAL_INPUTS = 8
+_MOST_CHEBYSHEV_INPUTS = 8
 _ROUNDING_COST = -30.0
 """A fit with errors this small, about 1e-13, leaves nothing to search for."""
 
@@ -22,9 +23,10 @@ Stage = tuple[str, float, list[Trial]]
 
 def search(shop: Workshop, zero: Floats) -> Iterator[Stage]:
     yield "Trying polynomials", 0.04, _first_look(shop)
-    polynomials, cost = _polynomials(shop)
+    fits = _chebyshev(shop, (1, 2, 3), 500)[:1]
+    polynomials = [shop.judge([fit.candidate(shop.folds, shop.seed)]) for fit in fits]
     yield "Choosing the window", 0.1, polynomials
-    if cost < _ROUNDING_COST:
+    if any(fit.cost < _ROUNDING_COST for fit in fits):
         return
     findings = scout(shop, zero)
     if findings.noisy:
@@ -44,17 +46,18 @@ def _first_look(shop: Workshop) -> list[Trial]:
     return shop.map(attempt, sorted(set(shop.ladder(4, (1, 3)))))
 
 
-def _polynomials(shop: Workshop) -> tuple[list[Trial], float]:
-    """The two windows whose polynomials leave the least error, and the lower of their costs."""
+def _chebyshev(
+    shop: Workshop, lengths: Iterable[int], size: int, ratio: bool = False, mirror: Floats | None = None
+) -> list[ChebyshevFit]:
+    """A fit of up to `size` features for each window that the series allows, most precise first."""
 
-    def measure(lags: int) -> Polynomials:
-        return Polynomials(shop.values, shop.varied_rows(shop.design(lags, GAUSSIAN), 1200), lags)
+    def measure(lags: int) -> ChebyshevFit:
+        rows = shop.varied_rows(shop.design(lags, GAUSSIAN), 1500)
+        return ChebyshevFit(shop.values, rows, lags, size, ratio, mirror)
 
-    most = min(shop.most_lags, _MOST_POLYNOMIAL_INPUTS // shop.values.shape[1])
-    fits = shop.map(measure, [lags for lags in (1, 2, 3, 4, 6, 8) if lags <= most])
-    fits = sorted(fits, key=lambda fit: fit.cost + 0.1 * fit.lags)[:2]
-    trials = shop.map(lambda fit: shop.judge([fit.fit(shop.folds)]), fits)
-    return trials, min((fit.cost for fit in fits), default=0.0)
+    most = min(shop.most_lags, _MOST_CHEBYSHEV_INPUTS // shop.values.shape[1])
+    fits = shop.map(measure, [lags for lags in lengths if lags <= most])
+    return sorted(fits, key=lambda fit: fit.cost + 0.1 * fit.lags)
 
 
 def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iterator[Stage]:
@@ -77,18 +80,20 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
     designs = [design for family in shop.map(develop, choices) for design in family]
     yield "Running held-out forecasts", 0.6, []
     singles = shop.map(lambda design: shop.judge([shop.fit(design)]), designs)
-    yield "Joining the best machines", 0.75, singles
+    yield "Joining the best machines", 0.7, singles
 
     steady, per_lag, mixed = (_ranked(shop, singles[kind::3]) for kind in range(3))
-    ranked = _ranked(shop, singles + polynomials)
+    kernels = [mixed[0], per_lag[0], steady[0]]
     teams = [
         [*mixed[:3], *per_lag[:2], *steady[:1]],
         [*mixed[:1], *per_lag[:2], *steady[:3]],
-        [*mixed[:2], *per_lag[:1], *steady[:1], *_ranked(shop, polynomials)[:1]],
-        mixed,
-        ranked[:_MOST_MEMBERS],
-        ranked[:3],
+        _ranked(shop, singles + polynomials)[:4],
     ]
+    single = shop.values.shape[1] == 1
+    fits = _chebyshev(shop, (3, 4, 5, 6, 8) if single else (1, 2, 3, 4), 760, single, findings.mirror)
+    fits = [fit for fit in fits[:4] if fit.cost < findings.cost + 2]
+    if precise := shop.map(lambda fit: fit.candidate(shop.folds, shop.seed), fits):
+        teams += [[*precise[:1], *kernels], [*precise[:3], *kernels], [*precise, *_ranked(shop, singles)[:1]]]
     yield "Measuring the errors", 0.9, shop.map(lambda team: shop.judge(team, "fused"), teams)
 
 
