@@ -51,7 +51,7 @@ class StepAxis(Spec):
 
     type: Literal["step"] = "step"
     start: float = 0.0
-    step: float = Field(1.0, gt=0)
+    step: float = Field(default=1.0, gt=0)
     unit: str = ""
     name: str = "step"
     is_date: ClassVar[bool] = False
@@ -89,9 +89,9 @@ class CalendarAxis(Spec):
 
     type: Literal["calendar"] = "calendar"
     start: NaiveDatetime
-    step: float = Field(1.0, gt=0)
+    step: float = Field(default=1.0, gt=0)
     period: Literal["second", "business day", "month", "month end"]
-    utc_offset: int | None = Field(None, gt=-1440, lt=1440)
+    utc_offset: int | None = Field(default=None, gt=-1440, lt=1440)
     """Minutes by which `start` and the labels are ahead of UTC, where the file gave a time zone."""
     name: str = "date"
     unit: ClassVar[str] = ""
@@ -101,7 +101,7 @@ class CalendarAxis(Spec):
         start = np.datetime64(self.start, "us")
         periods = self.step * np.asarray(rows, np.float64)
         if self.period == "second":
-            return start + np.rint(periods * 1e6).astype("m8[us]")
+            return np.asarray(start + np.rint(periods * 1e6).astype("m8[us]"))
         whole, day = np.rint(periods).astype(np.int64), start.astype("M8[D]")
         if self.period == "business day":
             days = np.busday_offset(day, whole, roll="forward")

@@ -69,6 +69,8 @@ SAME_SERIES = {
     "summary rows": "name,x\n" + rows("r{i},{v}") + "Total,5\nMean,3.1\n",
     "statistics below": "t,x\n" + rows("{i},{v}") + "\nmean,deviation\n1.5,2.5\n",
     "row count below": rows("{i} {v}") + "60 rows selected\n",
+    "lines that end in semicolons": rows("{i} {v};"),
+    "a word among the numbers of the last row": rows(lambda i, v: f"{i} {'off' if i == 59 else 1} {v}"),
     "flags beside the values": rows("{v} OK"),
     "a constant and a flag column": "id,t,x,qc\n" + rows(lambda i, v: f"7,{i},{v},{i % 2}"),
     "doubled carriage returns": ("t,x\n" + rows("{i},{v}")).replace("\n", "\r\r\n"),
@@ -254,6 +256,38 @@ INSTRUMENTS = {
         "",
         "1 min",
     ),
+    "single quotation marks": (
+        "'Elapsed time','ECG'\n'm:ss.mmm','mV'\n" + rows(lambda i, v: f"'0:00.{4 * i:03}',{v}"),
+        "ECG",
+        "mV",
+        "0.004 s",
+    ),
+    "a station number before packed dates": (
+        "STATION;MESS_DATUM;TT;eor\n"
+        + rows(lambda i, v: f"  433;200101{i // 24 + 1:02}{i % 24:02}; {v};eor"),
+        "TT",
+        "",
+        "1 hour",
+    ),
+    "two commented heading lines": (
+        "#YY  MM DD hh mm  ATMP\n#yr  mo dy hr mn  degC\n" + rows("2020 01 05 03 {i:02} {v}"),
+        "ATMP",
+        "degC",
+        "1 min",
+    ),
+    "prose as wide as the header": (
+        "Gaps are marked\nyyyy  mm     rain\n" + rows(lambda i, v: f"{1990 + i // 12}  {i % 12 + 1:2} {v:8}"),
+        "rain",
+        "",
+        "1 month",
+    ),
+    "dates split by spaces": (
+        rows(lambda i, v: f"{i % 31 + 1} {'Jul' if i < 31 else 'Aug'} 2020 {v}"),
+        "column 4",
+        "",
+        "1 day",
+    ),
+    "days and hours": ("day,hour,x\n" + rows(lambda i, v: f"{i // 24},{i % 24},{v}"), "x", "", "1 hour"),
     "field formats": (
         "# gauge\nagency\tdatetime\tflow\n5s\t20d\t14n\n" + rows("US\t2012-07-01 03:{i:02}\t{v}"),
         "flow",

@@ -156,11 +156,16 @@ def test_rounded_and_jittered_times_are_still_even(times, step):
     assert data.time.step == pytest.approx(step, rel=0.005)
 
 
-def test_uneven_times_are_reported_and_can_be_resampled():
+@pytest.mark.parametrize("heading", ["time", ""])
+def test_uneven_times_are_reported(heading):
     times = np.cumsum(np.random.default_rng(2).uniform(0.1, 2, 200))
     with pytest.raises(Ambiguous, match="uneven") as asked:
-        read(times)
+        read(times, heading)
     assert (asked.value.setting, asked.value.choices) == ("spacing", ("resample", "rows"))
+
+
+def test_uneven_times_can_be_resampled_or_ignored():
+    times = np.cumsum(np.random.default_rng(2).uniform(0.1, 2, 200))
     line = read(times, values=3 * times + 1, spacing="resample")
     np.testing.assert_allclose(line.column("x").values, 3 * line.time.positions(range(len(line))) + 1)
     np.testing.assert_array_equal(read(times, spacing="rows").column("x").values, wave(200))

@@ -46,7 +46,10 @@ class Shape:
             return False
         good = sum(kind in (usual, Kind.NUMBER, Kind.MISSING) for usual, kind in pairs)
         if Kind.TEXT in found or Kind.DATE in found:
-            return same_width and found[0] is Kind.NUMBER and 2 * good >= len(found)
+            mostly_good = (
+                2 * good >= len(found) if same_width else len(kinds) == self.width and 2 * good > len(found)
+            )
+            return mostly_good and found[0] is Kind.NUMBER
         return good > 0 or (may_be_short and found == [Kind.DOUBTFUL]) or line.strip() == '""'
 
     def could_name(self, line: str) -> bool:

@@ -60,7 +60,7 @@ def read_number(cell: str, mark: str) -> tuple[float, str] | None:
             return float(cell.replace(mark, ".")), ""
         except ValueError:
             pass
-    cell = cell.translate(_PLAIN_SIGNS).strip().removeprefix("'")
+    cell = cell.translate(_PLAIN_SIGNS).strip().strip("';")
     bracketed = cell.startswith("(") and cell.endswith(")")
     found = _SPELLED.fullmatch(cell[1:-1] if bracketed else cell)
     if not found or (found["unit"] and not UNIT.fullmatch(found["unit"])):
@@ -88,7 +88,7 @@ def kind_of(cell: str) -> Kind:
         return Kind.MISSING
     if number := read_number(cell, "."):
         return Kind.QUANTITY if number[1] else Kind.NUMBER
-    if _DATE.fullmatch(cell.translate(_PLAIN_SIGNS)):
+    if _DATE.fullmatch(cell.translate(_PLAIN_SIGNS).strip("'")):
         return Kind.DATE
     return Kind.DOUBTFUL if _DOUBTFUL.fullmatch(cell) else Kind.TEXT
 

@@ -44,6 +44,8 @@ class Moments(NamedTuple):
 
 
 def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
+    if cells[0].startswith("'"):
+        cells = np.array([cell.strip("'") for cell in cells], object)
     if (plain := _read_plain_iso(cells, reading)) is not None:
         return plain
     # Long series repeat each side of the first colon many times, so each distinct side is parsed once.

@@ -50,12 +50,13 @@ def find_header(text: Text, shape: Shape, start: int, spans: Sequence[Span], rea
     if wanted:
         best = top
     elif candidates:
-        best = max(candidates, key=lambda index: (_merit(candidates[index], shape), index))
+        # Of two lines that are much alike, the nearer to the data is the header.
+        best = max(candidates, key=lambda index: _merit(candidates[index], shape) + 0.15 * index)
     else:
         return Header()
     names = _matched_to_columns(candidates.get(best, []), shape, best, reading)
     below = candidates.get(best + 1, [])
-    if _share_of_units(below, shape) >= 0.25:
+    if len(below) > shape.value_columns[-1] and _share_of_units(below, shape) >= 0.25:
         return Header(names, [_as_unit(cell) for cell in below], (best, best + 1))
     return Header(names, (), (best,))
 

@@ -43,7 +43,8 @@ def _load(raw: bytes) -> dict[str, Any]:
         return {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
     from scipy.io import loadmat
 
-    return {name: value for name, value in loadmat(io.BytesIO(raw)).items() if not name.startswith("__")}
+    variables = loadmat(io.BytesIO(raw))  # type: ignore[arg-type]
+    return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, Array]]:

@@ -1,7 +1,5 @@
 """From a table to a dataset: the time, the series, and a place for every row."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mklgui.core.errors import Refusal
@@ -19,6 +17,7 @@ from mklgui.data.reading.spacing import Axis, even_axis
 from mklgui.data.reading.table import Field, Table
 from mklgui.data.reading.time_columns import find_times
 from mklgui.data.reading.times import Times, asked_step, stated_step, stated_unit
+from mklgui.data.reading.words import names_time
 from mklgui.data.time_axis import StepAxis, quantity, rough_span
 
 _MOST_CATEGORIES = 1000
@@ -94,7 +93,9 @@ def _with_series_chosen(
 
 def _mention_possible_time(table: Table, series: Field, reading: Reading) -> None:
     first = table.fields[0]
-    if first is not series and first.numeric and len(table) > 8 and first.is_monotonic():
+    if unread := [each for each in table.fields if not each.numeric and names_time(each.name)]:
+        reading.note(f"Each row is one step, since {quoted(unread[0].name)} holds no times that can be used.")
+    elif first is not series and first.numeric and len(table) > 8 and first.is_monotonic():
         reading.note(
             f"Each row is one step. {quoted(first.name)} is in order but uneven; "
             "if it is the time, name it as such to resample by it."
@@ -133,7 +134,7 @@ def _categorical(column: Field) -> Column | None:
     return Column(name=column.name, values=positions[codes], categories=tuple(categories))
 
 
-def _row_axis(table: Table, reading: Reading) -> StepAxis:
+def _row_axis(table: Table, reading: Reading) -> Axis:
     if reading.options.spacing == "resample":
         raise Refusal("There are no times to resample by.", "time")
     return asked_step(reading) or stated_step(table, reading) or StepAxis()
@@ -141,7 +142,7 @@ def _row_axis(table: Table, reading: Reading) -> StepAxis:
 
 def _on_even_axis(
     columns: list[Column], table: Table, times: Times, reading: Reading
-) -> tuple[Sequence[Column], Axis]:
+) -> tuple[list[Column], Axis]:
     options = reading.options
     if len(table) < 2:
         return columns, StepAxis()

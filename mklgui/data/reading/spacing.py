@@ -101,7 +101,7 @@ def _places(elapsed: Floats, *, may_be_rounded: bool) -> Integers | None:
         restarts = off & (counts > 1)
         is_even = counts.min() >= 1 and (off == restarts).all() and off.mean() <= 0.02
         if is_even and counts.sum() < 2**62 and np.mean(counts == 1) >= (0.5 if candidate == step else 0.2):
-            return np.r_[0, np.cumsum(counts.astype(np.int64))]
+            return np.cumulative_sum(counts.astype(np.int64), include_initial=True)
     return rows if wander < 0.9 * elapsed[-1] / rows[-1] and len(rows) > 20 else None
 
 

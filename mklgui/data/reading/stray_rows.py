@@ -51,7 +51,9 @@ def _text_rows(table: Table, shape: Shape) -> Mask:
     if shape.kinds[0] is Kind.EMPTY and 1 in shape.value_columns:
         # The data leave the first column empty, and a further block of settings does not.
         return _rows_at(table, list(first.unreadable)) if first.numeric else _labels_settings(first)
-    no_values = np.logical_and.reduce([~each.filled() for each in numeric] or [np.zeros(len(table), bool)])
+    no_values: Mask = np.logical_and.reduce(
+        [~each.filled() for each in numeric] or [np.zeros(len(table), bool)]
+    )
     if not no_values.any():
         return no_values
     if first.numeric:
@@ -63,7 +65,7 @@ def _text_rows(table: Table, shape: Shape) -> Mask:
     for row in np.flatnonzero(no_values):
         cell = first.cells[row]
         no_values[row] = cell == first.name or (dated and cell != "" and not any(map(str.isdigit, cell)))
-    return np.asarray(no_values)
+    return no_values
 
 
 def _labels_settings(first: Field) -> Mask:

@@ -114,4 +114,5 @@ def split(line: str, separator: str, *, whole: bool = False) -> list[str]:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
         cells = [cell for cell in line.split(separator) if cell or separator != " "]
-    return [cell.strip() for cell in (cells if whole else cells[: MOST_COLUMNS + 1])]
+    cells = [cell.strip() for cell in (cells if whole else cells[: MOST_COLUMNS + 1])]
+    return [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell for cell in cells]

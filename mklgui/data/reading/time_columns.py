@@ -59,7 +59,8 @@ def _dated(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
     if parts := times_from_parts(fields):
         yield _completed(_unzoned(parts.values), parts.name, parts.columns, fields, clocks, reading)
     for each in fields:
-        if each.numeric and (names_time(each.name) or each is fields[0]) and (seconds := _packed_dates(each)):
+        may_be_time = each.numeric and (names_time(each.name) or each in fields[:3])
+        if may_be_time and (seconds := _packed_dates(each)):
             reading.note(f"The numbers in {quoted(each.name)} were read as {seconds[1]}.")
             yield _completed(_unzoned(seconds[0]), each.name, (each.number,), fields, clocks, reading)
     for each in clocks:
@@ -144,7 +145,10 @@ def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
     numeric = [each for each in fields if each.numeric and 2 * each.filled().sum() > len(table)]
     for each in numeric:
         if (names_time(each.name) or each.unit in ("s", "ms", "us", "ns")) and _runs_one_way(each.cells):
-            yield _from_numbers(each, table)
+            yield (times := _from_numbers(each, table))
+            if times.unit == "day":
+                hourly = with_hours(replace(times, values=times.values * DAY), fields)
+                yield replace(hourly, values=hourly.values / 3600, unit="hour", name="time")
     # With no such name, only a column at the left can be time; an index may come before it.
     leading = [each for each in numeric[:2] if "id" not in words_of(each.name)]
     is_leading = bool(leading) and leading[0] is next(each for each in table.fields if each.numeric)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _CLOCK_PARTS = {"hour": 3600, "minute": 60, "second": 1}
 def times_from_parts(fields: Sequence[Field]) -> Times | None:
     parts = _named_parts(fields)
     if "year" not in parts or len(parts) < 2:
-        parts = _parts_by_place(fields)
+        parts = _parts_around_month_name(fields[:4]) or _parts_by_place(fields)
     if "year" not in parts or not parts.keys() & {"quarter", "month", "day of year", "week"}:
         return None
     values = {part: _numbers(each) for part, each in parts.items()}
@@ -58,7 +59,7 @@ def with_hours(times: Times, fields: Sequence[Field]) -> Times:
             and values.max() >= 100 > 40 + (values % 100).max()
         ):
             seconds = times.values + each.cells // 100 * 3600 + each.cells % 100 * 60
-            return Times(seconds, times.name, (*times.columns, each.number), True)
+            return replace(times, values=seconds, columns=(*times.columns, each.number))
     return times
 
 
@@ -67,7 +68,7 @@ def _with_clock(times: Times, parts: dict[str, Field]) -> Times:
         if part not in parts:
             break
         seconds = times.values + size * parts[part].cells
-        times = Times(seconds, times.name, (*times.columns, parts[part].number), True)
+        times = replace(times, values=seconds, columns=(*times.columns, parts[part].number))
     return times
 
 
@@ -81,6 +82,16 @@ def _named_parts(fields: Sequence[Field]) -> dict[str, Field]:
                 parts[part] = each
                 break
     return parts
+
+
+def _parts_around_month_name(fields: Sequence[Field]) -> dict[str, Field]:
+    """A date such as 5 Jan 2020, which spaces have split into columns."""
+    month = next((each for each in fields if not each.numeric and _could_be(each, "month")), None)
+    year = next((each for each in fields if each.numeric and whole_numbers(each.present(), 1500, 2200)), None)
+    if month is None or year is None:
+        return {}
+    days = [each for each in fields[:3] if each.number < year.number and _could_be(each, "day")]
+    return {"year": year, "month": month} | ({"day": days[0]} if days else {})
 
 
 def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
@@ -108,6 +119,8 @@ def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
 
 def _could_be(column: Field, part: str) -> bool:
     if column.kind is Kind.DATE or (not column.numeric and part not in ("month", "quarter")):
+        return False
+    if not column.numeric and len(set(column.cells[:1000])) > 40:
         return False
     values = _numbers(column)
     present = values[~np.isnan(values)]

@@ -46,9 +46,11 @@ TIME_PARTS = {
 }
 DATE_WORDS = _any_of("date dates datetime timestamp datum fecha day month period 日期 дата")
 TIME_WORDS = DATE_WORDS | _any_of(
-    "t time times zeit temps tiempo tempo tijd tid czas время 时间 時間 epoch jd mjd hjd bjd unix unixtime ts utc elapsed "
+    "t time times zeit temps tiempo tempo tijd tid czas время 时间 時間 epoch jd "
+    "yy yyyy mjd hjd bjd unix unixtime ts utc elapsed "
     "year yr jahr annee week days hour hours minute minutes second seconds sec secs ms millis"
 )
+_TIME_ANYWHERE = _any_of("time date datetime timestamp datum fecha yyyymmdd")
 COUNTER_WORDS = _any_of("index idx i n k no nr number row record sample step id obs scan sequence")
 GROUP_WORDS = _any_of("group set series site station run trial subject channel sensor variable")
 AUXILIARY_WORDS = _any_of("flag flags qc quality code cd status id lat latitude lon longitude")
@@ -71,7 +73,8 @@ TIME_UNITS = {spelling: unit for unit, spellings in _TIME_UNITS.items() for spel
 
 _SYMBOL = r"[pnuµμmcdhkMG]?(?:m|g|s|A|V|W|Wh|Hz|Pa|N|J|K|T|L|l|F|Ω|S|B|bar|mol|[Oo]hms?|rad)"
 _NAMED = (
-    r"%|‰|[°º] ?[CFK]?|℃|[$€£¥]|C|h|d|dBm?|(?i:deg(?:rees?)? ?[CF]?|pp[mbt]|rpm|psi|cfs|ft|in|mph|min|secs?|"
+    r"%|‰|[°º] ?[CFK]?|℃|[$€£¥]|C|h|d|yr|hr|dBm?|"
+    r"(?i:deg(?:rees?)? ?[CFT]?|pp[mbt]|rpm|psi|cfs|ft|in|mph|min|secs?|"
     r"seconds?|volts?|amps?|amperes?|counts?|units?|days?|years?|usd|eur|gbp|chf|a\.?u\.?|lux|utc|ts|rn)"
 )
 _FACTOR = rf"(?:{_SYMBOL}|{_NAMED})(?:\^?-?[1-4]|[²³])?"
@@ -90,7 +93,7 @@ def names_time(heading: str) -> bool:
     # A capital T is more often a temperature, and "rain per day" is no time.
     if not words or words[0] == "t":
         return heading.strip().startswith("t") or time_unit(heading) != ""
-    return words[0] in TIME_WORDS or bool({"time", "date", "timestamp"} & set(words))
+    return words[0] in TIME_WORDS or bool(_TIME_ANYWHERE.intersection(words))
 
 
 def time_unit(heading: str) -> str:
