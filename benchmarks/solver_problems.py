@@ -1,9 +1,11 @@
 """The problems that the solver is measured on, and a check of its gap that shares no code with it."""
 
+import time
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from threadpoolctl import ThreadpoolController
 
 from mklgui.data import SYSTEM_PRESETS
 from mklgui.kernels import Gaussian, GeneralizedChebyshev, Linear, Matern, ModifiedChebyshev, Polynomial
@@ -35,6 +37,24 @@ def one_step_problem(system, n, noise):
     return windows[:, :-1].copy(), windows[:, -1].copy()
 
 
+def timed_fit(model, X, y):
+    """Processor seconds on one thread. A quick fit is repeated, and the best of up to five counts."""
+    times = []
+    with _threads().limit(limits=1):
+        while len(times) < 5 and sum(times) < 0.25:
+            start = time.process_time()
+            model.fit(X, y)
+            times.append(time.process_time() - start)
+    return min(times)
+
+
+@cache
+def _threads():
+    import scipy.linalg  # noqa: F401  (only libraries that are loaded can be limited)
+
+    return ThreadpoolController()
+
+
 def recomputed_gap(model, X, y):
     """(primal − dual) / primal, from the public attributes and plain kernels at trace n."""
     a, mu, vectors = model.dual_coef_, model.weights_, X[model.support_]
@@ -63,10 +83,10 @@ def recomputed_gap(model, X, y):
     return (primal - dual) / primal if primal else 0.0
 
 
-def awkward_problem(seed, most_rows=400):
+def awkward_problem(seed, rows=(5, 1000)):
     """A seeded problem from the whole range that the solver must survive: a model, X and y."""
     rng = np.random.default_rng(seed)
-    n = 2 if rng.random() < 0.03 else round(np.exp(rng.uniform(np.log(5), np.log(most_rows))))
+    n = 2 if rng.random() < 0.03 else round(np.exp(rng.uniform(*np.log(rows))))
     X = rng.uniform(-0.9, 0.9, (n, rng.integers(1, 7)))
     if rng.random() < 0.2:
         X[n // 2 :] = X[rng.integers(0, n // 2, n - n // 2)]

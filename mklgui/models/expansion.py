@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import compress
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from pydantic import model_validator
 
 from mklgui.core.arrays import Floats, StoredFloats, StoredIntegers
 from mklgui.core.errors import Refusal
@@ -42,6 +42,13 @@ class Expansion(Spec):
     status: Status
     route: Route
     history: History
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        rows = (self.support.shape, self.coefficients.shape, self.vectors.shape[:-1])
+        if len(set(rows)) > 1 or self.support.ndim != 1 or self.weights.shape != (len(self.kernels),):
+            raise ValueError("The sizes of the model's parts do not match")
+        return self
 
     def predict(self, X: Floats) -> Floats:
         weights, products = self._products(X)
@@ -142,41 +149,3 @@ def fit_expansion(
         preview=preview if monitor is not None and monitor.listening else None,
     )
     return model(solution)
-
-
-def training_arrays(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    inputs, targets = input_array(X), _numbers(y, "y")
-    if targets.shape == (len(inputs), 1):
-        targets = targets[:, 0]
-    if targets.shape != (len(inputs),):
-        raise Refusal(
-            f"y must hold one value for each of the {len(inputs)} rows of X, not shape {targets.shape}."
-        )
-    if not inputs.size:
-        raise Refusal(f"There is nothing to fit: X has shape {inputs.shape}.")
-    require_finite(inputs, "X")
-    require_finite(targets, "y")
-    return inputs, targets
-
-
-def input_array(X: ArrayLike, columns: int | None = None) -> Floats:
-    inputs = _numbers(X, "X")
-    if inputs.ndim != 2:
-        raise Refusal(
-            "X must have a row for each point. Reshape your data with X.reshape(-1, 1) for one input."
-        )
-    if columns is not None and inputs.shape[1] != columns:
-        raise Refusal(f"X has {inputs.shape[1]} inputs, but the model was fitted with {columns}.")
-    return inputs
-
-
-def require_finite(values: Floats, name: str) -> None:
-    if not np.isfinite(values).all():
-        raise Refusal(f"{name} has missing (NaN) or infinite values. Drop those rows or fill them in.")
-
-
-def _numbers(values: ArrayLike, name: str) -> Floats:
-    try:
-        return np.asarray(values).astype(float, order="C", casting="unsafe", copy=False)
-    except (TypeError, ValueError) as error:
-        raise Refusal(f"{name} must be a dense array of real numbers.") from error

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.models.expansion import Expansion, History, Snapshot, fit_expansion, input_array, training_arrays
+from mklgui.models.arrays import input_array, training_arrays
+from mklgui.models.expansion import Expansion, History, Snapshot, fit_expansion
 from mklgui.models.scaling import Scaler
 from mklgui.models.settings import MachineSettings
 from mklgui.solvers import Route, Status

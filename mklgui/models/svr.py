@@ -13,7 +13,8 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.kernels import Kernel, Normalization
-from mklgui.models.expansion import fit_expansion, input_array, require_finite, training_arrays
+from mklgui.models.arrays import input_array, require_finite, training_arrays
+from mklgui.models.expansion import fit_expansion
 from mklgui.models.settings import MachineSettings, Weighting
 from mklgui.solvers import TOLERANCE, Loss, Solver, Status
 
@@ -123,6 +124,11 @@ class MKLSVR:
         chosen = {name: getattr(self, name) for name in MachineSettings.model_fields if hasattr(self, name)}
         if self.kernels is None:
             del chosen["kernels"]
-        elif isinstance(self.kernels, Kernel):
-            chosen["kernels"] = (self.kernels,)
+        else:
+            kernels = self.kernels if isinstance(self.kernels, Sequence) else [self.kernels]
+            if not all(isinstance(kernel, Kernel) for kernel in kernels):
+                raise Refusal(
+                    "kernels must be a list from mklgui.kernels, such as [Gaussian(sigma=1.0)].", "kernels"
+                )
+            chosen["kernels"] = tuple(kernels)
         return MachineSettings().replace(**chosen)

@@ -15,6 +15,7 @@ from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels, plac
 
 _SMALL = 320
 _CROWD = 200
+_MODEST = 3000
 _PILOT = 100
 _ROUGH = 1e-4
 _SPARE = 30
@@ -33,6 +34,7 @@ class Search:
         self.rows, self.kernels = np.arange(len(problem.y)), np.arange(grams.count)
         self.origin = problem.origin(grams.count)
         self.route: Route = "interior-point"
+        self._pilot_error = 0.0
 
     def automatic(self, start: Point | None) -> Point:
         """`start`, or a pilot on a few rows, shows how many support vectors and which kernels to expect."""
@@ -41,16 +43,16 @@ class Search:
             return self.dense(start)
         self.route = "working-set"
         point = start or self._pilot()
+        self._pilot_error = float(np.abs(point.residuals).mean())
         if self.problem.loss == "epsilon":
             point = self.working.improve(point, self._is_crowded, nearly_right=warm)
             if not self._is_crowded(point):
                 return point
-        dense_pays = self._likely_support(point) > 0.3 * size
-        whole = self._all_rows(np.flatnonzero(point.weights), int(_USEFUL_RANK * size), dense_pays)
-        if whole is not None:
-            return whole
-        self.route = "working-set"
-        return self.working.improve(point)
+        kernels, rank = np.flatnonzero(point.weights), int(_USEFUL_RANK * size)
+        or_dense = self.problem.loss == "squared" or (
+            size <= _MODEST and self._likely_support(point) > 0.3 * size
+        )
+        return self._all_rows(kernels, rank, or_dense) or self._without_factors(point)
 
     def dense(self, start: Point | None = None) -> Point:
         self.route = "interior-point"
@@ -77,6 +79,23 @@ class Search:
             self.origin, first_rows(self.grams.X, self.problem.y, _PILOT), self.kernels
         )
 
+    def _without_factors(self, point: Point) -> Point:
+        """A dense solve would be long or impossible, so the working set goes on unless that is hopeless."""
+        self.route = "working-set"
+        point = self.working.improve(point, self._is_noise)
+        if not self._is_noise(point):
+            return point
+        return self._all_rows(np.flatnonzero(point.weights), 0, True) or point
+
+    def _is_noise(self, point: Point) -> bool:
+        """Whether most rows stay as far outside the tube as after the pilot, despite many support vectors."""
+        return bool(
+            point.gap > self.aim
+            and np.count_nonzero(point.dual) > 2 * _CROWD
+            and self._likely_support(point) > 0.4 * len(self.rows)
+            and np.abs(point.residuals).mean() > self._pilot_error / 2
+        )
+
     def _likely_support(self, point: Point) -> int:
         if self.problem.loss == "squared":
             return len(self.rows)
@@ -90,7 +109,8 @@ class Search:
             return False
         # Coefficients at their bound are the mark of noise, which no larger working set will fit.
         size = len(self.rows)
-        return bound > max(free, _CROWD) or (likely > 0.4 * size and (bound > free / 3 or free > size / 6))
+        many = bound > max(free, _CROWD) or (likely > 0.4 * size and (bound > free / 3 or free > size / 6))
+        return many or self._is_noise(point)
 
     def _all_rows(self, kernels: Integers, max_rank: int, or_dense: bool) -> Point | None:
         """Sort every row roughly, on factors if they are small, taking in kernels that prove useful."""
