@@ -28,24 +28,24 @@ UNUSED_FILES = re.compile(
     r"|^lib(atk|atspi|cairo|epoxy|gdk|gio|gmodule|gobject|gtk|pango|pixman)"
 )
 
-# Qt links against the OpenGL dispatchers even though mklgui never draws with them. PyInstaller leaves them
-# out, so a machine without them could not load Qt at all.
-DISPATCHERS = ("libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0")
-dispatchers = []
+# PyInstaller leaves these out, to suit the machine's graphics drivers. mklgui uses no driver, and without
+# them Qt would not load on a bare machine, even to draw a figure off screen.
+GRAPHICS_LIBRARIES = ("libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libxcb.so.1")
+graphics = []
 if sys.platform == "linux":
     from PyInstaller.depend.bindepend import resolve_library_path
 
-    dispatchers = [(resolve_library_path(name), ".") for name in DISPATCHERS]
+    graphics = [(resolve_library_path(name), ".") for name in GRAPHICS_LIBRARIES]
 
 analysis = Analysis(
     [str(HERE / "entry.py")],
     pathex=[str(ROOT)],
-    binaries=dispatchers,
+    binaries=graphics,
     datas=[(str(ROOT / "resources"), "mklgui/resources")],
     # Commands are imported by name, and scipy loads its parts on first use.
     hiddenimports=[
         *collect_submodules("mklgui", filter=lambda name: "__main__" not in name),
-        *(f"scipy.{part}" for part in ("fft", "interpolate", "linalg", "optimize", "spatial", "special")),
+        "scipy.linalg",
     ],
     excludes=UNUSED_MODULES,
 )
