@@ -7,6 +7,7 @@ of the residuals, and each kernel's weight grows with ‖w_j‖.
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -63,8 +64,10 @@ def solve_conic(
     from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver_cones
     from scipy import sparse
 
+    # The bundle leaves out the large package behind cvxpy's default, which is a little quicker.
+    backend = None if find_spec("sparsediffpy") else "SCIPY"
     with warnings.catch_warnings(action="ignore"):
-        data, chain, inverse = program.get_problem_data(cp.CLARABEL, solver_opts={})
+        data, chain, inverse = program.get_problem_data(cp.CLARABEL, canon_backend=backend, solver_opts={})
     settings = clarabel.DefaultSettings()
     settings.verbose = False
     settings.max_threads = 1

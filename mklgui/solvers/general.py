@@ -17,15 +17,35 @@ from mklgui.solvers.solution import TOLERANCE
 # Up to this many entries, neither building Clarabel nor one of its iterations takes long enough to notice.
 _BRIEF = 60_000
 _NEGLIGIBLE_WEIGHT = 1e-9
+# No working set mends what the factors leave out, so finer ones are tried if the first fall just short.
+_FINENESS = (4, 400)
+_NEARLY = 1e-3
 
 
 def through_clarabel(
     problem: Problem, grams: TrueGrams, origin: Point, watch: Callable[[Point], None], watched: bool
 ) -> tuple[Point, bool]:
     """The certified answer, and whether Clarabel ran out of iterations."""
+    for fineness in _FINENESS:
+        point, out_of_iterations = _attempt(
+            problem, grams, origin, watch, watched, accuracy_for(problem) / fineness
+        )
+        if not TOLERANCE < point.gap < _NEARLY:
+            break
+    return point, out_of_iterations
+
+
+def _attempt(
+    problem: Problem,
+    grams: TrueGrams,
+    origin: Point,
+    watch: Callable[[Point], None],
+    watched: bool,
+    accuracy: float,
+) -> tuple[Point, bool]:
     size = len(problem.y)
     max_rank = memory.affordable_rank(size * grams.count, size, memory.CLARABEL_ENTRY)
-    factors = factorise(grams, accuracy_for(problem) / 100, max_rank)
+    factors = factorise(grams, accuracy, max_rank)
     if factors is None:
         raise memory.refusal(f"Clarabel on {size:,} rows", "Choose the automatic solver, or use fewer rows.")
 

@@ -17,7 +17,11 @@ def accuracy_for(problem: Problem) -> float:
     """How closely factors must match the kernels. Coefficients as large as C multiply their errors."""
     if problem.loss == "squared":
         return 1e-7 / problem.C
-    return float(1e-2 * problem.y.std() / (problem.C * np.sqrt(len(problem.y))))
+    # The errors must be small beside the residuals that decide which side of the tube's edge a row is on.
+    spread = float(problem.y.std())
+    return float(
+        1e-2 * min(spread, 10 * problem.epsilon + 1e-3 * spread) / (problem.C * np.sqrt(len(problem.y)))
+    )
 
 
 def factorise(grams: TrueGrams, accuracy: float, max_rank: int) -> FactoredGrams | None:

@@ -17,6 +17,7 @@ Watcher = Callable[[Point, Floats, Callable[[], Floats]], None]
 
 MAX_ROUNDS = 60
 _FEWEST_ADDED = 60
+_MOST_ADDED = 600
 _FEW_WRONG = 20
 _PIVOTS = 40
 
@@ -46,7 +47,7 @@ class WorkingSet:
                 return best
             # Kernels stay, and so does a row that keeps coming back, which rules out cycles.
             kernels, wrong_count = np.union1d(kernels, missed), int(np.count_nonzero(wrong))
-            added = max(_FEWEST_ADDED, min(2 * wrong_count, int(np.count_nonzero(point.dual))))
+            added = _rows_to_add(wrong_count, int(np.count_nonzero(free)), int(np.count_nonzero(point.dual)))
             rows = next_rows(self.grams.X, wrongness, free | (entries >= 3), added)
             entries[rows] += ~solved[rows]
             solved[:], solved[rows] = False, True
@@ -83,6 +84,12 @@ class WorkingSet:
         return lambda point: self.watch(
             point, placed(point.weights, kernels, none), lambda: placed(point.dual, rows, held)
         )
+
+
+def _rows_to_add(wrong: int, free: int, support: int) -> int:
+    """Enough to double the free rows or treble those at the bound, but never a set that is slow to solve."""
+    wanted = min(2 * wrong, free + 3 * (support - free), max(_MOST_ADDED, free))
+    return max(wanted, _FEWEST_ADDED)
 
 
 def missed_kernels(point: Point, kernels: Integers, margin: float = 0.0) -> Integers:
