@@ -28,7 +28,8 @@ def describe_settings(experiment: Experiment) -> dict[str, str]:
     data, task = experiment.data, experiment.task
     described = {"Data": f"{data.name}, {len(data)} rows"}
     if isinstance(data.origin, Simulation):
-        described |= _declared(data.origin.system, "System") | _declared(data.origin, "Simulation")
+        as_sampled = data.origin.replace(step=data.origin.sampling_step)
+        described |= _declared(data.origin.system, "System") | _declared(as_sampled, "Simulation")
     if isinstance(task, SeriesTask):
         described["Columns"] = ", ".join(task.columns)
         described["Preparation"] = ", ".join(task.preparation.describe()) or "none"

@@ -1,7 +1,7 @@
 """Puts a fitted predictor to work on a series, and brings what it says back to the series' units."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import Dataset, Transform
+from mklgui.experiments.columns import check_column
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
@@ -21,6 +22,8 @@ _MOST_ORIGINS = 60
 _FIRST_LOOK = 160
 _LOST = 0.8
 _ROWS_AT_ONCE = 2000
+_RUNAWAY = 1e150
+"""Undoing a logarithm can make a run's errors too large to square, so it is held under this."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,14 @@ class HeldOutErrors:
 
     own: HorizonErrors
     persistence: HorizonErrors
+    of_logarithm: HorizonErrors | None = None
+    """Where the logarithm is modelled, errors grow with the level, so the band is made on that scale."""
+
+    def band(self, path: Floats, level: float) -> tuple[Floats, Floats]:
+        if self.of_logarithm is None:
+            return self.own.band(path, level)
+        lower, upper = self.of_logarithm.band(_logarithm(path), level)
+        return np.exp(lower), np.exp(np.minimum(upper, math.log(_RUNAWAY)))
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,9 @@ class SplitSeries:
                 )
         observed, split = data.matrix(task.columns), task.split(len(data))
         check_series(observed)
+        # A constant column is predicted perfectly, which would flatter the scores of the others.
+        for name, values in zip(task.columns, observed.T, strict=True):
+            check_column(name, values, "columns")
         try:
             check_series(observed[:split])
         except Refusal as refusal:
@@ -69,6 +83,11 @@ class SplitSeries:
     def training(self) -> Floats:
         """All that fitting, scaling and selection may see."""
         return self.prepared[: self.split]
+
+    def split_at(self, row: int) -> "SplitSeries":
+        """With an earlier split, and a preparation that has seen nothing from there on."""
+        transform = self.task.preparation.learn(self.observed[:row])
+        return replace(self, prepared=transform.apply(self.observed), transform=transform, split=row)
 
     def training_problem(self, experiment: Experiment) -> TrainingProblem:
         """With several columns, the first is the target."""
@@ -91,10 +110,11 @@ class SplitSeries:
         return _scored(Prediction(label=label, start=start, values=values), tested, last_known)
 
     def free_run(
-        self, predictor: Predictor, label: str, start: int, steps: int, errors: HorizonErrors | None
+        self, predictor: Predictor, label: str, start: int, steps: int, errors: HeldOutErrors | None
     ) -> Prediction:
         """Continue the rows before `start`, seeing none from it on."""
-        whole = np.isfinite(self.observed[:start]).all(axis=1)
+        history = self.observed[:start]
+        whole = (history > 0 if self.transform.log else np.isfinite(history)).all(axis=1)
         # If the history ends in a gap, the run has to begin before the gap and cross it.
         ready = np.flatnonzero(complete_lengths(whole) >= max(self.transform.difference, 1))
         if not len(ready):
@@ -102,7 +122,7 @@ class SplitSeries:
         origin = int(ready[-1]) + 1
         unseen = start - origin
         path = predictor.continue_from(self.prepared[:origin], unseen + steps)
-        path = self.transform.restore(path, self.observed, origin)
+        path = self._restore(path, origin)
         prediction = Prediction(label=label, start=start, values=path[unseen:])
         if errors is not None:
             lower, upper = errors.band(path, self.task.level)
@@ -131,15 +151,26 @@ class SplitSeries:
                 f"No held-out value follows {window} values in a row, so errors cannot be measured."
             )
         paths = predictor.run(stretches(prepared, origins, -window, 0), steps)
-        predicted = [
-            self.transform.restore(path, observed, int(origin))
-            for path, origin in zip(paths, origins, strict=True)
-        ]
+        predicted = np.array([self._restore(*each) for each in zip(paths, origins.tolist(), strict=True)])
         actual, scale = stretches(observed, origins, 0, steps), np.nanstd(observed, axis=0)
+        of_logarithm = None
+        if self.transform.log:
+            spread = np.nanstd(_logarithm(observed), axis=0)
+            of_logarithm = HorizonErrors.from_runs(_logarithm(predicted), _logarithm(actual), spread)
         return HeldOutErrors(
-            HorizonErrors.from_runs(np.array(predicted), actual, scale),
+            HorizonErrors.from_runs(predicted, actual, scale),
             HorizonErrors.from_runs(observed[origins - 1, None], actual, scale),
+            of_logarithm,
         )
+
+    def _restore(self, path: Floats, origin: int) -> Floats:
+        return self.transform.restore(path, self.observed, origin).clip(
+            1 / _RUNAWAY if self.transform.log else -_RUNAWAY, _RUNAWAY
+        )
+
+
+def _logarithm(values: Floats) -> Floats:
+    return Transform(log=True).apply(values)
 
 
 def _scored(prediction: Prediction, actual: Floats, persistence: Floats) -> Prediction:

@@ -109,6 +109,10 @@ class SeriesResult(_Result):
             return list(zip(self.predictor.kernel_labels, map(float, self.predictor.weights), strict=True))
         return super().kernel_weights
 
+    def rows_missing_before(self, row: int) -> int:
+        """The length of the gap that a free run has to cross before it reaches `row`."""
+        return int(np.isfinite(self.actual[:row]).all(axis=1)[::-1].argmax())
+
     def support_rows(self, channel: int = 0) -> Integers:
         """The rows whose values are the targets of support vectors."""
         if not isinstance(self.predictor, KernelPredictor):

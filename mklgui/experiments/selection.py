@@ -34,6 +34,7 @@ def select(
     X, y, gap = problem
     tuned = scores = None
     if tuning is not None:
+        # Its partial results are not drafts, so they are held back.
         searching = monitor.child(lambda progress: monitor.report(progress.stage, progress.fraction))
         tuned = tune(settings, X, y, tuning, validation or Validation(), seed, gap, searching)
     if validation is not None:

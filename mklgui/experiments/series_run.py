@@ -23,6 +23,7 @@ from mklgui.forecasting import (
     fit_kernel_predictor,
     reliability_sentence,
 )
+from mklgui.forecasting.series import check_series
 from mklgui.models.machine import Snapshot
 
 # Direct predictions cover this many rows before the split and after it.
@@ -42,6 +43,8 @@ def run_series(experiment: Experiment, monitor: Monitor, draft: bool) -> SeriesR
             selection = select(
                 experiment, series.training_problem(experiment), experiment.validation, monitor
             )
+    else:
+        _check_prepared(series)
 
     def preview(partial: object) -> SeriesResult | None:
         if isinstance(partial, Snapshot) and len(series.task.columns) == 1:
@@ -81,6 +84,14 @@ def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
         )
 
 
+def _check_prepared(series: SplitSeries) -> None:
+    """The series as it was read has passed this check already, so the preparation is to blame."""
+    try:
+        check_series(series.training)
+    except Refusal as refusal:
+        raise Refusal(f"Once it is prepared: {refusal} Switch a step off.", "difference") from None
+
+
 def _fit(experiment: Experiment, values: Floats, monitor: Monitor) -> AnyPredictor:
     if experiment.method == "kernels":
         return fit_kernel_predictor(
@@ -110,8 +121,9 @@ def _calibrate(experiment: Experiment, series: SplitSeries, monitor: Monitor) ->
     cut = int(present[3 * len(present) // 4])
     quickest = experiment.replace(machine=experiment.machine.replace(solver="auto"))
     with suppress(Refusal):
-        predictor = _fit(quickest, series.training[:cut], monitor)
-        return series.held_out_errors(predictor, cut, series.split, _measured_steps(series))
+        shorter = series.split_at(cut)
+        predictor = _fit(quickest, shorter.training, monitor)
+        return shorter.held_out_errors(predictor, cut, series.split, _measured_steps(series))
     return None
 
 
@@ -163,18 +175,13 @@ def _with_runs(
 ) -> SeriesResult:
     """The test run's band comes from `calibration`, so that the test part can judge the band too."""
     predictor, tested = result.predictor, min(steps, len(series) - series.split)
-    free_run = None
-    if tested:
-        free_run = series.free_run(
-            predictor, "Free run", series.split, tested, calibration and calibration.own
-        )
-    forecast = series.free_run(predictor, "Forecast", len(series), steps, errors and errors.own)
+    free_run = series.free_run(predictor, "Free run", series.split, tested, calibration) if tested else None
+    forecast = series.free_run(predictor, "Forecast", len(series), steps, errors)
     result = result.replace(free_run=free_run, forecast=forecast)
     if errors is None:
         return result if result.draft else result.replace(summary="Too few values to say how far this holds.")
-    exponent = series.data.lyapunov_per_step
-    return result.replace(
-        errors=errors.own,
-        persistence_errors=errors.persistence,
-        summary=reliability_sentence(errors.own, errors.persistence, series.data.time, exponent),
-    )
+    data = series.data
+    summary = reliability_sentence(errors.own, errors.persistence, data.time, data.lyapunov_per_step)
+    if missing := result.rows_missing_before(len(series)):
+        summary += f" The series ends in a gap, so the forecast's first row is already step {missing + 1:,}."
+    return result.replace(errors=errors.own, persistence_errors=errors.persistence, summary=summary)

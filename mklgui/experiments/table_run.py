@@ -5,6 +5,7 @@ import numpy as np
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
+from mklgui.experiments.columns import check_column
 from mklgui.experiments.drafts import drafting
 from mklgui.experiments.experiment import Experiment, TableTask
 from mklgui.experiments.result import TableResult
@@ -33,8 +34,7 @@ def table_rows(experiment: Experiment) -> tuple[Integers, Floats, Floats]:
         raise Refusal(
             f"The table has {len(rows)} complete rows, and needs at least {_FEWEST_ROWS}.", "inputs"
         )
-    if not np.ptp(target.values[rows]):
-        raise Refusal(f"{target.name} does not vary, so there is nothing to predict.", "target")
+    check_column(target.name, target.values[rows], "target")
     return rows, X[rows], target.values[rows]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.data import Dataset, Preparation
+from mklgui.data import Dataset, Preparation, Simulation
 from mklgui.dynamics import Embedding
 from mklgui.experiments import (
     Experiment,
@@ -90,6 +90,48 @@ def test_preparation_is_undone_even_after_a_gap(missing):
     np.testing.assert_allclose(result.forecast.values[:, 0], truth[200:], rtol=1e-6)
 
 
+def test_the_band_of_a_logarithm_is_positive_and_grows_with_the_level():
+    t = np.arange(500)
+    values = np.exp(0.03 * t + np.random.default_rng(0).normal(0, 0.5, 500))
+    preparation = Preparation(log=True, detrend=True)
+    result = run(experiment_on(values[:400], steps=100, preparation=preparation, method="autoregression"))
+    lower, upper = result.forecast.lower[:, 0], result.forecast.upper[:, 0]
+    assert lower.min() > 0
+    assert 0.8 <= np.mean((lower <= values[400:]) & (values[400:] <= upper)) <= 0.98
+
+
+def test_a_logarithm_that_runs_away_stays_finite():
+    values = np.exp(np.arange(100.0) + henon(100))
+    preparation = Preparation(log=True, detrend=True)
+    forecast = run(experiment_on(values, steps=2000, preparation=preparation, method="persistence")).forecast
+    assert np.isfinite([forecast.values, forecast.lower, forecast.upper]).all()
+
+
+def test_a_last_value_with_no_logarithm_is_crossed_like_a_gap():
+    truth = np.exp(0.05 * np.arange(110) + 0.2 * np.sin(np.arange(110) / 3))
+    values = np.append(truth[:99], 0.0)
+    preparation = Preparation(log=True, difference=1)
+    result = run(experiment_on(values, preparation=preparation, method="autoregression"))
+    np.testing.assert_allclose(result.forecast.values[:, 0], truth[100:], rtol=1e-6)
+
+
+def test_the_trend_has_not_seen_the_rows_that_measure_the_band():
+    # Level for three quarters, then rising: a trend learned in time is flat, and misses the rise.
+    values = np.maximum(np.arange(200.0) - 150, 0) + 1e-6 * henon(200)
+    task = SeriesTask(columns=("x",), preparation=Preparation(detrend=True), test_fraction=0)
+    errors = run(experiment_on(values, task=task, method="persistence")).errors
+    assert errors.rmse[9, 0] == pytest.approx(10, rel=0.01)
+
+
+def test_the_summary_owns_up_to_a_gap_at_the_end():
+    result = run(experiment_on(np.append(henon(100), [np.nan] * 7), method="persistence"))
+    assert result.summary.endswith("the forecast's first row is already step 8.")
+
+
+def test_the_settings_state_the_step_that_a_system_took():
+    assert describe_settings(Experiment.on(Simulation(length=30).generate()))["Simulation: Step"] == "0.05"
+
+
 def test_windows_that_touch_a_gap_are_left_out_and_the_user_is_told():
     values = henon(200)
     values[[0, 40]] = np.nan
@@ -110,6 +152,14 @@ def test_a_random_walk_is_not_flattered():
     [
         (np.full(100, 3.5), {}, "does not vary"),
         (henon(6), {}, "at least 20"),
+        (np.column_stack([henon(100), np.ones(100)]), {}, "x2 does not vary"),
+        (1e200 * henon(100), {}, "too large to compute with"),
+        (1e-200 * henon(100), {}, "too small to compute with"),
+        (
+            henon(40),
+            {"method": "persistence", "preparation": Preparation(difference=12)},
+            "Once it is prepared: The series has 18 values",
+        ),
         (henon(100), {"embedding": Embedding(dimension=20, delay=5)}, "needs 98 training values"),
         (
             henon(100),
