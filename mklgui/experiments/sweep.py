@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -141,7 +141,7 @@ def run_sweep(
         )
 
     report()
-    work = partial(_run_cell, sweep.experiment)
+    work = _CellRunner(sweep.experiment, monitor.child())
     for index, outcome in parallel_map(work, waiting, monitor, workers=workers, scheduler=scheduler):
         point = waiting[index]
         cells[point] = outcome if isinstance(outcome, Cell) else Cell(point=point, problem=_sentence(outcome))
@@ -151,13 +151,26 @@ def run_sweep(
     return SweepResult(sweep, cells)
 
 
-def _run_cell(experiment: Experiment, point: Point) -> Cell:
-    result = run(with_settings(experiment, dict(point)))
-    scores = measures(result)
-    finite = ((k, v) for k, v in scores.items() if isinstance(v, str) or (v is not None and math.isfinite(v)))
-    return Cell(
-        point=point, measures=tuple(finite), converged=all(machine.converged for machine in result.machines)
-    )
+@dataclass(frozen=True)
+class _CellRunner:
+    experiment: Experiment
+    monitor: Monitor = field(default_factory=Monitor)
+
+    def __call__(self, point: Point) -> Cell:
+        result = run(with_settings(self.experiment, dict(point), self.monitor), self.monitor)
+        # Auto answers a cancel with its best so far, which is not this cell's score.
+        self.monitor.check()
+        scores = tuple(
+            (key, value)
+            for key, value in measures(result).items()
+            if isinstance(value, str) or (value is not None and math.isfinite(value))
+        )
+        converged = all(machine.converged for machine in result.machines)
+        return Cell(point=point, measures=scores, converged=converged)
+
+    def __reduce__(self) -> tuple[type, tuple[Experiment]]:
+        """A monitor cannot follow the work into another process. There, cancelling stops the process."""
+        return type(self), (self.experiment,)
 
 
 def _sentence(error: Exception) -> str:

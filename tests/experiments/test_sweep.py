@@ -114,3 +114,16 @@ def test_a_journal_never_writes_into_another_file(experiment, tmp_path, content)
     with pytest.raises(Refusal, match="not a sweep journal"):
         Journal(path, experiment)
     assert path.read_text() == content
+
+
+def test_cancelling_one_worker_stops_the_run_in_progress(experiment, monkeypatch):
+    monitor, kept, finished = Monitor(), [], []
+
+    def cancelled_midway(*arguments):
+        monitor.cancel()
+        finished.append(run(*arguments))
+
+    monkeypatch.setattr("mklgui.experiments.sweep.run", cancelled_midway)
+    with pytest.raises(Cancelled):
+        run_sweep(Sweep.of(experiment, [("dimension", "2, 3")]), monitor, keep=kept.append, workers=1)
+    assert finished == kept == []
