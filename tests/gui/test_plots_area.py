@@ -135,9 +135,9 @@ def test_a_table_is_judged_by_held_out_predictions(regression):
 
 
 def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
-    subject = Subject.of([lorenz])
-    real, delayed = trajectory(subject), trajectory(subject, delayed=True)
-    assert (real.names, real.borrowed) == (("x", "y", "z"), ("y", "z"))
+    experiment = lorenz.result.experiment
+    real, delayed = trajectory(Subject(experiment)), trajectory(Subject.of([lorenz]))
+    assert real.names == ("x", "y", "z")
     assert np.corrcoef(real.observed[:, 2], lorenz.result.series.column("z").values)[0, 1] == pytest.approx(1)
     lag = int(delayed.names[1].removeprefix("x(t−").rstrip(")"))
     true, predicted = (path.points for path in delayed.paths)
@@ -145,6 +145,39 @@ def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
     assert np.corrcoef(predicted[lag:, 1], lorenz.result.free_run.values[:-lag, 0])[0, 1] == pytest.approx(1)
     assert not real.jumps
     assert trajectory(Subject(Experiment.on(Simulation(system=Henon(), length=200).generate()))).jumps
+
+
+def test_a_run_is_drawn_in_real_coordinates_only_if_it_forecasts_them_all(lorenz):
+    task = SeriesTask(columns=("z", "x", "y"))
+    joint = run_of(lorenz.result.experiment.replace(task=task, method="autoregression"))
+    drawn = trajectory(Subject.of([joint]))
+    assert drawn.names == ("x", "y", "z")
+    assert np.corrcoef(drawn.paths[1].points[:, 2], joint.result.free_run.values[:, 0])[0, 1] > 0.999999
+    assert trajectory(Subject.of([joint], "x"), delayed=True).names[0] == "x(t)"
+    assert trajectory(Subject.of([lorenz, joint], "x")).names[0] == "x(t)"
+
+
+def test_the_prepared_series_has_a_tab_while_a_step_is_on(area):
+    values = np.exp(np.sin(np.arange(60.0)))
+    plain = Experiment.on(Dataset.from_array(values))
+    logged = plain.replace(task=plain.task.replace(preparation=Preparation(log=True, difference=1)))
+    area.show_data(logged)
+    area.top.tabs.setCurrentIndex(1)
+    assert area.top.chart.y.label == "change in log x"
+    np.testing.assert_allclose(area.top.chart.marks[0].y[1:], np.diff(np.log(values)))
+    area.show_data(logged.replace(data=Dataset.from_array(-values)))
+    assert "needs positive values" in area.top.chart.message
+    area.show_data(plain)
+    assert area.top.tabs.count() == 1
+
+
+def test_a_gap_before_the_forecast_uses_up_its_reliable_steps():
+    values = Simulation(system=Henon(), length=200).generate().column("x").values
+    data = Dataset.from_array(np.append(values, [np.nan] * 2))
+    late = run_of(Experiment.on(data, method="neighbours"))
+    marks = all_charts(Subject.of([late]))["Series"].marks
+    bold = {mark.kind: len(mark.x) for mark in marks if isinstance(mark, Line) and mark.width == 2}
+    assert bold["Forecast"] == bold["Free run"] - 2 > 0
 
 
 def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):

@@ -22,10 +22,14 @@ SERIES = Topic(
     "The series, with what the runs predict. Drag the dashed line to move the split.",
     series.series_chart,
 )
+PREPARED = Topic(
+    "Prepared", "The series after its logarithm, difference or detrending.", series.prepared_chart
+)
 FIT = Topic("Fit", "The target against one input, with what the runs predict.", table.fit_chart)
 TRAJECTORY = Topic(
     "Trajectory",
-    "The path through three dimensions, true against predicted. Drag to turn it, and scroll to zoom.",
+    "The path through three dimensions, true against predicted. Drag to turn it, and scroll to zoom. "
+    "A run appears in x, y and z if it forecasts all three, and otherwise in delay coordinates.",
     lambda subject: trajectory(subject).chart(Pose()),
 )
 SHARES = Topic(
@@ -48,8 +52,7 @@ _WEIGHTS = (
     Topic("Weights", "The weight that each kernel earned.", kernels.weights_chart),
     Topic("Folds", "The weights in each fold of cross-validation.", kernels.folds_chart),
 )
-_OF_SERIES = (
-    (SERIES,),
+_BELOW_SERIES = (
     (Topic("Residuals", _RESIDUALS, series.residual_chart), _HISTOGRAM, SHARES),
     (TRAJECTORY,),
     _WEIGHTS,
@@ -66,7 +69,13 @@ _OF_TABLES = (
 
 def topics(subject: Subject) -> tuple[tuple[Topic, ...], ...]:
     """One group for each panel, the top one first."""
-    return _OF_SERIES if subject.is_series else _OF_TABLES
+    if not subject.is_series:
+        return _OF_TABLES
+    steps = subject.task.preparation
+    return (
+        (SERIES, PREPARED) if steps.log or steps.difference or steps.detrend else (SERIES,),
+        *_BELOW_SERIES,
+    )
 
 
 def find_shares(subject: Subject) -> Shares | None:

@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.errors import Refusal
 from mklgui.experiments import Run, SeriesResult
+from mklgui.experiments.evaluation import SplitSeries
 from mklgui.gui.plots.chart import Axis, Chart, Span, time_axis
 from mklgui.gui.plots.charts.subject import Subject, times
 from mklgui.gui.plots.marks import Band, Line, Mark, Points, Rule
@@ -79,6 +81,22 @@ def series_chart(subject: Subject) -> Chart:
     return Chart(data.name, axis, Axis(subject.label(subject.column)), tuple(marks), along_time=True)
 
 
+def prepared_chart(subject: Subject) -> Chart:
+    title, preparation = "The series as models see it", subject.task.preparation
+    try:
+        series = SplitSeries.of(subject.experiment)
+    except Refusal as refusal:
+        return Chart(title, message=str(refusal))
+    name = f"log {subject.column}" if preparation.log else subject.column
+    name = f"change in {name}" if preparation.difference else name
+    name = f"{name} less its trend" if preparation.detrend else name
+    y = Axis(name if preparation.log else subject.label(subject.column, name))
+    values = series.prepared[:, subject.columns.index(subject.column)]
+    line = Line(times(subject.data.time, len(values)), values, label="Prepared", colour="observed", width=1)
+    x = time_axis(subject.data.time, first_stretch(subject))
+    return Chart(title, x, y, (line, *_boundaries(subject)), along_time=True)
+
+
 def _direct(subject: Subject, run: Run, result: SeriesResult) -> Line:
     series, direct = result.series, result.direct
     x = times(series.time, len(series))[direct.start : direct.start + len(direct.values)]
@@ -93,7 +111,9 @@ def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Line]:
     for free in filter(None, (result.free_run, result.forecast)):
         x = result.series.time.positions(free.rows)
         y = free.values[:, result.task.columns.index(subject.column)]
-        trusted = len(x) if errors is None or errors.reliable_steps == errors.steps else errors.reliable_steps
+        trusted = len(x)
+        if errors is not None and errors.reliable_steps < errors.steps:
+            trusted = max(errors.reliable_steps - result.rows_missing_before(free.start), 0)
         label = subject.name(run, "Free run and forecast" if result.free_run else "Forecast")
         line = Line(x[:trusted], y[:trusted], label=label, kind=free.label, colour=run.colour, width=2)
         strong.append(line)

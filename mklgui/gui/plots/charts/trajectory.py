@@ -50,8 +50,6 @@ class Trajectory:
     paths: tuple[Path, ...]
     jumps: bool
     """Whether successive points lie far apart, as a map's do, so that joining them would hide the shape."""
-    borrowed: tuple[str, ...]
-    """Coordinates that a run does not predict, for which its path takes the true values."""
     reliable_steps: int
 
     @property
@@ -76,8 +74,6 @@ class Trajectory:
             shown = Path(path.label, path.colour, path.points[: pose.steps or self.telling_steps])
             head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
             marks += [self._trace(shown, pose, 1.0), head]
-        if self.borrowed:
-            marks.append(Mark(label=f"{', '.join(self.borrowed)} as observed"))
         # The floor's labels need more room below than the upright's above.
         axis = Axis(limits=(-_REACH - 0.1, _REACH - 0.1), hidden=True)
         return Chart(
@@ -110,10 +106,11 @@ def _box(names: tuple[str, ...], pose: Pose) -> list[Mark]:
 
 
 def real_coordinates(subject: Subject) -> tuple[str, ...]:
-    """The three columns that span the series' own space, or none."""
-    if isinstance(subject.data.origin, Simulation) and len(subject.data.names) == 3:
-        return subject.data.names
-    return subject.task.columns[:3] if len(subject.task.columns) >= 3 else ()
+    """The three columns that span the series' own space, or none if a run leaves one of them out."""
+    simulated = isinstance(subject.data.origin, Simulation)
+    names = subject.data.names if simulated else subject.task.columns[:3]
+    forecast = all(set(names) <= set(result.task.columns) for _, result in subject.series_runs)
+    return names if len(names) == 3 and forecast else ()
 
 
 def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
@@ -133,18 +130,14 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
     middle, half = (high + low) / 2, np.where(high > low, (high - low) / 2, 1.0)
 
     paths: list[Path] = []
-    borrowed: dict[str, None] = {}
     for run, result in subject.series_runs:
-        if set(result.series.names) >= {name for name, _ in sources} and (
-            both := _run_points(result, sources)
-        ):
+        if both := _run_points(result, sources):
             if not paths and np.isfinite(both[0]).any():
                 paths.append(Path("True", "ink", (both[0] - middle) / half))
             label = subject.name(run, "Free run" if result.free_run else "Forecast")
-            borrowed |= {name: None for name, _ in sources if name not in result.task.columns}
             paths.append(Path(label, run.colour, (both[1] - middle) / half))
     reliable = max((each.errors.reliable_steps for _, each in subject.series_runs if each.errors), default=0)
-    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, tuple(borrowed), reliable)
+    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, reliable)
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
@@ -162,9 +155,8 @@ def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[F
         values = result.series.column(name).values[:, None]
         known = stretches(values, np.array([free.start]), -back, steps - back)[0, :, 0]
         true.append(known)
-        if name in result.task.columns:
-            known = np.concatenate([known[:back], free.values[:, result.task.columns.index(name)]])[:steps]
-        predicted.append(known)
+        own = free.values[:, result.task.columns.index(name)]
+        predicted.append(np.concatenate([known[:back], own])[:steps])
     points = np.column_stack(predicted)
     return (np.column_stack(true), points) if np.isfinite(points).all(axis=1).any() else None
 
