@@ -33,13 +33,14 @@ def forecast(
     file: FileArgument,
     options: ReadOptions,
     horizon: Annotated[
-        int | None, typer.Option(help="How many steps to forecast.  [default: a sixth of the series]")
+        int | None,
+        typer.Option(help="How many steps to forecast.  [default: a sixth of the series, up to 500]"),
     ] = None,
     method: Annotated[
         MethodName, typer.Option(help="Auto, the default kernel set, one Gaussian, or a baseline.")
     ] = "auto",
     also: Annotated[
-        list[str] | None, typer.Option(help="Forecast this column jointly. May be repeated.")
+        list[str] | None, typer.Option(help="Forecast this column jointly, by name. May be repeated.")
     ] = None,
     level: Annotated[float, typer.Option(help="The share of values that the band should cover.")] = 0.9,
     test_share: Annotated[
@@ -61,16 +62,24 @@ def forecast(
         task = SeriesTask(columns=columns).replace(steps=horizon, level=level, test_fraction=test_share)
         result = run(_experiment(data, method).replace(task=task, seed=seed), monitor)
     assert isinstance(result, SeriesResult)
+    # Saving comes first, since a reader that stops early, such as `head`, ends the program.
+    try:
+        if save is not None:
+            runs = (Run(name=default_name(result), result=result),)
+            save_session(Session(experiment=result.experiment, runs=runs, selected=(0,)), save)
+    finally:
+        _print(result, json)
+
+
+def _print(result: SeriesResult, json: bool) -> None:
     table = _forecast_table(result)
     if json:
-        print_json({"column": data.preferred, "summary": result.summary, "notes": result.notes, **table})
+        column = result.task.columns[0]
+        print_json({"column": column, "summary": result.summary, "notes": result.notes, **table})
     else:
         print_notes([*result.notes, result.summary])
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerows([table, *zip(*table.values(), strict=True)])
-    if save is not None:
-        runs = (Run(name=default_name(result), result=result),)
-        save_session(Session(experiment=result.experiment, runs=runs, selected=(0,)), save)
 
 
 def _experiment(data: Dataset, method: MethodName) -> Experiment:

@@ -18,12 +18,12 @@ def rerun(
 ) -> None:
     """Rerun a session, and write its tables, figures and report. It needs no display."""
     saved = load_session(session)
-    # A folder that cannot be made is better known before the runs than after.
+    # A folder that cannot be written to is better known before the runs than after.
     make_folder(out)
     start_qt_without_display()
     with progress_bar() as monitor:
         runs = _repeat(saved, monitor)
-        shown = [runs[place] for place in saved.selected if 0 <= place < len(runs)] or runs
+        shown = [runs[place] for place in saved.selected] or runs
         written = write_folder(runs, shown, out, monitor)
     for each in runs:
         print_notes(f"{each.name}: {text}" for text in (each.result.summary, *each.result.notes) if text)

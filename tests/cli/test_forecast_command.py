@@ -60,6 +60,22 @@ def test_the_session_may_not_overwrite_the_data(capsys, daily):
     assert daily.read_bytes() == before
 
 
+def test_the_session_is_saved_though_the_reader_stops_early(daily, tmp_path):
+    options = ["--column", "2", "--method", "persistence", "--horizon", "9000", "--save", tmp_path / "s.json"]
+    arguments = [sys.executable, "-m", "mklgui", "forecast", daily, *options]
+    with subprocess.Popen(arguments, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()
+    assert len(load_session(tmp_path / "s.json").runs) == 1
+
+
+def test_a_failed_save_does_not_cost_the_forecast(capsys, daily, tmp_path):
+    options = "--column", 2, "--method", "persistence", "--save", tmp_path / "absent" / "s.json"
+    status, output, _ = command(capsys, "forecast", daily, *options)
+    assert status.startswith("Could not write")
+    assert output.startswith("time,forecast")
+
+
 def test_with_no_display_the_other_commands_are_named(capsys, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
     for name in "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM":

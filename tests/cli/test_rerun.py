@@ -29,7 +29,7 @@ def test_a_rerun_needs_no_display_and_no_system_font(tmp_path, pytestconfig):
     done = subprocess.run(command, cwd=tmp_path, env=bare, capture_output=True, text=True, check=True)
 
     out = tmp_path / "new" / "out"
-    assert {tmp_path / line for line in done.stdout.splitlines()} == set(out.iterdir())
+    assert {tmp_path / line for line in done.stdout.splitlines()} == set(out.glob("[!.]*"))
     assert {"series.png", "weights.svg", "results.xlsx", "report.html"} <= {
         path.name for path in out.iterdir()
     }
@@ -52,3 +52,19 @@ def test_a_session_without_runs_runs_its_settings(tmp_path, qapp):
         main(["run", str(tmp_path / "s.json"), "--out", str(tmp_path)])
     assert pd.read_csv(tmp_path / "predictions.csv").held_out.count() == 10
     assert (tmp_path / "agreement.pdf").exists()
+
+
+def test_only_files_that_an_export_wrote_are_replaced(tmp_path, qapp):
+    data = Dataset.from_array(np.random.default_rng(0).random((10, 2)))
+    experiment = Experiment(data=data, task=TableTask(inputs=("x1",), target="x2"))
+    save_session(Session(experiment=experiment), tmp_path / "s.json")
+    command = ["run", str(tmp_path / "s.json"), "--out", str(tmp_path)]
+    (tmp_path / "predictions.csv").write_text("my own")
+    with pytest.raises(SystemExit, match=r"predictions\.csv would be replaced"):
+        main(command)
+    assert {path.name for path in tmp_path.iterdir()} == {"s.json", "predictions.csv"}
+    assert (tmp_path / "predictions.csv").read_text() == "my own"
+    (tmp_path / "predictions.csv").unlink()
+    for _ in range(2):
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main(command)
