@@ -40,7 +40,7 @@ def lorenz(window):
 
 
 def measured_series(window):
-    window.sources.open_example(next(title for title in EXAMPLES if "CO2" in title or "CO₂" in title))
+    window.sources.open_example(next(title for title in EXAMPLES if "CO₂" in title))
     settle()
     press(window, "auto")
     shoot(window, "forecast")
@@ -57,6 +57,7 @@ def comparison(window):
     window.exports.figure()
     settle()
     dialog = next(each for each in window.findChildren(QDialog) if each.isVisible())
+    dialog.ticks.tick([0, 4, 5])
     shoot(dialog, "figure")
     dialog.close()
     appearance.choose_theme("Dark")

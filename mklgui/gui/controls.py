@@ -161,7 +161,7 @@ class Number(Text):
             self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             self.slider.valueChanged.connect(self._slide)
             self.slider.sliderReleased.connect(self._release)
-            self.field.setFixedWidth(78 if optional else 64)
+            self.field.setFixedWidth(80 if optional else 74)
             self.row.addWidget(self.slider, 1)
 
     def describe(self, name: str, help: str) -> None:

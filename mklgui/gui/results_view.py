@@ -31,6 +31,8 @@ class ResultsView(QWidget):
 
     def refresh(self) -> None:
         experiment, draft = self._document.experiment, self._runner.draft
+        if draft and self._runs and draft is self._runs[0]:
+            return
         runs = [draft] if draft else edits.selected_runs(self._document.session)
         outdated = bool(runs) and not draft and is_outdated(runs[-1].result, experiment)
         if runs:

@@ -20,6 +20,7 @@ _BLANK_TASK = SeriesTask(columns=("x",))
 
 
 class DatasetPanel(Panel):
+    parts = ("data", "task")
     own_settings = ("columns", "inputs", "target", "data")
 
     def __init__(self, document: Document, loading: Lane, sources: QMenu) -> None:

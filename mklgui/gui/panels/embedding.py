@@ -8,6 +8,8 @@ from mklgui.gui.state.document import Document
 
 
 class EmbeddingPanel(Panel):
+    parts = ("task", "embedding", "pairs")
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Embedding", "Which past values the model sees when it predicts.")
         self.lags = self.form("embedding", Embedding(), ["dimension", "delay"])

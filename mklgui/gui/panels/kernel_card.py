@@ -3,10 +3,11 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, scaled_inputs
 from mklgui.gui import layouts, theme
@@ -44,11 +45,13 @@ class _Shape(QWidget):
 
 
 class KernelCard(QWidget):
+    refused = Signal(object)
+    """The check builds the training inputs, so it meets many of Run's refusals first."""
+
     def __init__(self) -> None:
         super().__init__()
         self.shape, self.formula, self.validity = _Shape(), Note(), Note(" ")
         self.lane = Lane(self)
-        self._judged: tuple[Kernel, Experiment] | None = None
         grid = layouts.labelled_grid(self)
         grid.addWidget(self.shape, 0, 0, 2, 1, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(self.formula, 0, 1)
@@ -58,12 +61,11 @@ class KernelCard(QWidget):
         if kernel != self.shape.kernel:
             self.shape.kernel = kernel
             self.shape.update()
-            self.formula.say(kernel.formula)
+            abbreviated = kernel.label not in kernel.describe()
+            self.formula.say(f"{kernel.label}\n" * abbreviated + kernel.formula)
 
     def judge(self, kernel: Kernel, experiment: Experiment) -> None:
-        if self._judged != (kernel, experiment):
-            self._judged = (kernel, experiment)
-            self.lane.submit(partial(_measure, kernel, experiment), self._show_validity, self._show_unknown)
+        self.lane.submit(partial(_measure, kernel, experiment), self._show_validity, self._show_unknown)
 
     def _show_validity(self, found: Definiteness) -> None:
         valid = found.positive_semidefinite
@@ -73,7 +75,8 @@ class KernelCard(QWidget):
         self.validity.setToolTip(tooltip(found.sentence))
 
     def _show_unknown(self, error: Exception) -> None:
-        """Run will say what is wrong, beside the control at fault."""
+        if isinstance(error, Refusal) and error.setting:
+            self.refused.emit(error)
         self.validity.say("Not checked on these data", "muted")
         self.validity.setToolTip(tooltip(str(error)))
 

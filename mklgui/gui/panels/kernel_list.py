@@ -78,19 +78,20 @@ class KernelList(QTreeWidget):
                 QTreeWidgetItem(self).setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
             for row, kernel in zip(self.rows, kernels, strict=True):
                 row.setText(0, kernel.describe())
-                row.setToolTip(0, tooltip(kernel.describe()))
+                row.setToolTip(0, tooltip(f"{kernel.label}\n{kernel.describe()}"))
                 row.setCheckState(0, Qt.CheckState.Checked if kernel.enabled else Qt.CheckState.Unchecked)
             self.select(position)
         self.setFixedHeight(min(len(kernels), _MOST_ROWS_IN_VIEW) * _ROW_HEIGHT + 2 * self.frameWidth())
 
     def show_weights(self, weights: Sequence[float | None], colour: int | None) -> None:
-        self._bars.colour = colour
+        if colour != self._bars.colour:
+            self._bars.colour = colour
+            self.viewport().update()
         with QSignalBlocker(self):
             for row, weight in zip(self.rows, weights, strict=True):
                 row.setData(1, _WEIGHT, weight)
                 row.setText(1, "" if weight is None else f"{weight:.2f}")
                 row.setToolTip(1, "" if weight is None else f"Weight {weight:.3g} in the run shown")
-        self.viewport().update()
 
     def _switch(self, row: QTreeWidgetItem) -> None:
         self.switched.emit(self.indexOfTopLevelItem(row), row.checkState(0) == Qt.CheckState.Checked)

@@ -19,6 +19,7 @@ from mklgui.kernels import KERNELS, PRESETS, Kernel, Linear
 
 
 class KernelsPanel(Panel):
+    parts = ("data", "task", "embedding", "pairs", "machine")
     own_settings = ("kernels",)
 
     def __init__(self, document: Document) -> None:
@@ -139,6 +140,7 @@ class KernelsPanel(Panel):
         self.widths.set_spec(Linear(widths=self.chosen.widths))
         self.widths.setVisible(self.chosen.widths is not None)
         self.card.show_kernel(self.chosen)
+        self.card.lane.abandon()
         self._pause.start()
 
     def _judge(self) -> None:

@@ -26,6 +26,8 @@ def change_label(before: Spec, after: Spec) -> str:
 class Panel(QWidget):
     """Subclasses build their controls, and extend `show_experiment` to keep them up to date."""
 
+    parts: tuple[str, ...]
+    """The fields of the experiment that it shows."""
     own_settings: tuple[str, ...] = ()
     """What a refusal may name in this panel, beside the settings in its forms."""
 

@@ -53,6 +53,7 @@ class Sidebar(QWidget):
             form.rebuilt.connect(self._order_tabs)
         for fold in self.findChildren(Fold):
             fold.button.clicked.connect(partial(self._scroll_to, fold))
+        self.kernels.card.refused.connect(self.show_problem)
         document.changed.connect(self._show_experiment)
         self._show_experiment()
 
@@ -77,11 +78,14 @@ class Sidebar(QWidget):
         QTimer.singleShot(30, widget, lambda: self.scroller.ensureWidgetVisible(widget, 0, 30))
 
     def _show_experiment(self) -> None:
-        if self._document.experiment is not self._shown:
-            self._shown = self._document.experiment
-            self.clear_problems()
-            for panel in self._panels:
-                panel.show_experiment(self._shown)
+        before, now = self._shown, self._document.experiment
+        if now is before:
+            return
+        self._shown = now
+        self.clear_problems()
+        for panel in self._panels:
+            if before is None or any(getattr(before, part) is not getattr(now, part) for part in panel.parts):
+                panel.show_experiment(now)
 
     def _order_tabs(self) -> None:
         """Left alone, Tab would reach a rebuilt form last of all.

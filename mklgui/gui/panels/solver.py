@@ -17,6 +17,8 @@ _FOR_SERIES = Validation(scheme="blocked", repeats=1)
 
 
 class SolverPanel(Panel):
+    parts = ("task", "machine", "validation", "tuning", "seed")
+
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Solver", "How closely the model follows its training data.")
         self.fit = self.form("machine", MachineSettings(), _IN_VIEW)

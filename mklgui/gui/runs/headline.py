@@ -56,7 +56,10 @@ class Headline(QWidget):
             self._say(f"{len(runs)} runs overlaid. {sentences[-1]}", [*sentences[:-1], *notes])
         else:
             notes = ["The settings have changed since this run."] * outdated + list(result.notes)
-            self._say(result.summary or "Fitting…", notes, _background(result))
+            so_far = (
+                "So far: " if result.draft and result.summary and result.experiment.method == "auto" else ""
+            )
+            self._say(so_far + (result.summary or "Fitting…"), notes, _background(result))
 
     def _say(self, sentence: str, notes: Sequence[str], advice: str = "") -> None:
         self.sentence.setText(sentence)

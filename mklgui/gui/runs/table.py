@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidget, QTree
 
 from mklgui.experiments import MEASURES, Experiment, Run, SeriesTask, is_outdated, measures
 from mklgui.gui import theme
+from mklgui.gui.controls import format_number
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import tooltip
@@ -69,7 +70,10 @@ def _two_lines(title: str) -> str:
 def _cell(value: float | str | None) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}"
+    if 100 <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    # Good correlations differ only after their nines.
+    return format_number(float(f"{value:.{6 if 0.99 < value < 1 else 3}g}"))
 
 
 def _swatch(colour: str) -> QIcon:

@@ -28,7 +28,7 @@ class Document(QObject):
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.session = session
+        self.session, self.modified = session, False
         self.reset(session)
 
     def reset(self, session: Session, path: Path | None = None, *, saved: bool = True) -> None:
@@ -42,13 +42,9 @@ class Document(QObject):
     def experiment(self) -> Experiment:
         return self.session.experiment
 
-    @property
-    def modified(self) -> bool:
-        return self._saved is None or not _same_work(self.session, self._saved)
-
     def mark_saved(self, session: Session, path: Path) -> None:
         self._saved, self.path = session, path
-        self.changed.emit()
+        self._show(self.session)
 
     def commit(self, label: str, session: Session) -> None:
         """Make a change that can be undone. The label finishes the phrase "Undo …"."""
@@ -69,8 +65,7 @@ class Document(QObject):
         if finished:
             self.commit(label, session)
         else:
-            self.session = session
-            self.changed.emit()
+            self._show(session)
         self.revised.emit(finished)
 
     def select(self, positions: tuple[int, ...]) -> None:
@@ -93,7 +88,11 @@ class Document(QObject):
 
     def _go_to(self, position: int) -> None:
         self._position = position
-        self.session = self._steps[position].session
+        self._show(self._steps[position].session)
+
+    def _show(self, session: Session) -> None:
+        self.session = session
+        self.modified = self._saved is None or not _same_work(session, self._saved)
         self.changed.emit()
 
 

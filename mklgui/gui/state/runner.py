@@ -117,8 +117,13 @@ class Runner(QObject):
         if finished or not self._dragging:
             self.lane.abandon()
         self._dragging = not finished
-        work = partial(run, as_edited(self._document.experiment), draft=not finished)
-        self.lane.submit(work, self._keep_live if finished else self._show_live, self._fail)
+        experiment = as_edited(self._document.experiment)
+        # With nobody listening, the run spends no time on previews.
+        self.lane.submit(
+            lambda monitor: run(experiment, monitor.child(), draft=not finished),
+            self._keep_live if finished else self._show_live,
+            self._fail,
+        )
 
     def _without_live_run(self) -> Session:
         """Live mode keeps one row in the table. Renaming that row makes it an ordinary run."""

@@ -30,7 +30,7 @@ def test_every_kernel_and_preset_shows_in_the_editor(user):
     panel = user.sidebar.kernels
     for kind in KERNELS:
         user.choose(kind.label, menu=panel.add_menu, wait=False)
-        assert panel.card.formula.text() == kind.formula
+        assert panel.card.formula.text().endswith(kind.formula)
         assert not panel.card.shape.grab().isNull()
     user.qtbot.waitUntil(lambda: "Indefinite" in panel.card.validity.text())
     for title, kernels in PRESETS.items():
@@ -82,6 +82,7 @@ def test_a_drag_is_one_step_of_undo(user):
 def test_a_problem_unfolds_and_shows_beside_its_control(user):
     panel = user.sidebar.dataset
     panel.preparation.controls["log"].field.click()
+    user.qtbot.waitUntil(panel.preparation.problem.isVisible)
     user.press("run")
     assert panel.preparation.problem.isVisible()
     assert "positive" in panel.preparation.problem.text()
