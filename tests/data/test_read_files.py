@@ -40,6 +40,12 @@ def test_encodings(tmp_path, encoding):
     np.testing.assert_array_equal(series(path, column="Höhe (µm) bei 20 °C"), VALUES)
 
 
+def test_typographic_signs_survive_in_utf8(tmp_path):
+    lines = [f"2020-01-01 00:{i:02},{v:.2f},North".replace(",-", ",−") for i, v in enumerate(VALUES * 300)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["date,level,site", *lines]), "utf-8")
+    np.testing.assert_allclose(series(path), VALUES * 300)
+
+
 def test_an_encoding_can_be_named(tmp_path):
     path = tmp_path / "logger.txt"
     path.write_text("温度\n" + "\n".join(map(str, VALUES)), "gb18030")

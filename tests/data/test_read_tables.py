@@ -176,6 +176,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(text, setting, answe
         ("Only words\nand more words\n", "no rows of numbers"),
         ('{"x": [1, 2, 3]}', "JSON"),
         (" \n", "empty"),
+        pytest.param("word\n" * 51_000 + "1,2\n" * 5, "lines at the start", id="a log"),
     ],
 )
 def test_what_cannot_be_read_rightly_is_refused(text, cause):

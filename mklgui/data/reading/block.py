@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import NUMERIC, VALUES, Kind, kind_of
 from mklgui.data.reading.record import Reading
 from mklgui.data.reading.text import NO_CONTENT, Text, split
 
+_MOST_OTHER_LINES = 50_000
 _SURELY_DATA = 25
 """So many fitting lines in a row are not a title or a footer."""
 
@@ -124,6 +126,9 @@ def _outer_edge(
             continue
         if not shape.fits(line, may_be_short=from_end):
             between.append(line)
+            if len(between) > _MOST_OTHER_LINES:
+                end, setting = ("end", "last_line") if from_end else ("start", "first_line")
+                raise Refusal(f"Over {_MOST_OTHER_LINES:,} lines at the {end} are not rows of data.", setting)
             continue
         if between or not runs:
             new = [other for other in between if other not in seen]

@@ -17,6 +17,7 @@ from mklgui.data.reading.stray_rows import without_side_settings, without_stray_
 from mklgui.data.reading.table import Field, Table, distinct_names
 from mklgui.data.reading.text import NO_CONTENT, SEPARATORS, Text, split, text_from
 
+_CELLS_SAMPLED = 15_000
 _PREVIEW_ROWS, _PREVIEW_MARGIN = 200, 200
 
 
@@ -42,8 +43,9 @@ def table_from_text(
         return _turned_table(text, shape, block, reading)
     reading.check_size(len(block), shape.width)
 
+    size = min(600, max(50, _CELLS_SAMPLED // shape.width))
     lines = [
-        line for line in text.sample(block.start, block.stop, 600) if shape.fits(line, may_be_short=True)
+        line for line in text.sample(block.start, block.stop, size) if shape.fits(line, may_be_short=True)
     ]
     spans = aligned_spans(lines, shape.width) if separator == " " else []
     header = find_header(text, shape, block.start, spans, reading)

@@ -148,6 +148,7 @@ def _on_even_axis(
         return columns, StepAxis()
     if options.spacing == "resample" or (options.step and not times.counts_rows):
         return resample(columns, times, reading)
+    reading.monitor.check()
     axis, places = even_axis(times, reading) or (None, None)
     if axis is None or places is None or places[-1] > _MOST_PLACES_PER_ROW * len(places):
         raise reading.ask(_unevenness(table, times, reading), "spacing", ["resample", "rows"])

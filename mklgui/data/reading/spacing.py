@@ -23,6 +23,7 @@ def even_axis(times: Times, reading: Reading) -> tuple[Axis, Integers] | None:
     places = _places(elapsed, may_be_rounded=_may_be_rounded(times))
     if places is None:
         return None
+    reading.monitor.check()
     step = _simplest_step(elapsed, places, float(np.spacing(np.abs(times.values).max())))
     axis = axis_from(times, step)
     if (drift := np.abs(elapsed / step - places).max()) > 0.02:

@@ -15,7 +15,7 @@ COMMENT_MARK = r"(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])|%|//|!|@)"
 NO_CONTENT = re.compile(rf"[ \t,;|\u00a0]*$|[ \t]*{COMMENT_MARK}")
 
 # With every encoding allowed, one degree sign in a file of numbers is taken for Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _PIECE = 1 << 20
 _LINE_ENDS = re.compile(r"[\r\n]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
@@ -63,7 +63,10 @@ def decode(raw: bytes, reading: Reading) -> str:
     from charset_normalizer import from_bytes
 
     wanted = reading.options.encoding
-    match = from_bytes(raw, cp_isolation=[wanted] if wanted else _ENCODINGS, threshold=10.0).best()
+    matches = from_bytes(raw, cp_isolation=[wanted] if wanted else _ENCODINGS, threshold=10.0)
+    # Matches are ranked as prose, which a table of numbers is not, so valid UTF-8 is taken at its word.
+    as_utf8 = (each for each in matches if each.encoding == "utf_8" and raw[:200].count(0) < 2)
+    match = next(as_utf8, matches.best())
     if match is None and wanted:
         raise Refusal(f"{reading.name} cannot be read in an encoding named {wanted}.", "encoding")
     start = str(match or "\0")[:20_000]

@@ -184,11 +184,15 @@ def _from_numbers(column: Field, table: Table) -> Times:
     if not unit and not names_time(column.name) and whole_numbers(present, 1500, 2100):
         unit = "year"
     is_index = set(words_of(column.name)) <= COUNTER_WORDS or not column.named or column.unit == "Sequence"
-    counts_rows = (
-        is_index and not unit and whole_numbers(present) and np.median(np.abs(np.diff(present))) == 1
-    )
+    is_count = len(present) > 1 and whole_numbers(present) and np.median(np.abs(np.diff(present))) == 1
     name = (BRACKETED.sub("", column.name).strip() if unit else column.name) if column.named else "time"
-    return Times(column.cells, name or "time", (column.number,), unit=unit, counts_rows=bool(counts_rows))
+    return Times(
+        column.cells,
+        name or "time",
+        (column.number,),
+        unit=unit,
+        counts_rows=bool(is_index and is_count and not unit),
+    )
 
 
 def rises_steadily(values: Floats, tolerance: float = 0.02) -> bool:
