@@ -35,7 +35,7 @@ class JobDialog(QDialog):
         self.start_button = self.add_button(verb, "Start the work, or cancel it.", self._start_or_cancel)
         self.start_button.setProperty("role", "primary")
         self._export = self.add_button("Export &figure…", "Save what is plotted.", self._export_figure)
-        close = self._button("Close", "Close this dialog, cancelling any work.", self.reject)
+        close = self.button("Close", "Close this dialog, cancelling any work.", self.reject)
 
         footer = QHBoxLayout()
         footer.addWidget(self.status, 1)
@@ -63,7 +63,7 @@ class JobDialog(QDialog):
         return self._lane.busy
 
     def add_button(self, text: str, help: str, action: Callable[[], object]) -> QPushButton:
-        button = self._button(text, help, action)
+        button = self.button(text, help, action)
         self._buttons.addWidget(button)
         return button
 
@@ -90,7 +90,7 @@ class JobDialog(QDialog):
         self._lane.abandon()
         super().done(result)
 
-    def _button(self, text: str, help: str, action: Callable[[], object]) -> QPushButton:
+    def button(self, text: str, help: str, action: Callable[[], object]) -> QPushButton:
         button = QPushButton(text, autoDefault=False)
         describe(button, text.replace("&", ""), help)
         button.clicked.connect(lambda: action())

@@ -11,7 +11,9 @@ from mklgui.kernels.chebyshev import (
 from mklgui.kernels.classic import Cauchy, Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
 from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_matrices
 from mklgui.kernels.inspection import Definiteness, definiteness, shape_curve
-from mklgui.kernels.pairs import Pairs, squared_distances
+from mklgui.kernels.pairs import PointPairs, squared_distances
+
+Pairs = PointPairs
 
 __all__ = [
     "CHEBYSHEV_PAPER_SET",
@@ -32,6 +34,7 @@ __all__ = [
     "Normalization",
     "OrthogonalChebyshev",
     "Pairs",
+    "PointPairs",
     "Polynomial",
     "RadialKernel",
     "Sigmoid",

@@ -11,7 +11,7 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, settings_of
 from mklgui.kernels.edge import continued, outside
-from mklgui.kernels.pairs import MatchedPairs, Pairs
+from mklgui.kernels.pairs import MatchedPairs, PointPairs
 
 
 class Kernel(Spec):
@@ -26,7 +26,7 @@ class Kernel(Spec):
     """One for each input, which is divided by it first. A large width mutes its input."""
 
     @abstractmethod
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         """The formula, for points inside the domain."""
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
@@ -35,13 +35,13 @@ class Kernel(Spec):
         right = left if Z is None else self.points(Z)
         if left.shape[1] != right.shape[1]:
             raise Refusal(f"Points with {left.shape[1]} and {right.shape[1]} inputs cannot be compared.")
-        return self.on(Pairs(left, right))
+        return self.on(PointPairs(left, right))
 
     def diagonal(self, X: ArrayLike) -> Floats:
         points = self.points(X)
         return self.on(MatchedPairs(points, points))
 
-    def on(self, pairs: Pairs) -> Floats:
+    def on(self, pairs: PointPairs) -> Floats:
         """The formula, carried past the edge of the domain where it has one."""
         return continued(self.of, pairs) if self.bounded_domain else self.of(pairs)
 
@@ -78,7 +78,7 @@ class RadialKernel(Kernel):
     def of_squared_distance(self, d2: Floats) -> Floats:
         """A new array; `d2` is left as it was."""
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         return self.of_squared_distance(pairs.squared_distance)
 
 

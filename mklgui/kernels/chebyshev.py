@@ -7,7 +7,7 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import setting
 from mklgui.kernels.base import Kernel, decay
-from mklgui.kernels.pairs import Pairs, squared_lengths
+from mklgui.kernels.pairs import PointPairs, squared_lengths
 
 
 class ChebyshevKernel(Kernel):
@@ -36,7 +36,7 @@ class ChebyshevKernel(Kernel):
             terms.append(2 * product - terms[-2])
         return np.concatenate(terms[: self.order + 1], axis=1)
 
-    def weighted_sum(self, pairs: Pairs) -> Floats:
+    def weighted_sum(self, pairs: PointPairs) -> Floats:
         """Σ Pᵢ(x) Pᵢ(z)ᵀ / √(m − ⟨x, z⟩), with the second kind's taper."""
         values = pairs.dot(self.polynomials if self.kind == 1 else self._tapered)
         root = pairs.dimension - pairs.inner
@@ -56,7 +56,7 @@ class OrthogonalChebyshev(ChebyshevKernel):
     formula = "∏ⱼ Σᵢ Pᵢ(xⱼ) Pᵢ(zⱼ) / √(1 − xⱼzⱼ); the second kind times ∏ⱼ √((1 − xⱼ²)(1 − zⱼ²))"
     type: Literal["orthogonal-chebyshev"] = "orthogonal-chebyshev"
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         values = self.weighted_sum(pairs.coordinate(0))
         for index in range(1, pairs.dimension):
             values *= self.weighted_sum(pairs.coordinate(index))
@@ -69,7 +69,7 @@ class GeneralizedChebyshev(ChebyshevKernel):
     formula = "Σᵢ Pᵢ(x) Pᵢ(z)ᵀ / √(m − ⟨x, z⟩); the second kind times √((m − ‖x‖²)(m − ‖z‖²))"
     type: Literal["generalized-chebyshev"] = "generalized-chebyshev"
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         return self.weighted_sum(pairs)
 
 
@@ -87,7 +87,7 @@ class ModifiedChebyshev(ChebyshevKernel):
         log=True,
     )
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         values = pairs.dot(self.polynomials)
         values *= decay(pairs.squared_distance, self.gamma)
         return values
@@ -95,6 +95,6 @@ class ModifiedChebyshev(ChebyshevKernel):
     def describe(self) -> str:
         return f"{super().describe()} γ={self.gamma:.3g}"
 
-    def on(self, pairs: Pairs) -> Floats:
+    def on(self, pairs: PointPairs) -> Floats:
         """The formula has a value everywhere. Only a fit keeps to the domain, past which it would soar."""
         return self.of(pairs)

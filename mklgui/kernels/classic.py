@@ -7,7 +7,7 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import setting
 from mklgui.kernels.base import Kernel, RadialKernel, decay
-from mklgui.kernels.pairs import Pairs
+from mklgui.kernels.pairs import PointPairs
 
 _WIDTH_HELP = "How far a point's influence reaches. Lower it for fine detail; raise it for a smoother fit."
 _SLOPE_HELP = "Scales the inner product. Raise it to bend the fit more."
@@ -18,7 +18,7 @@ class Linear(Kernel):
     formula = "⟨x, z⟩"
     type: Literal["linear"] = "linear"
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         return pairs.inner
 
 
@@ -78,7 +78,7 @@ class Polynomial(Kernel):
     gamma: float = setting(1.0, "γ", _SLOPE_HELP, gt=0, usual=(0.01, 10), log=True)
     coef0: float = setting(1.0, "c", "The share of the lower powers. At 0 only the highest is left.", ge=0)
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         base = pairs.inner * self.gamma
         base += self.coef0
         # Repeated products are several times as fast as numpy's general power.
@@ -94,7 +94,7 @@ class Wavelet(Kernel):
     type: Literal["wavelet"] = "wavelet"
     dilation: float = setting(2.0, "a", _WIDTH_HELP, gt=0, usual=(0.1, 40), log=True)
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         values = decay(pairs.squared_distance, 0.5 / self.dilation / self.dilation)
         for index in range(pairs.dimension):
             values *= pairs.coordinate(index).dot(self._wave)
@@ -114,7 +114,7 @@ class Sigmoid(Kernel):
     gamma: float = setting(0.5, "γ", _SLOPE_HELP, gt=0, usual=(0.01, 10), log=True)
     coef0: float = setting(0.0, "c", "Shifts the curve. Away from 0 it adds even powers.", usual=(-2, 2))
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: PointPairs) -> Floats:
         values = pairs.inner * self.gamma
         values += self.coef0
         return np.tanh(values, out=values)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats
-from mklgui.kernels.pairs import Pairs
+from mklgui.kernels.pairs import PointPairs
 
 REACH = 0.9
 """Far enough from the singularity at 1 that no point's weight swamps the others."""
@@ -21,7 +21,7 @@ def outside(X: Floats, edge: float = 1.0) -> NDArray[np.bool_]:
     return np.asarray((np.abs(X) >= edge).any(axis=1))
 
 
-def continued(formula: Callable[[Pairs], Floats], pairs: Pairs, edge: float = 1.0) -> Floats:
+def continued(formula: Callable[[PointPairs], Floats], pairs: PointPairs, edge: float = 1.0) -> Floats:
     """The formula, with the rule applied to every point that has an input at or beyond ±edge."""
     left, right = _stand_ins(pairs.X, edge), _stand_ins(pairs.Z, edge)
     if len(left) == len(right) == 1:

@@ -13,7 +13,7 @@ from mklgui.kernels.base import Kernel
 from mklgui.kernels.catalogue import AnyKernel
 from mklgui.kernels.edge import REACH, continued, outside
 from mklgui.kernels.inspection import ROUNDING, spread_rows
-from mklgui.kernels.pairs import MatchedPairs, Pairs
+from mklgui.kernels.pairs import MatchedPairs, PointPairs
 
 Normalization = Literal["trace", "cosine", "none"]
 
@@ -48,7 +48,7 @@ class FittedKernel(Spec):
             return self.kernel.outside_domain(X)
         return int(outside(self._drawn_in(self.kernel.points(X)), REACH + _SLACK).sum())
 
-    def write(self, pairs: Pairs, out: Floats) -> None:
+    def write(self, pairs: PointPairs, out: Floats) -> None:
         """Put the normalised matrix in `out`. The points are already divided by the kernel's widths."""
         if self.normalization == "cosine":
             np.multiply(self._plain(pairs), self._inverse_lengths(pairs.X)[:, None], out=out)
@@ -56,7 +56,7 @@ class FittedKernel(Spec):
         else:
             np.multiply(self._plain(pairs), self.scale, out=out)
 
-    def _plain(self, pairs: Pairs) -> Floats:
+    def _plain(self, pairs: PointPairs) -> Floats:
         if self.training_box is None:
             return continued(self.kernel.of, pairs) if self.kernel.bounded_domain else self.kernel.of(pairs)
         X = self._drawn_in(pairs.X)
@@ -79,7 +79,7 @@ class FittedKernel(Spec):
         drawn_in: Floats = (points - self.training_box[0]) * (REACH / self.training_box[1])
         return drawn_in
 
-    def _repaired(self, drawn_in: Pairs) -> Floats:
+    def _repaired(self, drawn_in: PointPairs) -> Floats:
         return drawn_in.dot(
             lambda X: (
                 _remembered_features(self, X.tobytes(), len(X))
@@ -93,7 +93,7 @@ class FittedKernel(Spec):
         assert box is not None
         assert landmarks is not None
         assert projection is not None
-        return self.kernel.of(Pairs(box[0] + drawn_in * (box[1] / REACH), landmarks)) @ projection
+        return self.kernel.of(PointPairs(box[0] + drawn_in * (box[1] / REACH), landmarks)) @ projection
 
 
 @lru_cache(maxsize=8)
@@ -123,12 +123,12 @@ def gram_matrices(kernels: Sequence[FittedKernel], X: Floats, Z: Floats | None =
     """One matrix for each kernel. Kernels with the same widths share distances and inner products."""
     Z = X if Z is None else Z
     matrices = np.empty((len(kernels), len(X), len(Z)))
-    shared: dict[tuple[float, ...] | None, Pairs] = {}
+    shared: dict[tuple[float, ...] | None, PointPairs] = {}
     for fitted, matrix in zip(kernels, matrices, strict=True):
         kernel = fitted.kernel
         if kernel.widths not in shared:
             left = kernel.points(X)
-            shared[kernel.widths] = Pairs(left, left if Z is X else kernel.points(Z))
+            shared[kernel.widths] = PointPairs(left, left if Z is X else kernel.points(Z))
         fitted.write(shared[kernel.widths], matrix)
     return matrices
 
@@ -152,7 +152,7 @@ def _draw_in(points: Floats) -> dict[str, Any]:
 def _repair(kernel: Kernel, points: Floats) -> dict[str, Any]:
     """Keep the positive part of the spectrum, as features that new points get in the same way."""
     landmarks = spread_rows(points, _LANDMARKS)
-    values, vectors = np.linalg.eigh(kernel.on(Pairs(landmarks, landmarks)))
+    values, vectors = np.linalg.eigh(kernel.on(PointPairs(landmarks, landmarks)))
     size = np.abs(values)
     kept = values > ROUNDING * size.max()
     removed = size[values < 0].sum() / (size.sum() or 1)

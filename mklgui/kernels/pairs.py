@@ -36,7 +36,7 @@ def squared_distances(X: Floats, Z: Floats) -> Floats:
     return distances
 
 
-class Pairs:
+class PointPairs:
     """Every row of X with every row of Z. Kernels share the cached arrays, so they never write to them."""
 
     def __init__(self, X: Floats, Z: Floats) -> None:
@@ -81,7 +81,7 @@ class Pairs:
         return np.dot(left, (right.copy() if right is left else right).T)  # type: ignore[no-any-return]
 
 
-class MatchedPairs(Pairs):
+class MatchedPairs(PointPairs):
     """Each row of X with the same row of Z, so that a kernel's one formula also gives its diagonal."""
 
     @staticmethod

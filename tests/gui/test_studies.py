@@ -42,7 +42,7 @@ def opened(qtbot, dialog, row, choice=""):
 def test_the_first_paper_gives_its_table_both_figures_and_runs(qtbot):
     dialog = shown(qtbot, MklStudyDialog())
     assert not dialog.open_button.isEnabled()
-    dialog.run_button.click()
+    dialog.start_button.click()
     finish(qtbot, dialog)
     assert dialog.table.rowCount() == 7
     assert dialog.table.item(6, 3).text() == "0.0041, 14"
@@ -50,18 +50,20 @@ def test_the_first_paper_gives_its_table_both_figures_and_runs(qtbot):
     assert [chart.title for chart in henon] == ["Hénon error", "Hénon attractor"]
     actual, _, predicted = (mark.y for mark in lorenz[2].marks)
     assert np.array_equal(lorenz[5].marks[1].y, actual - predicted)
+    dialog.tabs.setCurrentIndex(2)
+    assert [chart.title for chart in dialog.charts()] == [chart.title for chart in henon]
     experiment = opened(qtbot, dialog, 4, "Tuned")
     assert (experiment.task.columns, experiment.machine.loss) == (("y",), "squared")
 
 
 def test_cancelling_leaves_the_dialog_ready_and_closing_stops_the_work(qtbot):
     dialog = shown(qtbot, MklStudyDialog())
-    dialog.run_button.click()
-    assert dialog.run_button.text() == "Cancel"
-    dialog.run_button.click()
+    dialog.start_button.click()
+    assert dialog.start_button.text() == "Cancel"
+    dialog.start_button.click()
     finish(qtbot, dialog)
-    assert (dialog.message.text(), dialog.run_button.text()) == ("Cancelled.", "Run")
-    dialog.run_button.click()
+    assert (dialog.status.text(), dialog.start_button.text()) == ("Cancelled.", "Run")
+    dialog.start_button.click()
     dialog.close()
     finish(qtbot, dialog)
     assert dialog.table.rowCount() == 0
@@ -72,13 +74,13 @@ def test_the_second_paper_checks_and_remembers_the_servo_file(qtbot, tmp_path):
     servo = tmp_path / "servo.data"
     servo.write_text("time,value\n")
     dialog.use_servo(servo)
-    assert "Row 1 of servo.data" in dialog.message.text()
+    assert "Row 1 of servo.data" in dialog.status.text()
     assert dialog.servo is None
     servo.write_text("".join(f"{'ABC'[i % 3]},{'DE'[i % 2]},{i % 4},{i % 5},{i / 7}\n" for i in range(30)))
     dialog.use_servo(servo)
 
     later = shown(qtbot, ChebyshevStudyDialog())
-    later.run_button.click()
+    later.start_button.click()
     finish(qtbot, later)
     assert later.table.rowCount() == 48
     assert len(later.figures[0].plots) == 4
@@ -91,7 +93,7 @@ def test_the_kinds_are_compared_on_a_series_and_one_opens_as_a_run(qtbot):
     data = Simulation(length=300).generate()
     dialog = shown(qtbot, KindsDialog(Experiment.on(data, pairs=Pairs(count=50))))
     finish(qtbot, dialog)
-    assert "has the least error" in dialog.message.text()
+    assert "has the least error" in dialog.status.text()
     first, second = (mark.lengths for mark in dialog.plots[1].as_seen().marks)
     assert np.allclose(first + second, 1)
     assert [kernel.kind for kernel in opened(qtbot, dialog, 2, "Both kinds").machine.kernels] == [1, 2]
@@ -101,4 +103,4 @@ def test_a_refusal_shows_in_the_dialog(qtbot):
     data = Simulation(length=300).generate()
     dialog = shown(qtbot, KindsDialog(Experiment.on(data, pairs=Pairs(count=2))))
     finish(qtbot, dialog)
-    assert "Validation needs more than 2 rows" in dialog.message.text()
+    assert "Validation needs more than 2 rows" in dialog.status.text()

@@ -1,13 +1,12 @@
 """Chebyshev kernels of the first and second kind, side by side on the data in the editor."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, training_problem
-from mklgui.gui.plots import Plot
+from mklgui.gui.plots import Chart, Plot
 from mklgui.gui.studies.dialog import ResultsDialog
 from mklgui.gui.studies.figures import kind_charts
 from mklgui.models.kinds import KindComparison, KindPair, compare_kinds
@@ -44,16 +43,18 @@ class KindsDialog(ResultsDialog):
         self.body.addWidget(self.table, 1)
         self.body.addLayout(row, 3)
         self.resize(1080, 600)
-        self.start_or_cancel()
+        self.start()
 
-    def work(self) -> Callable[[Monitor], object]:
-        return partial(_compare, self._experiment)
+    def start(self) -> None:
+        self.run_job(partial(_compare, self._experiment))
 
-    def show_outcome(self, outcome: object) -> None:
-        assert isinstance(outcome, KindComparison)
+    def charts(self) -> list[Chart]:
+        return [chart for plot in self.plots if not (chart := plot.as_seen()).empty]
+
+    def show_outcome(self, outcome: KindComparison) -> None:
         table = Table(self.windowTitle(), _HEADER, [_cells(pair) for pair in outcome.pairs])
         self.show_table(table, [self._runs_of(pair) for pair in outcome.pairs])
-        self.message.say(outcome.sentence, "heading")
+        self.status.say(outcome.sentence, "heading")
         for plot, chart in zip(self.plots, kind_charts(outcome), strict=True):
             plot.show_chart(chart)
 

@@ -1,19 +1,16 @@
 """The Reproduce dialogs, one for each paper."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QTabWidget, QVBoxLayout, QWidget
 
 from mklgui.core.errors import Refusal
-from mklgui.core.monitor import Monitor
 from mklgui.experiments.studies import ChebyshevStudy, MklStudy, Study, reproduce_chebyshev, reproduce_mkl
 from mklgui.experiments.studies.small_tables import SERVO_SOURCE, read_servo
-from mklgui.gui.export import export_figure
 from mklgui.gui.plots import Chart, Plot
 from mklgui.gui.storage import last_folder, preferences, remember_folder
-from mklgui.gui.studies.dialog import ResultsDialog, button
+from mklgui.gui.studies.dialog import ResultsDialog
 from mklgui.gui.studies.figures import errors_by_kernel, henon_figure, lorenz_figure
 from mklgui.gui.widgets import Note, describe
 from mklgui.publishing import Table
@@ -57,8 +54,7 @@ class _StudyDialog(ResultsDialog):
         self.figures = [_Figure(columns) for columns in figures.values()]
         for figure, name in zip(self.figures, figures, strict=True):
             self.tabs.setTabEnabled(self.tabs.addTab(figure, name), False)
-        self.tabs.currentChanged.connect(self._name_export)
-        self.body.addWidget(self.tabs)
+        self.body.addWidget(self.tabs, 1)
         self.resize(1220, 660)
 
     def show_study(self, study: Study, figures: list[list[Chart]]) -> None:
@@ -68,19 +64,14 @@ class _StudyDialog(ResultsDialog):
         )
         self.caption.say(study.caption)
         self.findings.say("\n".join(study.findings))
-        self.message.say(" ".join(study.notes), "warning")
+        self.status.say(" ".join(study.notes), "warning")
         for index, (figure, charts) in enumerate(zip(self.figures, figures, strict=True), 1):
             figure.show_charts(charts)
             self.tabs.setTabEnabled(index, True)
 
-    def export(self) -> None:
-        if isinstance(figure := self.tabs.currentWidget(), _Figure):
-            export_figure(self, [plot.as_seen() for plot in figure.plots])
-        else:
-            super().export()
-
-    def _name_export(self, tab: int) -> None:
-        self.export_button.setText("Export figure…" if tab else "Export table…")
+    def charts(self) -> list[Chart]:
+        """The figure in view, or the first while the table is."""
+        return [plot.as_seen() for plot in self.figures[max(self.tabs.currentIndex() - 1, 0)].plots]
 
 
 class MklStudyDialog(_StudyDialog):
@@ -93,11 +84,10 @@ class MklStudyDialog(_StudyDialog):
             parent,
         )
 
-    def work(self) -> Callable[[Monitor], object]:
-        return reproduce_mkl
+    def start(self) -> None:
+        self.run_job(reproduce_mkl)
 
-    def show_outcome(self, outcome: object) -> None:
-        assert isinstance(outcome, MklStudy)
+    def show_outcome(self, outcome: MklStudy) -> None:
         self.show_study(outcome, [lorenz_figure(outcome), henon_figure(outcome)])
 
 
@@ -112,7 +102,9 @@ class ChebyshevStudyDialog(_StudyDialog):
         )
         self.nested = QCheckBox("Nested scores")
         describe(self.nested, "Nested scores", "Also score on rows that the tuning never saw. Much slower.")
-        self.servo_button = button("Choose servo.data…", "Include the Servo data set.", self._ask_for_servo)
+        self.servo_button = self.button(
+            "Choose servo.data…", "Include the Servo data set.", self._ask_for_servo
+        )
         self.options.addWidget(self.nested)
         self.options.addWidget(self.servo_button)
         self.servo: Path | None = None
@@ -123,17 +115,16 @@ class ChebyshevStudyDialog(_StudyDialog):
         try:
             read_servo(path)
         except Refusal as refusal:
-            self.message.say(str(refusal), "problem")
+            self.status.say(str(refusal), "problem")
             return
         self.servo = path
         preferences().setValue("servo", str(path.resolve()))
-        self.message.say(f"Servo will be read from {path.name}.", "muted")
+        self.status.say(f"Servo will be read from {path.name}.", "muted")
 
-    def work(self) -> Callable[[Monitor], object]:
-        return partial(reproduce_chebyshev, servo=self.servo, nested=self.nested.isChecked())
+    def start(self) -> None:
+        self.run_job(partial(reproduce_chebyshev, servo=self.servo, nested=self.nested.isChecked()))
 
-    def show_outcome(self, outcome: object) -> None:
-        assert isinstance(outcome, ChebyshevStudy)
+    def show_outcome(self, outcome: ChebyshevStudy) -> None:
         self.show_study(outcome, [[errors_by_kernel(outcome, name) for name in outcome.datasets]])
 
     def _ask_for_servo(self) -> None:
