@@ -17,6 +17,7 @@ _BLOCK = 192
 
 def cholesky_solver(matrix: Floats, diagonal: Floats | float, check: Callable[[], None]) -> Solve:
     """The inverse of `matrix` + diag(`diagonal`). Overwrites `matrix`; raises LinAlgError if indefinite."""
+    check()
     matrix.reshape(-1)[:: len(matrix) + 1] += diagonal
     upper = _factor(matrix) if len(matrix) <= _AT_ONCE else _factor_in_blocks(matrix, check)
 

@@ -18,6 +18,7 @@ from mklgui.solvers.problem import Point, Problem, better
 Watch = Callable[[Point], None]
 
 MAX_STEPS = 100
+_PATIENCE = 12
 _FIRST_LANDING = 1e-4
 _LANDING_PIVOTS = 20
 _LASTING = 0.5
@@ -66,6 +67,7 @@ def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:
     if not len(iterate.slacks):
         yield point, 0.0
         return
+    barriers = [np.inf] * _PATIENCE
     for _ in range(MAX_STEPS):
         try:
             iterate.step(point)
@@ -76,8 +78,9 @@ def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:
         lower_bound = point.objective * (1 - point.gap)
         remaining = barrier / lower_bound if lower_bound > 0 else 1.0
         yield point, remaining
-        if remaining < 1e-14 or barrier < 1e-30 * point.objective:
+        if remaining < 1e-14 or not 1e-30 * point.objective < barrier < 0.9 * max(barriers[-_PATIENCE:]):
             return
+        barriers.append(barrier)
 
 
 def _at_limits(iterate: Iterate, lasting: float) -> tuple[Floats, Floats]:

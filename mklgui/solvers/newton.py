@@ -54,7 +54,7 @@ class Iterate:
         if problem.loss == "squared":
             multipliers, slacks = np.zeros(0), np.zeros(0)
             point = _least_squares(problem, grams, np.full(count, 1 / count))
-            slack = float(point.energies.max())
+            slack = max(float(point.energies.max()), 1e-9 * point.objective)
         else:
             spread = float(np.sqrt(point.residuals @ point.residuals / size)) + problem.epsilon
             spread += 1e-3 * float(np.abs(problem.y).max())
@@ -94,8 +94,6 @@ class Iterate:
     def _reach(self, direction: Direction) -> float:
         """The step length at which something positive reaches zero."""
         fall = min((direction.multipliers / self.multipliers).min(), (direction.slacks / self.slacks).min())
-        if self.problem.p > 1 and len(self.levels):
-            fall = min(fall, (direction.levels / self.levels).min())
         if not np.isfinite(fall):
             raise np.linalg.LinAlgError
         return -1 / min(float(fall), -1e-3) * (1 - 1e-6)
@@ -107,8 +105,10 @@ class Iterate:
         self.slacks += length * direction.slacks
         if not len(self.levels):
             return
-        self.levels = self.levels + length * direction.levels
         p, weights = self.problem.p, self.multipliers[self.split :]
+        # A linearised energy can fall below zero, where ℓp weights have no meaning.
+        floor = self.levels / 20 if p > 1 else -np.inf
+        self.levels = np.maximum(self.levels + length * direction.levels, floor)
         # ℓp ties levels ∝ weights^(p − 1). Restore that from whichever side the power is below one.
         if p > 2:
             weights[:] = (self.levels / self.levels.max()) ** (1 / (p - 1))

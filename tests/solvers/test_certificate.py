@@ -1,4 +1,4 @@
-"""Every route's answer, checked against LIBSVM, closed forms, each other and a gap recomputed from scratch."""
+"""Every route, checked against LIBSVM, closed forms, the others and a gap recomputed from scratch."""
 
 import warnings
 
@@ -88,6 +88,20 @@ def test_awkward_problems_converge(seed):
     assert model.status_ is Status.CONVERGED
     assert -1e-7 < recomputed_gap(model, X, y) <= 1e-6
     assert np.isfinite(model.predict(2 * X)).all()
+
+
+@pytest.mark.parametrize("loss", ["epsilon", "squared"])
+@pytest.mark.parametrize("weighting", ["sparse", "lp"])
+def test_inputs_that_are_all_the_same_give_the_middle_value(loss, weighting):
+    model = MKLSVR(PAPER, C=0.02, epsilon=0, loss=loss, weighting=weighting).fit([[0.3], [0.3]], [1.0, 2.0])
+    assert model.status_ is Status.CONVERGED
+    assert model.predict([[0.3]]) == pytest.approx(1.5)
+
+
+def test_lp_weights_survive_a_tube_that_nearly_holds_the_data():
+    model, X, y = awkward_problem(10629)
+    assert (model.weighting, model.epsilon > 0.4 * np.ptp(y)) == ("lp", True)
+    assert recomputed_gap(model.fit(X, y), X, y) <= 1e-6
 
 
 def test_two_points_have_a_closed_form():
