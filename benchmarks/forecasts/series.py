@@ -76,7 +76,7 @@ def _tinkerbell(x, y):
 
 
 def _ricker(x, earlier):
-    return x * math.exp(3.1 - x - 0.1 * earlier), x
+    return x * math.exp(3.2 - x - 0.1 * earlier), x
 
 
 DEVELOPED_ON = {

@@ -30,8 +30,8 @@ from mklgui.models.settings import MachineSettings
 _MOST_ROWS = 500_000
 _MOST_KERNEL_ROWS = 20_000
 _MOST_THREADS = 4
-_EXACT_LOSS = -17.0
-"""A baseline whose free runs keep errors this small, about 4e-8, makes the kernel search needless."""
+_EXACT = 1e-7
+"""A baseline whose free runs keep errors this small makes the kernel search needless."""
 
 
 @cache
@@ -130,7 +130,7 @@ class _AutoFit:
         self._monitor.report("Trying the baselines", 0.0)
         self._add_baselines("persistence", "seasonal", "autoregression")
         winner = contest.winner(self._baselines, shop.steps)
-        if contest.losses(winner, shop.steps).mean() > _EXACT_LOSS:
+        if contest.errors(winner.paths).nrmse.max() > _EXACT:
             winner = self._search()
         self._publish(winner, contest.far_errors(winner), "Done", 1.0)
         assert self.best is not None

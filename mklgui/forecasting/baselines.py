@@ -14,7 +14,7 @@ from mklgui.forecasting.horizon import choose_origins, run_losses, stretches
 from mklgui.forecasting.kernel_predictor import KernelPredictor, Pairs, fit_kernel_predictor
 from mklgui.forecasting.linear import LinearPredictor, autoregression, repeat, strongest_period
 from mklgui.forecasting.neighbours import NeighbourPredictor, neighbours
-from mklgui.forecasting.series import check_series
+from mklgui.forecasting.series import check_series, resolution, spread_of
 from mklgui.kernels import Gaussian
 from mklgui.models.settings import MachineSettings
 
@@ -85,7 +85,7 @@ def _split(values: Floats) -> int:
 
 def _best(recipes: Sequence[Recipe], values: Floats, label: str, monitor: Monitor) -> Recipe:
     split = _split(values)
-    spread = np.maximum(np.nanstd(values, axis=0), 1e-300)
+    spread, floor = spread_of(values), resolution(values)
     losses = np.full(len(recipes), np.inf)
     for index, recipe in enumerate(recipes):
         monitor.report(f"Tuning: {label.lower()}", index / len(recipes))
@@ -94,5 +94,5 @@ def _best(recipes: Sequence[Recipe], values: Floats, label: str, monitor: Monito
         if len(origins):
             predicted = predictor.run(stretches(values, origins, -predictor.window, 0), _TRIAL_STEPS)
             actual = stretches(values, origins, 0, _TRIAL_STEPS)
-            losses[index] = run_losses(predicted / spread, actual / spread).mean()
+            losses[index] = run_losses(predicted / spread, actual / spread, floor).mean()
     return recipes[int(np.argmin(losses))]

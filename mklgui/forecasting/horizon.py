@@ -10,12 +10,14 @@ from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 from mklgui.forecasting.predictor import Predictor, complete_lengths
+from mklgui.forecasting.series import spread_of
 
 RELIABLE_ERROR = 0.4
 """A forecast is reliable while its error stays under this many standard deviations of the series."""
 
 _LEVELS = np.array([0.0, 0.25, 0.5, 0.68, 0.8, 0.9, 0.95, 0.99, 1.0])
 _FEWEST_RUNS = 5
+_ROUNDING = 1e-13
 
 
 class Forecast(Spec):
@@ -87,7 +89,8 @@ class HorizonErrors(Spec):
         share = (level - _LEVELS[above - 1]) / (_LEVELS[above] - _LEVELS[above - 1])
         widths = (1 - share) * self.half_widths[above - 1] + share * self.half_widths[above]
         widths = np.concatenate([widths, self._beyond(widths, len(mean), level)])[: len(mean)]
-        return mean - widths.reshape(mean.shape), mean + widths.reshape(mean.shape)
+        widths = widths.reshape(mean.shape) + _ROUNDING * np.abs(mean)
+        return mean - widths, mean + widths
 
     def _beyond(self, widths: Floats, steps: int, level: float) -> Floats:
         """Past the measured horizons, the band keeps growing by the power law that it ended on."""
@@ -158,17 +161,18 @@ def held_out_errors(
             f"No held-out value follows {window} values in a row, so the errors cannot be measured."
         )
     predicted = predictor.run(stretches(values, origins, -window, 0), steps)
-    return HorizonErrors.from_runs(predicted, stretches(values, origins, 0, steps), np.nanstd(values, axis=0))
+    return HorizonErrors.from_runs(predicted, stretches(values, origins, 0, steps), spread_of(values))
 
 
-def run_losses(predicted: Floats, actual: Floats) -> Floats:
+def run_losses(predicted: Floats, actual: Floats, floor: float = 1e-15) -> Floats:
     """Each run's mean log of its running error, for values in standard deviations.
 
     The log counts digits, and in chaos each digit buys the same extra time. Unlike the time to a threshold,
     it also ranks forecasts that never fail, and those of series too noisy ever to pass.
+    Errors under `floor` earn nothing more.
     """
     squared = np.mean((predicted - actual) ** 2, axis=2)
     seen = np.isfinite(actual).all(axis=2)
     running = np.cumsum(np.where(seen, squared, 0.0), axis=1) / np.maximum(np.cumsum(seen, axis=1), 1)
-    logs = np.where(seen, 0.5 * np.log(running + 1e-30), 0.0)
+    logs = np.where(seen, 0.5 * np.log(running + floor**2), 0.0)
     return np.asarray(logs.sum(axis=1) / np.maximum(seen.sum(axis=1), 1))

@@ -6,6 +6,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.forecasting.predictor import Predictor, complete_lengths
+from mklgui.forecasting.series import spread_of
 
 _MOST_INPUTS = 96
 _MOST_ROWS = 20_000
@@ -76,8 +77,7 @@ def autoregression(values: Floats, *, differenced: bool = False) -> LinearPredic
     `differenced` fits the steps between values, so that the forecast follows a drifting level.
     """
     channels = values.shape[1]
-    centre, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
-    spread[spread == 0] = 1.0
+    centre, spread = np.nanmean(values, axis=0), spread_of(values)
     scaled = (values - centre) / spread
     series = np.diff(scaled, axis=0) if differenced else scaled
     weights, intercept = _best_order(series)

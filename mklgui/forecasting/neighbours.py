@@ -7,6 +7,7 @@ import numpy as np
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.predictor import Predictor
+from mklgui.forecasting.series import spread_of
 
 _MOST_ROWS = 20_000
 
@@ -28,8 +29,7 @@ class NeighbourPredictor(Predictor):
     def run(self, histories: Floats, steps: int) -> Floats:
         from scipy.spatial import KDTree
 
-        spread = np.nanstd(self.library, axis=0)
-        spread[spread == 0] = 1.0
+        spread = spread_of(self.library)
         rows = self.embedding.usable_rows(self.library)
         tree = KDTree(self.embedding.inputs(self.library / spread, rows))
         ranks = list(range(1, min(self.count, len(rows)) + 1))

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.forecasting.predictor import complete_lengths
+from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
 MOST_CHANNELS = 32
@@ -37,3 +38,19 @@ def check_series(values: Floats) -> None:
             f"The series has too many gaps: at least {FEWEST_VALUES // 2} values must follow two others "
             "without one. Resample it to a longer step."
         )
+
+
+def spread_of(values: Floats) -> Floats:
+    """Each channel's standard deviation, or a harmless unit for a channel that does not vary."""
+    return Scaler.learn(values, "standard").spread
+
+
+def resolution(values: Floats) -> float:
+    """The rounding error of a series with few levels, in deviations. Hitting a level exactly is only luck."""
+    errors = [1e-15]
+    for channel, spread in zip(values.T, spread_of(values), strict=True):
+        present = channel[np.isfinite(channel)]
+        levels = np.unique(present)
+        if 1 < len(levels) < 0.9 * len(present):
+            errors.append(float(np.median(np.diff(levels)) / spread / 4))
+    return min(max(errors), 0.1)

@@ -13,8 +13,9 @@ from mklgui.forecasting.automatic.workshop import Trial, before, fill_gaps
 from mklgui.forecasting.baselines import Baseline, Recipe
 from mklgui.forecasting.horizon import HorizonErrors, run_losses, stretches
 from mklgui.forecasting.predictor import Predictor
+from mklgui.forecasting.series import resolution, spread_of
 
-_LONGEST_RUN = 640
+_LONGEST_RUN = 750
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Entry:
 class Contest:
     def __init__(self, values: Floats, frame: Frame, folds: Folds) -> None:
         self._values, self._filled, self._frame = values, fill_gaps(values), frame
-        self._scale = np.nanstd(values, axis=0)
-        self._scale[self._scale == 0] = 1.0
+        self._scale, self._floor = spread_of(values), resolution(values)
+        self._least_gain = 0.02 + 10 / np.isfinite(values).all(axis=1).sum()
         first = len(values) % frame.stride + frame.rows_for(0)
         self._origins, self._starts, self._stops = (
             first + frame.stride * rows for rows in (folds.origins, folds.starts, folds.stops)
@@ -56,21 +57,19 @@ class Contest:
         run = partial(by_fold.run, before(self._filled, self._origins, by_fold.window))
         return Entry(EnsemblePredictor(frame=self._frame, ensemble=trial.ensemble), run, run(self._steps))
 
-    def losses(self, entry: Entry, steps: int) -> Floats:
+    def _losses(self, entry: Entry, steps: int) -> Floats:
         """For each block, over `steps` of the kernels' rows."""
         paths = entry.paths[:, : steps * self._frame.stride]
         actual = stretches(self._values, self._origins, 0, paths.shape[1])
-        losses = run_losses(paths / self._scale, actual / self._scale)
+        losses = run_losses(paths / self._scale, actual / self._scale, self._floor)
         return np.asarray(losses.reshape(len(self._starts), -1).mean(axis=1))
 
     def winner(self, entries: list[Entry], steps: int) -> Entry:
-        """Simplest first: a later entry has to be better by more than chance would make it."""
-        best = entries[0]
-        for entry in entries[1:]:
-            gains = self.losses(best, steps) - self.losses(entry, steps)
-            if gains.mean() > max(0.01, (2 if best is entries[0] else 1) * gains.std() / np.sqrt(len(gains))):
-                best = entry
-        return best
+        """The first of `entries`, which go from simple to complex, that the best does not clearly beat."""
+        losses = np.array([self._losses(entry, steps) for entry in entries])
+        deficits = losses - losses[np.argmin(losses.mean(axis=1))]
+        chance = 1.5 * deficits.std(axis=1) / np.sqrt(deficits.shape[1])
+        return entries[int(np.argmax(deficits.mean(axis=1) <= np.maximum(chance, self._least_gain)))]
 
     def errors(self, paths: Floats) -> HorizonErrors:
         actual = stretches(self._values, self._origins, 0, paths.shape[1])
@@ -79,8 +78,11 @@ class Contest:
     def far_errors(self, entry: Entry) -> HorizonErrors:
         """Runs that outlast their blocks go on, over rows that were fitted, until their errors have grown."""
         near = self.errors(entry.paths)
-        lost = near.nrmse[-1] > 0.7
+        middle, last = np.log(np.maximum.accumulate(near.nrmse)[[near.steps // 2, -1]] + 1e-300)
+        halves_to_go = 1.5 * max(-last, 0) / max(last - middle, 1e-3)
         steps = min(
-            2 * self._steps if lost else _LONGEST_RUN * self._frame.stride, 2 * len(self._values) // 3
+            round(self._steps * max(2, 1 + halves_to_go / 2)),
+            _LONGEST_RUN * self._frame.stride,
+            3 * len(self._values) // 4,
         )
         return self.errors(entry.run(steps)) if steps > self._steps else near

@@ -21,7 +21,9 @@ _SURPRISE = 12.0
 class Ensemble(Spec):
     members: tuple[Member, ...]
     combination: Combination
-    """Fused members are weighted by their local errors, and their disagreement corrects the window.
+    """A mean is fed back to every member at each step. For a median, each member runs alone.
+
+    Fused members are weighted by their local errors, and their disagreement corrects the window.
 
     On the attractor they agree, so disagreement measures how far the run has left it. That steadies machines
     which are very precise on the attractor but, run alone, fly off it.
@@ -40,6 +42,9 @@ class Ensemble(Spec):
         return self.lags + WARM_UP * (self.noise is not None)
 
     def run(self, histories: Floats, steps: int) -> Floats:
+        if self.combination == "median":
+            alone = (self.replace(members=(member,), combination="mean") for member in self.members)
+            return np.asarray(np.median([each.run(histories, steps) for each in alone], axis=0))
         histories = histories[:, -self.window :]
         runs, _, channels = histories.shape
         window = _Window(histories[:, : self.lags], self.noise)
@@ -73,8 +78,7 @@ class Ensemble(Spec):
     def _advance(self, window: "_Window", tracking: bool) -> None:
         values, variances, gradients = self._guesses(window.state, tracking)
         if not tracking:
-            value = np.median(values, axis=1) if self.combination == "median" else values.mean(axis=1)
-            window.push(value.clip(self.bounds[0], self.bounds[1]))
+            window.push(values.mean(axis=1).clip(self.bounds[0], self.bounds[1]))
             return
         fused = self.combination == "fused"
         if fused:

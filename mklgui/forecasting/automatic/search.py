@@ -1,19 +1,24 @@
 """The search itself. Its stages have fixed sizes, so it is bounded by work and never by the clock."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from operator import call
 
 import numpy as np
 
-from mklgui.core.arrays import Floats
+from mklgui.core.arrays import Floats, Integers
 from mklgui.forecasting.automatic.chebyshev import ChebyshevFit
 from mklgui.forecasting.automatic.design import CAUCHY, GAUSSIAN, Design, Shape
 from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly, fit_shaken
 from mklgui.forecasting.automatic.learning import Learned, learn
-from mklgui.forecasting.automatic.scouting import Findings, clean, scout
+from mklgui.forecasting.automatic.scouting import MOST_COUPLED, Findings, clean, scout
 from mklgui.forecasting.automatic.workshop import FITTING_ROWS, LEARNING_ROWS, Trial, Workshop
 
-_MOST_MEMBERS = 6
 _MOST_CHEBYSHEV_INPUTS = 8
+_FAR_AHEAD = 5.0
+"""Where Chebyshev fits lead by this much, the other kernels only steady them, and a few will do."""
+_MOSTLY_CHANCE = -1.3
+"""Above this cost, a metric that mixes lags has so much freedom that it would learn the noise."""
 _ROUNDING_COST = -30.0
 """A fit with errors this small, about 1e-13, leaves nothing to search for."""
 
@@ -70,13 +75,22 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
         design = findings.design(shop, *choice)
         rows = shop.rows(design.lags)[-LEARNING_ROWS:]
         widths = learn(shop.values, rows, design, 6, shop.monitor).design
-        mixed = learn(shop.values, rows, widths, 14, shop.monitor, rotating=True).design
+        rotating = findings.cost < _MOSTLY_CHANCE
+        mixed = learn(shop.values, rows, widths, 14, shop.monitor, rotating=rotating).design
         return [design.replace(ridge=widths.ridge), widths, mixed]
 
+    yield "Trying Chebyshev ratios", 0.2, []
+    single = shop.values.shape[1] == 1
+    fits = _chebyshev(shop, (3, 4, 5, 6, 8) if single else (1, 2, 3, 4), 760, single, findings.mirror)
+    fits = [fit for fit in fits[:4] if fit.cost < findings.cost + 2]
+    precise = shop.map(lambda fit: fit.candidate(shop.folds, shop.seed), fits)
+
     first, second = findings.shapes[:2]
-    lengths = shop.ladder(findings.lags, (1, 1.4, 1.9, 2.6))
+    lengths = shop.ladder(findings.lags, (1.4, 2.6, 1.9, 1))
     choices = list(dict.fromkeys(zip(lengths, (first, first, second, first), strict=True)))
-    yield "Learning kernel widths", 0.25, []
+    if any(fit.cost < findings.cost - _FAR_AHEAD for fit in fits):
+        choices = choices[:2]
+    yield "Learning kernel widths", 0.3, []
     designs = [design for family in shop.map(develop, choices) for design in family]
     yield "Running held-out forecasts", 0.6, []
     singles = shop.map(lambda design: shop.judge([shop.fit(design)]), designs)
@@ -89,37 +103,33 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
         [*mixed[:1], *per_lag[:2], *steady[:3]],
         _ranked(shop, singles + polynomials)[:4],
     ]
-    single = shop.values.shape[1] == 1
-    fits = _chebyshev(shop, (3, 4, 5, 6, 8) if single else (1, 2, 3, 4), 760, single, findings.mirror)
-    fits = [fit for fit in fits[:4] if fit.cost < findings.cost + 2]
-    if precise := shop.map(lambda fit: fit.candidate(shop.folds, shop.seed), fits):
+    if precise:
         teams += [[*precise[:1], *kernels], [*precise[:3], *kernels], [*precise, *_ranked(shop, singles)[:1]]]
     yield "Measuring the errors", 0.9, shop.map(lambda team: shop.judge(team, "fused"), teams)
 
 
 def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
     """Machines fitted to the cleaned series, beside ones that take long windows of it as it is."""
-    yield "Removing noise", 0.25, []
-    cleaned = _cleaned(shop, findings)
-    assert cleaned.noise is not None
-    shake = 0.25 * np.sqrt(cleaned.noise)
+    yield "Removing noise", 0.2, []
+    fits = _cleaned(shop, findings)
+    best = fits[0]
+    assert best.noise is not None
+    shake = 0.25 * np.sqrt(best.noise)
     ridge = 0.03 * float(np.mean(shake**2))
 
     def shaken(design: Design) -> Trial:
         rows = shop.rows(design.lags)[-FITTING_ROWS // shop.values.shape[1] :]
-        candidate = fit_shaken(cleaned.cleaned, rows, design, shake, shop.folds, shop.seed)
-        return shop.judge([candidate], noise=cleaned.noise)
+        candidate = fit_shaken(best.cleaned, rows, design, shake, shop.folds, shop.seed)
+        return shop.judge([candidate], noise=best.noise)
 
-    designs = [cleaned.design.replace(ridge=cleaned.design.ridge + ridge / cleaned.amplitude)]
-    for lags in sorted(set(shop.ladder(cleaned.design.lags, (1, 1.5, 2.2, 3.2)))):
-        for shape, reach in (GAUSSIAN, 1.2), (CAUCHY, 1.2), (CAUCHY, 2.4):
-            design = findings.design(shop, lags, shape, reach)
-            designs.append(
-                design.replace(linear=lags, ridge=ridge + cleaned.design.ridge * cleaned.amplitude)
-            )
-    yield "Running held-out forecasts", 0.5, []
+    designs = [fit.design.replace(ridge=fit.design.ridge + ridge / fit.amplitude) for fit in fits]
+    ridge += best.design.ridge * best.amplitude
+    for lags in sorted(set(shop.ladder(best.design.lags, (1, 1.5, 2.2, 3.2)))):
+        for shape in GAUSSIAN, CAUCHY:
+            designs.append(findings.design(shop, lags, shape, 1.2).replace(linear=lags, ridge=ridge))
+    yield "Running held-out forecasts", 0.55, []
     filtered = shop.map(shaken, designs)
-    yield "Trying long windows", 0.7, filtered
+    yield "Trying long windows", 0.75, filtered
 
     def as_it_is(choice: tuple[int, Shape]) -> Trial:
         design = findings.design(shop, *choice)
@@ -129,27 +139,35 @@ def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
     lengths = sorted({findings.lags, *shop.ladder(30, (1, 1.5))})
     plain = shop.map(as_it_is, [(lags, shape) for lags in lengths for shape in (GAUSSIAN, CAUCHY)])
     yield "Joining the best machines", 0.85, plain
-    teams = [(_ranked(shop, filtered)[:count], cleaned.noise) for count in (2, 4, _MOST_MEMBERS)]
-    teams += [(_ranked(shop, plain)[:count], None) for count in (3, 5)]
-    yield "Measuring the errors", 0.93, shop.map(lambda team: shop.judge(team[0], "mean", team[1]), teams)
+    teams = [
+        *(partial(shop.judge, _ranked(shop, filtered)[:count], "median", best.noise) for count in (3, 5)),
+        *(partial(shop.judge, _ranked(shop, plain)[:count], "mean") for count in (3, 5)),
+    ]
+    yield "Measuring the errors", 0.93, shop.map(call, teams)
 
 
-def _cleaned(shop: Workshop, findings: Findings) -> Learned:
-    def attempt(choice: tuple[int, Shape]) -> Learned:
-        return clean(shop, rows[-LEARNING_ROWS:], findings.design(shop, *choice, reach=0.8), 11)[1]
+def _cleaned(shop: Workshop, findings: Findings) -> list[Learned]:
+    """Fits that each clean the series, likeliest first. That one has cleaned every row that will be fitted."""
+    rows = shop.rows(max(shop.ladder(findings.lags, (1.6,))))
 
-    rows = shop.rows(findings.lags)
-    lengths = sorted(set(shop.ladder(findings.lags, (0.45, 1))))
-    fits = shop.map(attempt, [(lags, shape) for lags in lengths for shape in findings.shapes[:2]])
-    best = min(fits, key=lambda fit: fit.cost)
-    if len(rows) * shop.values.shape[1] > LEARNING_ROWS:
-        rows = rows[-FITTING_ROWS // shop.values.shape[1] :]
-        for _ in range(3):
-            assert best.noise is not None
-            best = learn(
-                shop.values, rows, best.design, 0, shop.monitor, start=best, noise=best.noise / best.amplitude
-            )
-    return best
+    def attempt(choice: tuple[int, Shape]) -> list[Learned]:
+        widths = clean(shop, rows[-LEARNING_ROWS:], findings.design(shop, *choice, reach=0.8), 9)[1]
+        return [widths, go_on(widths, rows[-min(LEARNING_ROWS, MOST_COUPLED // channels) :], 8)]
+
+    def go_on(fit: Learned, rows: Integers, steps: int) -> Learned:
+        assert fit.noise is not None
+        noise = fit.noise / fit.amplitude
+        return learn(
+            shop.values, rows, fit.design, steps, shop.monitor, rotating=True, start=fit, noise=noise
+        )
+
+    channels, (first, second) = shop.values.shape[1], findings.shapes[:2]
+    lengths = shop.ladder(findings.lags, (1.6, 1, 0.7, 0.45))
+    choices = dict.fromkeys(zip(lengths, (first, second, first, second), strict=True))
+    fits = sorted((fit for pair in shop.map(attempt, choices) for fit in pair), key=lambda fit: fit.cost)
+    for _ in range(3 * (len(rows) * channels > LEARNING_ROWS)):
+        fits[0] = go_on(fits[0], rows[-FITTING_ROWS // channels :], 0)
+    return fits
 
 
 def _ranked(shop: Workshop, singles: Sequence[Trial]) -> list[Candidate]:
