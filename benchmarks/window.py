@@ -150,6 +150,7 @@ def leaks():
     from PySide6.QtWidgets import QApplication
 
     window = painted_window(pairs=150)
+    window.sidebar.dataset.forecast.controls["steps"].edited.emit(50)
     empty, process = window.document.session, psutil.Process()
 
     def census(runs):

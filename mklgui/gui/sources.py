@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.data import EXAMPLES, SYSTEM_PRESETS, Dataset, FileOrigin, ReadOptions, read_dataset, read_pasted
+from mklgui.data import (
+    EXAMPLES,
+    FILE_SUFFIXES,
+    SYSTEM_PRESETS,
+    Dataset,
+    FileOrigin,
+    ReadOptions,
+    read_dataset,
+    read_pasted,
+)
 from mklgui.experiments import Experiment
 from mklgui.gui import storage
 from mklgui.gui.errors import explain
@@ -19,7 +28,7 @@ from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 
-_DATA_FILES = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.npy *.mat"
+_DATA_FILES = " ".join(f"*.{suffix}" for suffix in FILE_SUFFIXES)
 
 
 class Sources(QObject):
