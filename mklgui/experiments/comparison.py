@@ -7,7 +7,7 @@ from mklgui.experiments.describe import differences, setting_text
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import Result, SeriesResult
 from mklgui.forecasting import AutoModel, KernelPredictor
-from mklgui.forecasting.kernel_predictor import machine_label
+from mklgui.forecasting.kernel_predictor import Pairs, machine_label
 from mklgui.kernels import PRESETS
 from mklgui.models.settings import MachineSettings
 
@@ -41,6 +41,8 @@ def editable(result: Result) -> Experiment:
     if not isinstance(result, SeriesResult):
         return experiment.replace(machine=result.machine.settings)
     if isinstance(result.predictor, KernelPredictor):
+        if result.experiment.method != "kernels":
+            experiment = experiment.replace(pairs=Pairs(count=len(result.predictor.rows)), validation=None)
         return experiment.replace(embedding=result.predictor.embedding, machine=result.machines[0].settings)
     if isinstance(result.predictor, AutoModel):
         embedding, machine = result.predictor.editable()

@@ -13,7 +13,8 @@ from mklgui.experiments.columns import check_column
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
-from mklgui.forecasting import HorizonErrors, Predictor, choose_origins, stretches
+from mklgui.forecasting import HorizonErrors, KernelPredictor, Predictor, choose_origins, stretches
+from mklgui.forecasting.neighbours import NeighbourPredictor
 from mklgui.forecasting.predictor import complete_lengths
 from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse
@@ -110,7 +111,7 @@ class SplitSeries:
         return _scored(Prediction(label=label, start=start, values=values), tested, last_known)
 
     def free_run(
-        self, predictor: Predictor, label: str, start: int, steps: int, errors: HeldOutErrors | None
+        self, predictor: Predictor, start: int, steps: int, errors: HeldOutErrors | None, monitor: Monitor
     ) -> Prediction:
         """Continue the rows before `start`, seeing none from it on."""
         history = self.observed[:start]
@@ -121,8 +122,9 @@ class SplitSeries:
             raise Refusal("Undoing the difference needs that many rows in a row without a gap.", "difference")
         origin = int(ready[-1]) + 1
         unseen = start - origin
-        path = predictor.continue_from(self.prepared[:origin], unseen + steps)
+        path = _continued(predictor, self.prepared[:origin], unseen + steps, monitor)
         path = self._restore(path, origin)
+        label = "Free run" if start < len(self) else "Forecast"
         prediction = Prediction(label=label, start=start, values=path[unseen:])
         if errors is not None:
             lower, upper = errors.band(path, self.task.level)
@@ -167,6 +169,18 @@ class SplitSeries:
         return self.transform.restore(path, self.observed, origin).clip(
             1 / _RUNAWAY if self.transform.log else -_RUNAWAY, _RUNAWAY
         )
+
+
+def _continued(predictor: Predictor, history: Floats, steps: int, monitor: Monitor) -> Floats:
+    """A model that remembers nothing but its window can run in stretches, and be cancelled between them."""
+    at_once = steps
+    if isinstance(predictor, KernelPredictor | NeighbourPredictor):
+        at_once = max(_ROWS_AT_ONCE, predictor.window)
+    pieces = [predictor.continue_from(history, min(steps, at_once))]
+    for done in range(at_once, steps, at_once):
+        monitor.report("Forecasting", done / steps)
+        pieces.append(predictor.continue_from(pieces[-1], min(steps - done, at_once)))
+    return np.concatenate(pieces)
 
 
 def _logarithm(values: Floats) -> Floats:

@@ -133,13 +133,10 @@ def _draft(experiment: Experiment, series: SplitSeries, predictor: AnyPredictor)
     steps = series.task.forecast_steps(len(series))
     if isinstance(predictor, AutoModel):
         errors = _own_errors(series, predictor)
-        return _with_runs(result, series, min(steps, _MOST_MEASURED_STEPS), errors, errors)
+        return _with_runs(result, series, min(steps, _MOST_MEASURED_STEPS), errors, errors, Monitor())
     steps = min(steps, _DRAFT_STEPS, len(series) - series.split)
-    return (
-        result.replace(free_run=series.free_run(predictor, "Free run", series.split, steps, None))
-        if steps
-        else result
-    )
+    free_run = series.free_run(predictor, series.split, steps, None, Monitor()) if steps else None
+    return result.replace(free_run=free_run)
 
 
 def _test(
@@ -158,7 +155,7 @@ def _test(
             errors = series.held_out_errors(predictor, series.split, len(series), _measured_steps(series))
     monitor.report("Forecasting")
     result = SeriesResult(experiment=experiment, predictor=predictor, direct=direct)
-    result = _with_runs(result, series, series.task.forecast_steps(len(series)), calibration, errors)
+    result = _with_runs(result, series, series.task.forecast_steps(len(series)), calibration, errors, monitor)
     return result.replace(notes=notes_on(result, series))
 
 
@@ -172,11 +169,12 @@ def _with_runs(
     steps: int,
     calibration: HeldOutErrors | None,
     errors: HeldOutErrors | None,
+    monitor: Monitor,
 ) -> SeriesResult:
     """The test run's band comes from `calibration`, so that the test part can judge the band too."""
     predictor, tested = result.predictor, min(steps, len(series) - series.split)
-    free_run = series.free_run(predictor, "Free run", series.split, tested, calibration) if tested else None
-    forecast = series.free_run(predictor, "Forecast", len(series), steps, errors)
+    free_run = series.free_run(predictor, series.split, tested, calibration, monitor) if tested else None
+    forecast = series.free_run(predictor, len(series), steps, errors, monitor)
     result = result.replace(free_run=free_run, forecast=forecast)
     if errors is None:
         return result if result.draft else result.replace(summary="Too few values to say how far this holds.")

@@ -219,3 +219,20 @@ def test_only_settings_that_a_method_uses_can_outdate_its_result():
 def test_a_tuned_choice_opens_as_the_same_model():
     tuned = run(experiment_on(henon(60), tuning=Tuning(budget=8)))
     np.testing.assert_allclose(run(editable(tuned)).direct.values, tuned.direct.values, atol=1e-4)
+
+
+def test_a_long_forecast_is_one_unbroken_run_that_can_be_cancelled():
+    values = henon(60)
+    experiment = experiment_on(values, steps=2100)
+    result = run(experiment)
+    np.testing.assert_array_equal(
+        result.forecast.values, result.predictor.continue_from(values[:, None], 2100)
+    )
+    monitor = Monitor(lambda report: report.stage == "Forecasting" and report.fraction and monitor.cancel())
+    with pytest.raises(Cancelled):
+        run(experiment, monitor)
+
+
+def test_the_tuned_baseline_opens_as_the_same_model():
+    baseline = run(experiment_on(henon(60), method="tuned-svr", pairs=Pairs(count=10)))
+    assert run(editable(baseline)).predictor == baseline.predictor
