@@ -89,6 +89,10 @@ def _series(result: SeriesResult) -> list[str]:
         )
     elif result.machines:
         sentences.append(f"The model was {result.predictor.label} on a delay embedding of the series.")
+        if result.experiment.method != "kernels":
+            given = describe_settings(result.experiment)
+            chosen = {k: text for k, text in describe_settings(editable(result)).items() if k not in given}
+            sentences.append(f"A search by free runs inside the training part led to {_listed(chosen)}.")
     else:
         sentences.append(f"The model was a baseline: {result.predictor.label}.")
     sentences.append(

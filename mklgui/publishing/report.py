@@ -7,16 +7,16 @@ from html import escape
 from mklgui.experiments import Run
 from mklgui.publishing.methods import methods_paragraph, versions
 from mklgui.publishing.run_tables import results_table, weights_table
-from mklgui.publishing.table import Table, as_html, rounded
+from mklgui.publishing.table import Table, as_html
 from mklgui.publishing.text import one_line
 
 _RUNS_ACROSS = 4
 _STYLE = """
 body { font-family: "DejaVu Sans", Verdana, sans-serif; font-size: 12px; color: #1c2128; background: #fff;
-       max-width: 720px; margin-inline: auto; overflow-wrap: anywhere }
+       max-width: 720px; margin-inline: auto; overflow-wrap: break-word }
 h1 { font-size: 20px } h2 { font-size: 15px; margin-top: 22px } h3 { font-size: 12px; margin-bottom: 2px }
 p, li { line-height: 135% } img { max-width: 100%; height: auto } .caption { color: #5d6673; margin-top: 0 }
-table { border-collapse: collapse; margin-bottom: 12px }
+table { border-collapse: collapse; table-layout: fixed; margin-bottom: 12px }
 th, td { padding: 3px 8px; border-bottom: 1px solid #d5d9df }
 """
 
@@ -69,7 +69,7 @@ def _text(text: str) -> str:
 def _upright(results: Table, first: int) -> Table:
     """A few runs side by side, since a page is too narrow for a column for each measure."""
     runs = [
-        [cell if cell is None or isinstance(cell, str) else rounded(cell) for cell in row]
+        [cell if cell is None or isinstance(cell, str) else results.rounded(cell) for cell in row]
         for row in results.rows[first : first + _RUNS_ACROSS]
     ]
     header, *rows = zip(results.header, *runs, strict=True)

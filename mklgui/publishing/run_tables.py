@@ -1,6 +1,7 @@
 """The tables of a set of runs."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from mklgui.experiments import (
     differences,
     measures,
 )
-from mklgui.publishing.table import Cell, Moment, Table
+from mklgui.publishing.table import DIGITS, Cell, Moment, Table
 
 _FOR_PAPER = {
     "reliable_steps",
@@ -63,7 +64,9 @@ def forecast_table(runs: Sequence[Run]) -> Table:
             for channel, name in enumerate(result.task.columns):
                 numbers = _spread(forecast, forecast.rows, channel).tolist()
                 rows += [[time, *row, name, run.name] for time, row in zip(times, numbers, strict=True)]
-    return Table("Forecast", ["time", "forecast", "lower", "upper", "column", "run"], rows)
+    return Table(
+        "Forecast", ["time", "forecast", "lower", "upper", "column", "run"], rows, digits=_digits(runs)
+    )
 
 
 def predictions_table(runs: Sequence[Run]) -> Table:
@@ -81,15 +84,23 @@ def predictions_table(runs: Sequence[Run]) -> Table:
         if isinstance(run.result, TableResult)
         for row in _table_rows(run.name, run.result)
     ]
+    table = partial(Table, "Predictions", digits=_digits(runs))
     if not regressions:
-        return Table("Predictions", header, rows)
+        return table(header, rows)
     own = ["row", "observed", "fitted", "held_out", "column", "run"]
     if not rows:
-        return Table("Predictions", own, regressions)
+        return table(own, regressions)
     both = list(dict.fromkeys(header + own))
     records = [dict(zip(header, row, strict=True)) for row in rows]
     records += [dict(zip(own, row, strict=True)) for row in regressions]
-    return Table("Predictions", both, [[record.get(title) for title in both] for record in records])
+    return table(both, [[record.get(title) for title in both] for record in records])
+
+
+def _digits(runs: Sequence[Run]) -> int:
+    """More for values that vary little about their level, which would otherwise all round alike."""
+    columns = [column for run in runs for column in np.atleast_2d(run.result.actual.T)]
+    levels = [np.nanmax(np.abs(column)) / (np.nanmax(column) - np.nanmin(column)) for column in columns]
+    return min(DIGITS + round(np.log10(max([1.0, *levels]))), 17)
 
 
 def _series_rows(run: str, result: SeriesResult) -> Iterator[list[Cell]]:

@@ -18,7 +18,6 @@ from mklgui.publishing.text import for_latex, for_markdown, for_spreadsheet, one
 
 Cell = str | float | None
 DIGITS = 4
-"""The significant digits of tables for reading. CSV and workbooks are not rounded."""
 
 _MOST_SHEET_ROWS, _MOST_SHEET_COLUMNS = 1_048_576, 16_384
 _FIRST_SHEET_DATE = datetime(1900, 3, 1)
@@ -35,6 +34,8 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     minor: frozenset[str] = frozenset()
     """Columns that a table for a paper would leave out."""
+    digits: int = DIGITS
+    """The significant digits of the formats for reading. CSV and workbooks are not rounded."""
 
     def only(self, columns: Sequence[int]) -> "Table":
         rows = [[row[column] for column in columns] for row in self.rows]
@@ -42,6 +43,10 @@ class Table:
 
     def for_paper(self) -> "Table":
         return self.only([place for place, title in enumerate(self.header) if title not in self.minor])
+
+    def rounded(self, number: float) -> str:
+        whole = isinstance(number, Integral) or 10**self.digits <= abs(number) < 1e7
+        return f"{number:.0f}" if whole else f"{number:.{self.digits}g}"
 
     def numeric(self) -> list[bool]:
         """Which columns hold no text."""
@@ -58,11 +63,6 @@ class Table:
             yield [
                 cell if cell is None or isinstance(cell, str) or math.isfinite(cell) else None for cell in row
             ]
-
-
-def rounded(number: float) -> str:
-    whole = isinstance(number, Integral) or 10**DIGITS <= abs(number) < 1e7
-    return f"{number:.0f}" if whole else f"{number:.{DIGITS}g}"
 
 
 def _texts(
@@ -85,14 +85,14 @@ def as_csv(table: Table, monitor: Monitor | None = None, separator: str = ",") -
 
 
 def as_markdown(table: Table, monitor: Monitor | None = None) -> str:
-    header, *rows = _texts(table, for_markdown, rounded, monitor)
+    header, *rows = _texts(table, for_markdown, table.rounded, monitor)
     rule = ["---:" if numeric else "---" for numeric in table.numeric()]
     return "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
 
 
 def as_latex(table: Table, monitor: Monitor | None = None) -> str:
     def mathematical(number: float) -> str:
-        digits, _, power = rounded(number).partition("e")
+        digits, _, power = table.rounded(number).partition("e")
         return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
 
     header, *rows = (" & ".join(line) + r" \\" for line in _texts(table, for_latex, mathematical, monitor))
@@ -103,7 +103,7 @@ def as_latex(table: Table, monitor: Monitor | None = None) -> str:
 
 def as_html(table: Table) -> str:
     sides = ["right" if numeric else "left" for numeric in table.numeric()]
-    lines = _texts(table, lambda text: html.escape(one_line(text)), rounded, None)
+    lines = _texts(table, lambda text: html.escape(one_line(text)), table.rounded, None)
     rows = []
     for number, line in enumerate(lines):
         tag = "td" if number else "th"

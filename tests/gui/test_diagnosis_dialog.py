@@ -66,3 +66,9 @@ def test_a_table_is_refused(opened, settle):
     dialog = opened(Experiment(data=HENON, task=TableTask(inputs=("x",), target="y")))
     settle(dialog)
     assert "Only a series" in dialog.status.text()
+
+
+def test_a_series_too_short_without_its_test_part_says_so(opened, settle):
+    dialog = opened(Experiment.on(Dataset.from_array(HENON.column("x").values[:60])))
+    settle(dialog)
+    assert dialog.status.text().startswith("Without the test part: A diagnosis needs at least 50")

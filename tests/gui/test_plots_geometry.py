@@ -94,6 +94,12 @@ def test_the_read_out_gives_dates_values_and_gaps():
     assert read_out(chart, chart.first_view(), x[2], 0) == ["1990-03-01", "Observed: none"]
 
 
+def test_the_read_out_keeps_the_digits_of_a_tiny_spread_and_counts_whole_steps():
+    line = Line([0, 1, 2], [1.05000687, 1.05001012, 1.04999], label="x")
+    chart = Chart("", Axis(whole=True), Axis(), (line,), along_time=True)
+    assert read_out(chart, chart.first_view(), 0.2, 1.05) == ["0", "x: 1.05000687"]
+
+
 def test_the_read_out_of_cells_and_bars():
     heat = Chart("", Axis("C", categories=("1", "10")), Axis("σ"), (HeatMap([[1, 2], [3, 4]], label="RMSE"),))
     assert read_out(heat, heat.first_view(), 0.9, 0.2) == ["C: 10", "σ: 0", "RMSE: 2"]

@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 from mklgui import __version__
-from mklgui.experiments import describe_settings
+from mklgui.data import Dataset
+from mklgui.experiments import Experiment, Run, describe_settings, run
 from mklgui.publishing import (
+    as_markdown,
     forecast_table,
     methods_paragraph,
     predictions_table,
@@ -41,6 +43,19 @@ def test_forecast_starts_after_the_last_row(series_run, table_run, tmp_path):
     assert list(frame.columns[:4]) == ["time", "forecast", "lower", "upper"]
     assert frame.time.tolist() == 2 * list(range(160, 172))
     np.testing.assert_array_equal(frame.lower, series_run.result.forecast.lower.T.ravel())
+
+
+def test_rounded_tables_keep_the_digits_of_a_tiny_spread():
+    data = Dataset.from_array(1.05 + 1e-5 * np.sin(np.arange(60)))
+    result = run(Experiment.on(data, method="autoregression"))
+    rows = as_markdown(forecast_table([Run(name="a", result=result)])).splitlines()[2:]
+    printed = [float(row.split("|")[2]) for row in rows]
+    np.testing.assert_allclose(printed, result.forecast.values[:, 0], rtol=0, atol=1e-8)
+
+
+def test_the_methods_paragraph_states_what_the_tuned_baseline_chose():
+    result = run(Experiment.on(Dataset.from_array(np.sin(np.arange(40))), method="tuned-svr"))
+    assert f"led to Dimension = {result.predictor.embedding.dimension};" in methods_paragraph(result)
 
 
 def test_series_and_regressions_share_a_table(series_run, table_run, tmp_path):

@@ -95,6 +95,10 @@ def test_latex_table():
     assert lines[5:7] == [r"x-{}-y & $-1.235 \times 10^{-7}$ \\", r"{[}z] & $12$ \\"]
 
 
+def test_latex_spells_out_the_signs_that_pdflatex_lacks():
+    assert for_latex("x′ ≈ √∞ αβγδεζηθικλμνξοπρςστυφχψω").isascii()
+
+
 def test_excel_can_tell_that_a_csv_is_unicode(tmp_path):
     write_table(Table("", ["σ"], []), tmp_path / "greek.csv")
     write_table(Table("", ["s"], []), tmp_path / "plain.CSV")

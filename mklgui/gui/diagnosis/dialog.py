@@ -153,4 +153,9 @@ def _diagnosed(
         raise Refusal("Only a series can be diagnosed, and this is a regression table.")
     series = SplitSeries.of(experiment)
     values = series.prepared if include_test else series.training
-    return diagnose(values[:, channel], monitor, experiment.seed), series.data.time
+    try:
+        return diagnose(values[:, channel], monitor, experiment.seed), series.data.time
+    except Refusal as refusal:
+        if len(values) == len(series):
+            raise
+        raise Refusal(f"Without the test part: {refusal} Tick the box above to include it.") from None

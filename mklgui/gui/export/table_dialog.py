@@ -10,7 +10,6 @@ from mklgui.core.monitor import Monitor
 from mklgui.gui.export.dialog import ExportDialog
 from mklgui.gui.export.tasks import Task
 from mklgui.publishing import TABLE_FORMATS, Table, as_csv, as_latex, as_markdown, write_table
-from mklgui.publishing.table import DIGITS
 
 _PREVIEW_ROWS = 100
 _FOR_READING = {".tex": as_latex, ".md": as_markdown}
@@ -80,5 +79,5 @@ class TableDialog(ExportDialog):
         self.allow("" if columns else "Tick at least one column.")
         if columns:
             shown = f", of which {_PREVIEW_ROWS} are shown" if len(table.rows) > _PREVIEW_ROWS else ""
-            digits = f"rounded to {DIGITS} digits" if for_reading else "not rounded"
+            digits = f"rounded to {table.digits} digits" if for_reading else "not rounded"
             self.say(f"Rows: {len(table.rows):,}{shown}. Numbers are {digits}.")

@@ -40,13 +40,18 @@ class Axis:
     def backward(self, coordinate: float) -> float:
         return 10.0 ** min(coordinate, 300.0) if self.log else coordinate
 
-    def describe(self, value: float) -> str:
-        """A value as the cursor read-out gives it."""
+    def describe(self, value: float, view: Span) -> str:
+        """A value as the cursor read-out gives it, with enough digits to place it within `view`."""
+        if np.isnan(value):
+            return "none"
         if self.time is not None:
             return self.time.labels([self.time.row_at(value)])[0]
         if 0 <= round(value) < len(self.categories):
             return self.categories[round(value)]
-        return f"{value:.6g}"
+        if self.whole:
+            return str(round(value))
+        views = 1.0 if self.log else max(abs(value) / (view[1] - view[0]), 1.0)
+        return f"{value:.{max(6, 4 + round(np.log10(views)))}g}"
 
 
 def named(name: str, unit: str) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mklgui.gui.plots.chart import Chart, View
+from mklgui.gui.plots.chart import Axis, Chart, Span, View
 from mklgui.gui.plots.marks import Band, Bars, HeatMap, Mark, Trace
 
 _MOST_LINES = 10
@@ -14,19 +14,22 @@ def read_out(chart: Chart, view: View, across: float, up: float) -> list[str]:
     """Lines of text for a cursor at the given axis coordinates."""
     x, y = chart.x.backward(across), chart.y.backward(up)
     if chart.along_time:
-        values = [f"{_name(mark) or chart.y.label}: {text}" for mark in chart.marks if (text := _at(mark, x))]
-        return [chart.x.describe(x), *values[:_MOST_LINES]] if values else []
+        texts = ((mark, _at(mark, x, chart.y, view[1])) for mark in chart.marks)
+        values = [f"{_name(mark) or chart.y.label}: {text}" for mark, text in texts if text]
+        return [chart.x.describe(x, view[0]), *values[:_MOST_LINES]] if values else []
     for mark in reversed(chart.marks):
         if isinstance(mark, HeatMap):
             cells = np.asarray(mark.values)
             if 0 <= round(y) < cells.shape[0] and 0 <= round(x) < cells.shape[1]:
-                return [*_place(chart, round(x), round(y)), f"{mark.label}: {cells[round(y), round(x)]:.6g}"]
+                cell = cells[round(y), round(x)]
+                text = "none" if np.isnan(cell) else f"{cell:.6g}"
+                return [*_place(chart, view, round(x), round(y)), f"{mark.label}: {text}"]
         elif isinstance(mark, Bars):
             positions, lengths = np.asarray(mark.positions), np.asarray(mark.lengths)
             for bar in np.flatnonzero(np.abs(positions - (y if mark.horizontal else x)) <= mark.width / 2):
                 point = (lengths[bar], positions[bar]) if mark.horizontal else (positions[bar], lengths[bar])
-                return _place(chart, *point, mark.label)
-    return _nearest(chart, view, across, up) or _place(chart, x, y)
+                return _place(chart, view, *point, mark.label)
+    return _nearest(chart, view, across, up) or _place(chart, view, x, y)
 
 
 def _name(mark: Mark) -> str:
@@ -35,7 +38,7 @@ def _name(mark: Mark) -> str:
     return ", ".join(filter(None, [mark.label, mark.kind]))
 
 
-def _at(mark: Mark, x: float) -> str:
+def _at(mark: Mark, x: float, axis: Axis, view: Span) -> str:
     if not isinstance(mark, Trace | Band):
         return ""
     places = np.asarray(mark.x)
@@ -48,7 +51,7 @@ def _at(mark: Mark, x: float) -> str:
         return ""
     curves = (mark.lower, mark.upper) if isinstance(mark, Band) else (mark.y,)
     values = [np.asarray(curve)[nearest] for curve in curves]
-    return "none" if np.isnan(values).any() else " to ".join(f"{value:.6g}" for value in values)
+    return "none" if np.isnan(values).any() else " to ".join(axis.describe(value, view) for value in values)
 
 
 def _nearest(chart: Chart, view: View, across: float, up: float) -> list[str]:
@@ -61,13 +64,15 @@ def _nearest(chart: Chart, view: View, across: float, up: float) -> list[str]:
             )
             if (away < closest).any():
                 point = np.nanargmin(away)
-                found, closest = _place(chart, x[point], y[point], mark.label), away[point]
+                found, closest = _place(chart, view, x[point], y[point], mark.label), away[point]
     return found
 
 
-def _place(chart: Chart, x: float, y: float, label: str = "") -> list[str]:
-    axes = [(chart.x, x), (chart.y, y)]
+def _place(chart: Chart, view: View, x: float, y: float, label: str = "") -> list[str]:
+    axes = [(chart.x, x, view[0]), (chart.y, y, view[1])]
     lines = [
-        f"{axis.label}: {axis.describe(value)}".removeprefix(": ") for axis, value in axes if not axis.hidden
+        f"{axis.label}: {axis.describe(value, span)}".removeprefix(": ")
+        for axis, value, span in axes
+        if not axis.hidden
     ]
     return [label, *lines] if label and lines else lines
