@@ -71,7 +71,7 @@ def inspect(file: FileArgument, options: ReadOptions, json: JsonFlag = False) ->
         print_json(report)
         return
     print_notes(report.pop("notes"))
-    report |= {"step": report["step"] or "not given", "columns": ", ".join(report["columns"])}
+    report["step"] = report["step"] or "not given"
     for key, value in report.items():
         if value is not None:
             print(f"{key:<9}{value}")

@@ -26,6 +26,5 @@ def summarise(dataset: Dataset, column: str | None = None) -> dict[str, Any]:
         "start": start,
         "end": end,
         "unit": series.unit or None,
-        "columns": list(dataset.names),
         "notes": list(dataset.notes),
     }

@@ -83,6 +83,14 @@ def test_numbers_stored_as_text_beside_real_ones(tmp_path):
     assert series(path).tolist() == [2.5, 1.234, 0.75, 3.5, 12.125]
 
 
+def test_an_error_value_keeps_its_place(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["x", 2.5, 0, 0.75, 3.5])
+        sheet.write_formula("A3", "=1/0", None, "#DIV/0!")
+    np.testing.assert_array_equal(series(tmp_path / "a.xlsx"), [2.5, np.nan, 0.75, 3.5])
+
+
 def test_a_text_file_opened_unsplit_in_a_spreadsheet(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Data=[["t,x"], *([f"{i},{v}"] for i, v in enumerate(VALUES))])
     np.testing.assert_array_equal(series(path), VALUES)

@@ -107,7 +107,7 @@ def test_skipped_and_spoilt_lines_are_reported_by_number():
 
 
 def test_blank_lines_are_gaps_on_request():
-    np.testing.assert_array_equal(series("x\n1.5\n\n2.5\n0.5\n", blank_lines="gap"), [1.5, NAN, 2.5, 0.5])
+    np.testing.assert_array_equal(series("x\n\n1.5\n\n2.5\n", blank_lines="gap"), [NAN, 1.5, NAN, 2.5])
 
 
 def test_a_blank_cell_of_aligned_columns_does_not_shift_the_others():

@@ -75,7 +75,7 @@ def read_number(cell: str, mark: str) -> tuple[float, str] | None:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in MISSING_MARKS or not cell.strip("-*#_")
+    return cell.casefold() in MISSING_MARKS or not cell.strip("-*#_") or cell[0] + cell[-1] == "#!"
 
 
 @lru_cache(maxsize=20_000)

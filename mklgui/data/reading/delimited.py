@@ -59,7 +59,10 @@ def table_from_text(
     marks = decimal_marks(numbers, separator, reading)
     columns = list(map(ColumnParser, column_kinds(rows, width), marks))
     body = Body(separator, columns, spans, reading)
-    row_lines = body.parse(text, block)
+    # In a single column, a blank line under the heading may be an empty first value.
+    first = header.lines[-1] + 1 if width == 1 and header.lines and not options.first_line else block.start
+    only_blank = not any(line.strip() for _, line in text.lines(first, block.start))
+    row_lines = body.parse(text, range(first, block.stop) if only_blank else block)
     units = [*header.units, *[""] * width]
     fields = [_field(i + 1, names[i], units[i], column) for i, column in enumerate(columns)]
     table = without_stray_rows(Table(fields, row_lines, remarks), shape, body, reading)

@@ -11,7 +11,7 @@ def _any_of(words: str) -> frozenset[str]:
 MISSING_MARKS = _any_of(
     "na n/a n.a. n.a nan -nan +nan <na> nat null none nil missing nd n.d. n/d nv nodata . .. ... : ? ?? - "
     "– — inf -inf +inf infinity -infinity +infinity ∞ -∞ err error fail ovl ol over overflow overload "
-    "overrange #n/a #na #nv #div/0! #value! #wert! #ref! #num! #name? #null! \\n 1.#inf -1.#ind 1.#qnan"
+    "overrange #n/a #na #nv #name? \\n 1.#inf -1.#ind 1.#qnan"
 )
 SUMMARY_LABEL = re.compile(
     r"(grand |sub)?totals?\b|(sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|min|max)\W*$|合计", re.I

@@ -3,11 +3,11 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
 
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.delimited import table_from_text
@@ -90,7 +90,8 @@ def _rows_with_numbers(sheet: CalamineSheet) -> int:
 
 
 def _pieces(sheet: CalamineSheet, reading: Reading) -> Iterator[str]:
-    rows, done = sheet.iter_rows(), 0
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    done = 0
     while lines := ["\t".join(map(_as_text, row)) for row in islice(rows, _ROWS_IN_A_PIECE)]:
         done += len(lines)
         reading.monitor.report("Reading the sheet", min(1.0, done / sheet.height))
@@ -101,6 +102,8 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, float):
         digits = repr(cell).removesuffix(".0")
         return digits + "0" if _LIKE_THOUSANDS.fullmatch(digits) else digits
+    if isinstance(cell, CellError):
+        return cell.value
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
