@@ -13,8 +13,6 @@ from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_
 from mklgui.kernels.inspection import Definiteness, definiteness, shape_curve
 from mklgui.kernels.pairs import PointPairs, squared_distances
 
-Pairs = PointPairs
-
 __all__ = [
     "CHEBYSHEV_PAPER_SET",
     "KERNELS",
@@ -33,7 +31,6 @@ __all__ = [
     "ModifiedChebyshev",
     "Normalization",
     "OrthogonalChebyshev",
-    "Pairs",
     "PointPairs",
     "Polynomial",
     "RadialKernel",
