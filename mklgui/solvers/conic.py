@@ -74,7 +74,7 @@ def solve_conic(
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _ACCURACY
     # Clarabel's own choice, the supernodal solver, is the slower one until the factors are large.
     settings.direct_solve_method = "faer" if sum(map(len, factors)) > _LARGE_RANK else "qdldl"
-    cones = dims_to_solver_cones(data["dims"])
+    cones = dims_to_solver_cones(data["dims"])  # type: ignore[no-untyped-call]
     quadratic = sparse.triu(data["P"], format="csc")
     solver = clarabel.DefaultSolver(quadratic, data["c"], data["A"], data["b"], cones, settings)
     interruptions: list[BaseException] = []

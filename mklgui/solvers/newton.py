@@ -56,11 +56,8 @@ class Iterate:
             point = _least_squares(problem, grams, np.full(count, 1 / count))
             slack = max(float(point.energies.max()), 1e-9 * point.objective)
         else:
-            spread = float(np.sqrt(point.residuals @ point.residuals / size)) + problem.epsilon
-            spread += 1e-3 * float(np.abs(problem.y).max())
-            slack = problem.C * spread / 3 * count + float(point.energies.max())
-            multipliers, slacks = np.full(3 * size, problem.C / 3), np.full(3 * size, spread)
-            slacks[: 2 * size] += problem.epsilon
+            multipliers, slacks = _centred_rows(problem, point)
+            slack = float(multipliers[0] * slacks[0] * count + point.energies.max())
         levels = np.zeros(0)
         if count > 1:
             multipliers = np.append(multipliers, np.full(count, 1 / count))
@@ -89,7 +86,8 @@ class Iterate:
         total, curve = float(x @ z), direction.multipliers * direction.slacks
         left = max(1 - reach + reach**2 * float(curve.sum()) / total, 0)
         direction = system.direction((left**3 * total / len(x) - curve) / z - x)
-        self._advance(direction, min(max(0.99, 1 - left) * self._reach(direction), 1.0))
+        length = min(max(0.99, 1 - left) * self._reach(direction), 1.0)
+        self._advance(direction, length, point.energies)
 
     def _reach(self, direction: Direction) -> float:
         """The step length at which something positive reaches zero."""
@@ -98,7 +96,7 @@ class Iterate:
             raise np.linalg.LinAlgError
         return -1 / min(float(fall), -1e-3) * (1 - 1e-6)
 
-    def _advance(self, direction: Direction, length: float) -> None:
+    def _advance(self, direction: Direction, length: float, energies: Floats) -> None:
         self.dual = self.dual + length * direction.dual
         self.intercept += length * direction.intercept
         self.multipliers += length * direction.multipliers
@@ -106,9 +104,12 @@ class Iterate:
         if not len(self.levels):
             return
         p, weights = self.problem.p, self.multipliers[self.split :]
-        # A linearised energy can fall below zero, where ℓp weights have no meaning.
-        floor = self.levels / 20 if p > 1 else -np.inf
-        self.levels = np.maximum(self.levels + length * direction.levels, floor)
+        levels = self.levels + length * direction.levels
+        if p > 1:
+            # A linearised energy can fall below zero, where ℓp weights have no meaning.
+            kept = min(max(energies.max() / self.levels.max(), 1e-9), 1.0) / 20
+            levels = np.maximum(levels, kept * self.levels)
+        self.levels = levels
         # ℓp ties levels ∝ weights^(p − 1). Restore that from whichever side the power is below one.
         if p > 2:
             weights[:] = (self.levels / self.levels.max()) ** (1 / (p - 1))
@@ -163,6 +164,20 @@ class _Linearisation:
             slacks[split:] = (pull[split:] - weights) / self.ratios[split:]
             levels = self.bend * weights + self.rows.rise * level
         return Direction(dual, intercept, levels, pull - self.ratios * slacks, slacks)
+
+
+def _centred_rows(problem: Problem, point: Point) -> tuple[Floats, Floats]:
+    """Multipliers and slacks in the middle of the box, or of as much of it as an earlier solution used."""
+    size, epsilon = len(problem.y), problem.epsilon
+    spread = float(np.sqrt(point.residuals @ point.residuals / size)) + epsilon
+    spread += 1e-3 * float(np.abs(problem.y).max())
+    push = problem.C / 3
+    # With a narrower tube, the slacks would start far smaller than the residuals.
+    if point.dual.any() and epsilon > spread / 10:
+        push = min(push, float(np.abs(point.dual).max()))
+    room = problem.C - 2 * push
+    beyond = spread * push / room
+    return np.repeat([push, push, room], size), np.repeat([epsilon + beyond, epsilon + beyond, beyond], size)
 
 
 def _least_squares(problem: Problem, grams: Grams, weights: Floats) -> Point:

@@ -121,7 +121,8 @@ class Problem:
         """Which coefficients are at none of their limits."""
         if self.loss == "squared":
             return np.ones(len(dual), bool)
-        return (dual != 0) & (np.abs(dual) < self.C)
+        free: Mask = (dual != 0) & (np.abs(dual) < self.C)
+        return free
 
     def wrongness(self, point: Point) -> Floats:
         """How far each residual lies on the wrong side of the tube's edge, for a coefficient at a limit."""

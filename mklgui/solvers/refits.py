@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.kernels import FittedKernel, Pairs
+from mklgui.kernels import FittedKernel, PointPairs
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.problem import Point, Problem
 
@@ -21,7 +21,7 @@ active_refits: ContextVar["Refits | None"] = ContextVar("active_refits", default
 @dataclass
 class _Kept:
     X: Floats
-    pairs: Pairs
+    pairs: PointPairs
     kernels: tuple[FittedKernel, ...] = ()
     matrices: dict[FittedKernel, Floats] = field(default_factory=dict)
     solutions: dict[bytes, tuple[float, Point]] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class Refits:
         kept = self._kept
         if kept is None or not np.array_equal(kept.X, X):
             X = X.copy()
-            kept = self._kept = _Kept(X, Pairs(X, X))
+            kept = self._kept = _Kept(X, PointPairs(X, X))
         return kept
 
 

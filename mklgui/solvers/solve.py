@@ -79,9 +79,8 @@ def solve(
     # Aiming lower leaves room for the rounding of whoever checks the gap.
     search = Search(problem, grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
-        point = problem.with_rounding(
-            _follow(search, solver, watched, refits and refits.start(problem, grams))
-        )
+        start = refits.start(problem, grams) if refits else None
+        point = problem.with_rounding(_follow(search, solver, watched, start))
     if refits:
         refits.remember(problem, grams, point)
     record(point.gap, point.weights)
