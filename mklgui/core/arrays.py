@@ -48,7 +48,9 @@ class _Stored:
             array = np.asarray(value, self.dtype)
         except (KeyError, TypeError) as error:
             raise ValueError("not an array of numbers") from error
-        if array.flags.writeable or not array.flags.c_contiguous:
+        # A read-only view can still change with the array that it looks at.
+        owner = array.base if isinstance(array.base, np.ndarray) else array
+        if array.flags.writeable or owner.flags.writeable or not array.flags.c_contiguous:
             # One memory order, so that a model predicts the same bits before and after it is saved.
             array = array.copy()
             array.flags.writeable = False

@@ -16,6 +16,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     target = Path(path).resolve()
     scratch = target.parent / f".{secrets.token_hex(6)}.partial{target.suffix}"
     try:
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a folder or a device, not a file")
         # Renaming needs only the folder's permission, so it would override a read-only file.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "the file is read-only")
