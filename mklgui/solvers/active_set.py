@@ -5,6 +5,8 @@ equations. A coefficient or weight that reaches a limit on the way stays there, 
 found on the wrong side are let in. Each pivot is cheap, but only a good guess needs few of them.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
@@ -12,6 +14,7 @@ from mklgui.solvers.bordered import BorderedSystem, WeightRows
 from mklgui.solvers.grams import DenseGrams
 from mklgui.solvers.problem import ROUNDING, Mask, Point, Problem, better
 
+_MOST_HELD = 30
 _MOST_ENTERING = 6
 _WORTH_ENTERING = 0.1
 _SETTLED_WEIGHTS = 1e-3
@@ -22,7 +25,7 @@ _PASSES_WITHOUT_CHANGE = 3
 
 
 def settle(problem: Problem, grams: DenseGrams, start: Point, aim: float, pivots: int) -> Point:
-    """The best point met within about this many pivots. It stops at a gap of `aim`."""
+    """The best point met within this many Newton steps. It stops at a gap of `aim`."""
     point = best = start
     unchanged = 0
     rows, kernels = np.flatnonzero(problem.is_free(start.dual)), np.flatnonzero(start.weights)
@@ -79,43 +82,52 @@ class _Face:
             rounding = 2 * ROUNDING * (np.sqrt(point.dual @ point.dual) + np.abs(self.targets).max())
             lean = rounding * (1 - 2 / problem.C * np.abs(self.dual))
             self.targets -= signs * np.maximum(problem.epsilon - lean, 0)
+        # The weights' limits follow the rows'. ℓp weights move by factors, so they never reach zero.
+        self.low = np.concatenate((self.low, np.full(len(kernels), 0.0 if problem.p == 1 else -np.inf)))
+        self.high = np.concatenate((self.high, np.full(len(kernels), np.inf)))
 
-    def solve(self, pivots: int) -> int:
-        """Returns the number of pivots used."""
-        for used in range(1, pivots + 1):
+    def solve(self, budget: int) -> int:
+        """Returns the number of Newton steps used."""
+        for used in range(1, budget + 1):
             if self._pivot():
                 return used
-        return pivots
+        return budget
 
     def _pivot(self) -> bool:
-        """One Newton step, cut short at the first limit. Returns whether that solved the face."""
-        problem, learning = self.problem, np.count_nonzero(self.learned) > 1
+        """One Newton step, bent by the limits that it meets. Returns whether that solved the face."""
+        problem, size = self.problem, len(self.dual)
         misfit = self.targets - self.weights @ self.products
         if problem.loss == "squared":
             misfit -= self.dual / problem.C
+        learning = np.count_nonzero(self.learned) > 1
         rows, overshoot = self._weight_rows() if learning else (None, self.energies)
-        dual, _, weights, _ = BorderedSystem(self.grams, self.weights, self.stiffness, rows).solve(
-            misfit, 0, overshoot
-        )
-        if not np.isfinite(dual @ dual):
-            raise np.linalg.LinAlgError
+        system = BorderedSystem(self.grams, self.weights, self.stiffness, rows)
         held = self.stiffness == _HELD
-        dual[held] = 0
-        limits = np.where(dual > 0, self.high, self.low)
-        reach = np.where(dual == 0, np.inf, (limits - self.dual) / dual)
-        length = min(float(reach.min()), 1.0)
-        change = 0.0
         if learning:
-            length, change = self._move_weights(weights, length)
-        dual *= length
-        products = self.grams.times(dual)
-        self.energies = self.energies + (self.products + products / 2) @ dual
-        self.products, self.dual = self.products + products, self.dual + dual
-        if length < 1:
-            stopped = reach <= length
-            self.dual[stopped], self.stiffness[stopped] = limits[stopped], _HELD
-            return np.count_nonzero(self.stiffness < _HELD) == 0
-        return change < _SETTLED_WEIGHTS
+            held = np.concatenate((held, ~self.learned))
+
+        def response(misfit: Floats, overshoot: Floats) -> Floats:
+            dual, _, weights, _ = system.solve(misfit, 0, overshoot)
+            return np.where(held, 0, np.concatenate((dual, weights)))
+
+        def pushed(row: int) -> Floats:
+            push = np.zeros(size)
+            push[row] = 1
+            return response(push, 0 * overshoot)
+
+        start = np.concatenate((self.dual, self.weights))[: len(held)]
+        end, stopped, arrived = _walk(
+            start, response(misfit, overshoot), self.low[: len(held)], self.high[: len(held)], size, pushed
+        )
+        if not np.isfinite(end @ end):
+            raise np.linalg.LinAlgError
+        self.stiffness[stopped] = _HELD
+        moved = end[:size] - self.dual
+        products = self.grams.times(moved)
+        self.energies = self.energies + (self.products + products / 2) @ moved
+        self.products, self.dual = self.products + products, end[:size]
+        change = self._move_weights(end[size:]) if learning else 0.0
+        return (arrived and change < _SETTLED_WEIGHTS) or bool((self.stiffness == _HELD).all())
 
     def _weight_rows(self) -> tuple[WeightRows, Floats]:
         p, weights = self.problem.p, self.weights
@@ -130,17 +142,43 @@ class _Face:
         )
         return rows, energies * (levels - levels[weights.argmax()])
 
-    def _move_weights(self, step: Floats, length: float) -> tuple[float, float]:
-        """Returns the length that the weights allow, and how far they moved."""
+    def _move_weights(self, weights: Floats) -> float:
+        """Returns how far they moved."""
         if self.problem.p > 1:
+            # The step is linear in the logarithms, and can be trusted only so far.
             weights = np.maximum(
-                self.weights * np.exp((length * step / self.weights).clip(max=2)), _SMALLEST_WEIGHT
+                self.weights * np.exp((weights / self.weights - 1).clip(max=2)), _SMALLEST_WEIGHT
             )
-        else:
-            step[~self.learned] = 0
-            reach = np.where(step < 0, -self.weights / step, np.inf)
-            length = min(length, float(reach.min()))
-            self.learned &= reach > length
-            weights = (self.weights + length * step) * self.learned
+        self.learned &= weights > 0
         before, self.weights = self.weights, self.problem.feasible_weights(weights)
-        return length, float(np.abs(self.weights - before).max())
+        return float(np.abs(self.weights - before).max())
+
+
+def _walk(
+    start: Floats, step: Floats, low: Floats, high: Floats, rows: int, pushed: Callable[[int], Floats]
+) -> tuple[Floats, list[int], bool]:
+    """Follow `step`, holding each row that meets a limit and sharing its part out among the others.
+
+    `pushed` gives the response to a push on one row, so holding a row needs no new factorisation. Returns
+    where the walk ended, the rows held, and whether it arrived rather than being stopped by a weight.
+    """
+    position, held = start, dict[int, Floats]()
+    while len(held) < _MOST_HELD:
+        limits = np.where(step > 0, high, low)
+        reach = np.where(step == 0, np.inf, (limits - position) / step)
+        first = int(reach.argmin())
+        if not reach[first] < 1:
+            return position + step, list(held), True
+        length = max(float(reach[first]), 0.0)
+        position, step = position + length * step, (1 - length) * step
+        position[first] = limits[first]
+        if first >= rows:
+            break
+        response = pushed(first)
+        for row, earlier in held.items():
+            response -= response[row] * earlier
+        held[first] = response / response[first]
+        if not response[first] > 0:
+            break
+        step -= step[first] * held[first]
+    return position, list(held), False

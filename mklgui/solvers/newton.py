@@ -50,7 +50,7 @@ class Iterate:
     @classmethod
     def start(cls, problem: Problem, grams: Grams, point: Point) -> "Iterate":
         """Far from every bound, but linearised at `point`."""
-        size, count = len(problem.y), len(point.weights)
+        count = len(point.weights)
         if problem.loss == "squared":
             multipliers, slacks = np.zeros(0), np.zeros(0)
             point = _least_squares(problem, grams, np.full(count, 1 / count))

@@ -89,9 +89,11 @@ class Search:
 
     def _is_noise(self, point: Point) -> bool:
         """Whether most rows stay as far outside the tube as after the pilot, despite many support vectors."""
+        # A mistake costs little when the dense route is modest, so less evidence will do.
+        many = 1.4 * _PILOT if len(self.rows) <= _MODEST else 2 * _CROWD
         return bool(
             point.gap > self.aim
-            and np.count_nonzero(point.dual) > 2 * _CROWD
+            and np.count_nonzero(point.dual) > many
             and self._likely_support(point) > 0.4 * len(self.rows)
             and np.abs(point.residuals).mean() > self._pilot_error / 2
         )

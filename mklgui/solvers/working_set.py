@@ -18,8 +18,8 @@ Watcher = Callable[[Point, Floats, Callable[[], Floats]], None]
 MAX_ROUNDS = 60
 _FEWEST_ADDED = 60
 _MOST_ADDED = 600
-_FEW_WRONG = 20
-_PIVOTS = 40
+_FEW_WRONG = 30
+_PIVOTS = 15
 
 
 @dataclass
