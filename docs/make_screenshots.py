@@ -34,8 +34,17 @@ def press(window, name):
 
 def lorenz(window):
     window.sidebar.kernels.list.select(1)
-    for button in ("run", "baselines", "auto"):
+    dataset = window.sidebar.dataset
+    dataset.columns.others.chosen.emit(["y", "z"])
+    dataset.forecast.controls["steps"].edited.emit(300)
+    dataset.sampling.controls["noise"].edited.emit(0.001)
+    settle()
+    window.sidebar.embedding.lags.controls["dimension"].edited.emit(2)
+    window.sidebar.solver.fit.controls["epsilon"].edited.emit(0.003)
+    for button in ("auto", "run"):
         press(window, button)
+    window.document.select((0,))
+    press(window, "baselines")
     shoot(window, "window")
 
 
@@ -47,9 +56,7 @@ def measured_series(window):
 
 
 def comparison(window):
-    window.sources.simulate("Hénon")
-    settle()
-    window.sidebar.embedding.lags.controls["dimension"].edited.emit(2)
+    window.sidebar.dataset.forecast.controls["steps"].edited.emit(120)
     for preset in window.sidebar.kernels.preset_menu.actions():
         preset.trigger()
         press(window, "run")

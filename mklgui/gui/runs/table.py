@@ -1,5 +1,7 @@
 """One row for each run. Selecting rows shows them in the plots."""
 
+from functools import cache
+
 from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidget, QTreeWidgetItem
@@ -13,6 +15,7 @@ from mklgui.gui.widgets import tooltip
 
 NUMBER, NAME, DATA, STATE, FIRST_MEASURE = range(5)
 _MOST_COLUMN_PIXELS = 280
+_DIGITS = {"cv_scc": 6}  # Good correlations differ only after their nines.
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -25,8 +28,8 @@ class RunRow(QTreeWidgetItem):
         self.values = [found.get(key) for key in MEASURES]
         self.setFlags(self.flags() | Qt.ItemFlag.ItemIsEditable)
         self.setText(DATA, _subject(run.result.experiment))
-        for column, value in enumerate(self.values, FIRST_MEASURE):
-            self.setText(column, _cell(value))
+        for column, (key, value) in enumerate(zip(MEASURES, self.values, strict=True), FIRST_MEASURE):
+            self.setText(column, _cell(value, _DIGITS.get(key, 3)))
             self.setTextAlignment(column, _RIGHT)
             self.setToolTip(column, "" if value is None else tooltip(str(value)))
 
@@ -67,15 +70,15 @@ def _two_lines(title: str) -> str:
     return "\n".join(title.rsplit(" ", 1)) if len(title) > 9 else title
 
 
-def _cell(value: float | str | None) -> str:
+def _cell(value: float | str | None, digits: int) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if 100 <= abs(value) < 1e7:
         return f"{value:,.0f}"
-    # Good correlations differ only after their nines.
-    return format_number(float(f"{value:.{6 if 0.99 < value < 1 else 3}g}"))
+    return format_number(float(f"{value:.{digits}g}"))
 
 
+@cache
 def _swatch(colour: str) -> QIcon:
     pixmap = QPixmap(40, 40)
     pixmap.fill(Qt.GlobalColor.transparent)
