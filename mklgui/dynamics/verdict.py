@@ -11,13 +11,18 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.dynamics.divergence import Divergence
+from mklgui.dynamics.reversal import irreversibility
 from mklgui.dynamics.spectrum import Spectrum
 from mklgui.dynamics.surrogates import SurrogateTest
 
 Verdict = Literal["chaotic", "periodic", "stochastic", "inconclusive"]
 
 # Levels of the surrogate test's ratio: how much of a linear forecast's error a nonlinear one leaves.
-STRONG, CLEAR, SLIGHT = 0.35, 0.6, 0.85
+DECISIVE, STRONG, CLEAR, SLIGHT = 0.2, 0.35, 0.6, 0.85
+IRREVERSIBLE = 5
+"""In standard errors."""
+ALL_LINES = 0.999
+"""Chaos has a broad spectrum, so at least the rest of the variance must lie outside sharp lines."""
 FEWEST_DELAYS = 40
 """About ten swings of the series."""
 
@@ -50,7 +55,7 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
         )
 
     diverges = parting is not None and parting.rise() > 1.2 and parting.rise(parting.window) > 0.9
-    if parting and diverges and evidence.unfolds and _convincing(parting, ratio, delays):
+    if parting and diverges and evidence.unfolds and _convincing(evidence, parting, ratio):
         return "chaotic", (
             f"Nearby orbits part exponentially, doubling their distance every "
             f"{np.log(2) / parting.line[0]:,.1f} steps. {gain}, so a rule drives the series."
@@ -84,9 +89,13 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
     )
 
 
-def _convincing(parting: Divergence, ratio: float, delays: float) -> bool:
+def _convincing(evidence: Evidence, parting: Divergence, ratio: float) -> bool:
     """The weaker the evidence of a rule, the longer the record and the straighter the curve have to be."""
-    if ratio >= CLEAR or parting.line[0] <= 0:
+    points, delays = evidence.points, evidence.delays
+    if ratio >= CLEAR or parting.line[0] <= 0 or evidence.spectrum.repeating_share > ALL_LINES:
+        return False
+    # Squared noise or a tangled torus beats the surrogates too, but by less, and it is the same backwards.
+    if ratio >= DECISIVE and irreversibility(points, len(points) / delays) < IRREVERSIBLE:
         return False
     length, steadiness = (FEWEST_DELAYS, 0.6) if ratio < STRONG else (5 * FEWEST_DELAYS, 0.75)
     return delays >= length and parting.steadiness > steadiness

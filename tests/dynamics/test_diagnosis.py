@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.signal import butter, lfilter
 
 from benchmarks.diagnosis import NOT_CHAOS
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import SYSTEM_PRESETS, StepAxis, read_dataset
 from mklgui.dynamics import Diagnosis, diagnose, findings
+from mklgui.dynamics.reversal import irreversibility
 
 TIME = np.arange(600)
 
@@ -48,6 +50,30 @@ def test_cycles_and_coloured_noise_are_not_chaos(name):
     found = diagnose(NOT_CHAOS[name](np.random.default_rng(5), 800))
     assert found.verdict == ("stochastic" if "noise" in name or "walk" in name else "periodic")
     assert found.lyapunov_per_step is None
+
+
+def modulated(random, length):
+    time, carrier = np.arange(length), random.uniform(0.03, 1.5)
+    return np.sin(carrier * time + random.uniform(3, 15) * np.sin(random.uniform(0.003, 0.15) * time))
+
+
+def squared_hum(random, length):
+    band = butter(3, np.array([1, 1.2]) * random.uniform(0.03, 0.3), "band")
+    return lfilter(*band, random.normal(size=length + 500))[500:] ** 2
+
+
+@pytest.mark.parametrize(
+    ("make", "seed", "length"), [(modulated, 5, 2500), (modulated, 7, 1000), (squared_hum, 2, 2500)]
+)
+def test_distortion_that_beats_the_surrogates_is_still_not_chaos(make, seed, length):
+    found = diagnose(make(np.random.default_rng(seed), length))
+    assert found.surrogate_test.ratio < 0.6
+    assert found.verdict != "chaotic"
+
+
+def test_a_sawtooth_leans_one_way_in_time_and_noise_does_not():
+    assert irreversibility(TIME % 7.3 - 3.65, 2) > 20
+    assert irreversibility(noise(), 2) < 4
 
 
 @pytest.mark.parametrize(
