@@ -73,4 +73,6 @@ def _upright(results: Table, first: int) -> Table:
         for row in results.rows[first : first + _RUNS_ACROSS]
     ]
     header, *rows = zip(results.header, *runs, strict=True)
-    return Table(results.title, ["", *map(str, header[1:])], rows)
+    return Table(
+        results.title, ["", *map(str, header[1:])], [row for row in rows if set(row[1:]) - {None, "–"}]
+    )

@@ -72,3 +72,7 @@ def test_a_series_too_short_without_its_test_part_says_so(opened, settle):
     dialog = opened(Experiment.on(Dataset.from_array(HENON.column("x").values[:60])))
     settle(dialog)
     assert dialog.status.text().startswith("Without the test part: A diagnosis needs at least 50")
+    dialog.include_test.setChecked(True)
+    settle(dialog)
+    assert dialog.plots["Correlation sums"].chart.empty
+    assert not dialog.captions["Correlation sums"].text()

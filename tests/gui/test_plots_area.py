@@ -140,6 +140,8 @@ def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
     assert real.names == ("x", "y", "z")
     assert np.corrcoef(real.observed[:, 2], lorenz.result.series.column("z").values)[0, 1] == pytest.approx(1)
     lag = int(delayed.names[1].removeprefix("x(t−").rstrip(")"))
+    # Any longer, and Lorenz's two wings fold over each other.
+    assert lag <= 2
     true, predicted = (path.points for path in delayed.paths)
     np.testing.assert_array_equal(true[:lag, 1], predicted[:lag, 1])
     assert np.corrcoef(predicted[lag:, 1], lorenz.result.free_run.values[:-lag, 0])[0, 1] == pytest.approx(1)

@@ -84,6 +84,10 @@ def test_the_methods_paragraph_states_every_setting(fixture, request):
         assert f"{title.rpartition(': ')[2]} = {value}" in paragraph
 
 
+def test_the_report_leaves_out_rows_that_a_block_of_runs_has_nothing_for(series_run, table_run):
+    assert report_html([*[series_run] * 4, table_run]).count(">CV MSE<") == 1
+
+
 def test_names_do_not_become_markup_in_the_report(series_run, table_run):
     class Text(HTMLParser):
         text = ""

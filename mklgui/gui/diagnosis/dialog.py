@@ -96,6 +96,9 @@ class DiagnosisDialog(JobDialog):
         self.use.setEnabled(bool(found.delay or found.dimension))
         self.status.say(_CLICK_HINT, "muted")
         self._draw()
+        for title in _CAPTIONS:
+            if self.plots[title].chart.empty:
+                self.captions[title].say("")
 
     def show_problem(self, error: Exception) -> None:
         super().show_problem(error)

@@ -169,6 +169,6 @@ def _lag(values: Floats) -> tuple[int, bool]:
     centred = (values - values.mean()) / np.ptp(values)
     longest = max(min(len(values) // 20, _LONGEST_LAG), 1)
     lag = next(
-        (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.7 * centred @ centred), longest
+        (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.9 * centred @ centred), longest
     )
     return lag, bool(centred[1:] @ centred[:-1] < 0.3 * centred @ centred)
