@@ -105,7 +105,7 @@ class DenseGrams:
         return DenseGrams(_blocks([self.matrices[kernel] for kernel in kernels], rows), self.check)
 
     def inverse(self, weights: Floats, diagonal: Floats) -> Solve:
-        """Of Σ weights_j K_j + diag(diagonal)."""
+        """Multiplies by the inverse of Σ weights_j K_j + diag(diagonal)."""
         count, size, _ = self.matrices.shape
         if count == 1:
             mixed = self.matrices[0].copy()

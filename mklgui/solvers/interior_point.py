@@ -21,6 +21,7 @@ MAX_STEPS = 100
 _PATIENCE = 12
 _FIRST_LANDING = 1e-3
 _LANDING_PIVOTS = 8
+# A multiplier is taken to vanish when its slack keeps this share; for a rough solution, the surer share.
 _LASTING = 0.5
 _SURE = 0.8
 

@@ -13,12 +13,15 @@ from mklgui.solvers.selection import first_rows, next_rows
 from mklgui.solvers.solution import Route
 from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels, placed
 
+# Numbers of rows: quickest solved all at once; quick enough to solve all at once on a guess; in the pilot;
+# too many to gather one working set at a time; and added to those in doubt after a rough solution.
 _SMALL = 320
-_CROWD = 200
 _MODEST = 3000
 _PILOT = 100
-_ROUGH = 1e-4
+_CROWD = 200
 _SPARE = 30
+# At this gap, nearly every row shows which side of the tube's edge it belongs on.
+_ROUGH = 1e-4
 # Beyond this share of the rows, a step on factors costs more than a dense one.
 _USEFUL_RANK = 0.5
 _CHEAP_RANK = 600
@@ -49,9 +52,8 @@ class Search:
             if not self._is_crowded(point):
                 return point
         kernels, rank = np.flatnonzero(point.weights), int(_USEFUL_RANK * size)
-        or_dense = self.problem.loss == "squared" or (
-            size <= _MODEST and self._likely_support(point) > 0.3 * size
-        )
+        dense_pays = size <= _MODEST and self._likely_support(point) > 0.3 * size
+        or_dense = dense_pays or self.problem.loss == "squared"
         return self._all_rows(kernels, rank, or_dense) or self._without_factors(point)
 
     def dense(self, start: Point | None = None) -> Point:
@@ -75,9 +77,8 @@ class Search:
 
     def _pilot(self) -> Point:
         self.route = "working-set"
-        return self.working.solve_part(
-            self.origin, first_rows(self.grams.X, self.problem.y, _PILOT), self.kernels
-        )
+        rows = first_rows(self.grams.X, self.problem.y, _PILOT)
+        return self.working.solve_part(self.origin, rows, self.kernels)
 
     def _without_factors(self, point: Point) -> Point:
         """A dense solve would be long or impossible, so the working set goes on unless that is hopeless."""
@@ -133,9 +134,8 @@ class Search:
             )
             point = problem.point_at(self.grams, dual, placed(weights, kernels, np.zeros(len(self.kernels))))
             if not squared:
-                rows = next_rows(
-                    self.grams.X, -np.abs(problem.wrongness(point)), problem.is_free(dual), _SPARE
-                )
+                nearness = -np.abs(problem.wrongness(point))
+                rows = next_rows(self.grams.X, nearness, problem.is_free(dual), _SPARE)
                 point = self.working.solve_part(point, rows, kernels, nearly_right=True)
             missed = missed_kernels(point, kernels, 0.0 if squared else 0.05)
             if point.gap <= self.aim or not len(missed):

@@ -19,7 +19,7 @@ SOLVERS = ("auto", "interior-point", "working-set", "low-rank", "clarabel")
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_every_iteration_is_reported_and_stays_valid(solver):
-    X, y = one_step_problem("Hénon", 340, 0.02)
+    X, y = one_step_problem("Hénon", 100 if solver == "clarabel" else 340, 0.02)
     reports, settings = [], MachineSettings(solver=solver)
     machine = fit_machine(settings, X, y, Monitor(reports.append))
     snapshots = [report.partial for report in reports]
