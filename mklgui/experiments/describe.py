@@ -32,7 +32,7 @@ def describe_settings(experiment: Experiment) -> dict[str, str]:
         described |= _declared(data.origin.system, "System") | _declared(as_sampled, "Simulation")
     if isinstance(task, SeriesTask):
         described["Columns"] = ", ".join(task.columns)
-        described["Preparation"] = ", ".join(task.preparation.describe()) or "none"
+        described["Preparation"] = ", ".join(experiment.series_task.preparation.describe()) or "none"
         described |= _declared(task) | _declared(experiment, only="method")
         if experiment.method == "kernels":
             described |= _declared(experiment.embedding) | _declared(experiment.pairs)

@@ -9,7 +9,6 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import Dataset, Transform
-from mklgui.experiments.columns import check_column
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
@@ -55,8 +54,7 @@ class SplitSeries:
 
     @classmethod
     def of(cls, experiment: Experiment) -> "SplitSeries":
-        task = experiment.task
-        assert isinstance(task, SeriesTask)
+        task = experiment.series_task
         data = task.preparation.select(experiment.data)
         for name in task.columns:
             if data.column(name).categories:
@@ -64,10 +62,7 @@ class SplitSeries:
                     f"{name} holds text, which cannot be forecast. Choose another column.", "columns"
                 )
         observed, split = data.matrix(task.columns), task.split(len(data))
-        check_series(observed)
-        # A constant column is predicted perfectly, which would flatter the scores of the others.
-        for name, values in zip(task.columns, observed.T, strict=True):
-            check_column(name, values, "columns")
+        _check_columns(task.columns, observed)
         try:
             check_series(observed[:split])
         except Refusal as refusal:
@@ -138,7 +133,7 @@ class SplitSeries:
         if steps > 2 * _FIRST_LOOK:
             errors = self._errors_over(predictor, start, stop, _FIRST_LOOK)
             # Once runs have lost the series altogether, longer ones would add nothing.
-            if not errors.own.wanders and errors.own.nrmse[-_FIRST_LOOK // 4 :].min() > _LOST:
+            if errors.own.extent is not None and errors.own.nrmse[-_FIRST_LOOK // 4 :].min() > _LOST:
                 return errors
         return self._errors_over(predictor, start, stop, steps)
 
@@ -169,6 +164,16 @@ class SplitSeries:
         return self.transform.restore(path, self.observed, origin).clip(
             1 / _RUNAWAY if self.transform.log else -_RUNAWAY, _RUNAWAY
         )
+
+
+def _check_columns(names: tuple[str, ...], observed: Floats) -> None:
+    """Each alone first, so that a refusal can name the one at fault."""
+    for name, column in zip(names, observed.T, strict=True) if len(names) > 1 else ():
+        try:
+            check_series(column[:, None])
+        except Refusal as refusal:
+            raise Refusal(f"{name}: {refusal}", "columns") from None
+    check_series(observed)
 
 
 def _continued(predictor: Predictor, history: Floats, steps: int, monitor: Monitor) -> Floats:

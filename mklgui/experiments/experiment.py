@@ -90,6 +90,15 @@ class Experiment(Spec):
     """With this, `machine` is where the search starts."""
     seed: int = setting(0, "Seed", "Fixes every random choice. The same seed gives the same result.", ge=0)
 
+    @property
+    def series_task(self) -> SeriesTask:
+        """The task as the method takes it. Persistence repeats the last value, never the last change."""
+        task = self.task
+        assert isinstance(task, SeriesTask)
+        if self.method != "persistence":
+            return task
+        return task.replace(preparation=task.preparation.replace(difference=0, detrend=False))
+
     @classmethod
     def on(cls, data: Dataset, **settings: object) -> "Experiment":
         """Forecast the dataset's preferred column, with default settings except those given."""

@@ -11,7 +11,7 @@ def notes_on(result: SeriesResult, series: SplitSeries) -> tuple[str, ...]:
     notes = [note for machine in result.machines for note in machine.notes]
     if isinstance(result.predictor, AutoModel):
         notes += result.predictor.notes
-    if gaps := np.isnan(series.observed[: series.split]).any(axis=1).sum():
+    elif gaps := np.isnan(series.observed[: series.split]).any(axis=1).sum():
         notes.append(f"Training windows that touch a gap were left out (missing values: {gaps:,}).")
     if lost := np.count_nonzero(series.observed <= 0) * series.transform.log:
         notes.append(f"Test values with no logarithm were not used as inputs ({lost:,} of them).")

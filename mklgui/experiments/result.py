@@ -83,8 +83,7 @@ class SeriesResult(_Result):
 
     @property
     def task(self) -> SeriesTask:
-        assert isinstance(self.experiment.task, SeriesTask)
-        return self.experiment.task
+        return self.experiment.series_task
 
     @property
     def series(self) -> Dataset:

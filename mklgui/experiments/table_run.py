@@ -5,7 +5,6 @@ import numpy as np
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.experiments.columns import check_column
 from mklgui.experiments.drafts import drafting
 from mklgui.experiments.experiment import Experiment, TableTask
 from mklgui.experiments.result import TableResult
@@ -17,6 +16,7 @@ from mklgui.models.validation import Validation
 
 _FEWEST_ROWS = 4
 _CURVE_POINTS = 300
+_WIDEST = 1e145
 
 
 def table_rows(experiment: Experiment) -> tuple[Integers, Floats, Floats]:
@@ -34,7 +34,11 @@ def table_rows(experiment: Experiment) -> tuple[Integers, Floats, Floats]:
         raise Refusal(
             f"The table has {len(rows)} complete rows, and needs at least {_FEWEST_ROWS}.", "inputs"
         )
-    check_column(target.name, target.values[rows], "target")
+    low, high = float(target.values[rows].min()), float(target.values[rows].max())
+    if low == high:
+        raise Refusal(f"{target.name} does not vary, so there is nothing to predict.", "target")
+    if not 1 / _WIDEST < high - low < _WIDEST:
+        raise Refusal(f"{target.name} is too large or too small to square. Give it in other units.", "target")
     return rows, X[rows], target.values[rows]
 
 

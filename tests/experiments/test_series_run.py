@@ -103,7 +103,7 @@ def test_the_band_of_a_logarithm_is_positive_and_grows_with_the_level():
 def test_a_logarithm_that_runs_away_stays_finite():
     values = np.exp(np.arange(100.0) + henon(100))
     preparation = Preparation(log=True, detrend=True)
-    forecast = run(experiment_on(values, steps=2000, preparation=preparation, method="persistence")).forecast
+    forecast = run(experiment_on(values, steps=2000, preparation=preparation, method="seasonal")).forecast
     assert np.isfinite([forecast.values, forecast.lower, forecast.upper]).all()
 
 
@@ -119,8 +119,20 @@ def test_the_trend_has_not_seen_the_rows_that_measure_the_band():
     # Level for three quarters, then rising: a trend learned in time is flat, and misses the rise.
     values = np.maximum(np.arange(200.0) - 150, 0) + 1e-6 * henon(200)
     task = SeriesTask(columns=("x",), preparation=Preparation(detrend=True), test_fraction=0)
-    errors = run(experiment_on(values, task=task, method="persistence")).errors
-    assert errors.rmse[9, 0] == pytest.approx(10, rel=0.01)
+    errors = run(experiment_on(values, task=task, method="neighbours")).errors
+    assert errors.rmse[0, 0] == pytest.approx(np.sqrt(np.mean(np.arange(errors.runs) ** 2)), rel=1e-3)
+
+
+def test_persistence_repeats_the_last_value_whatever_the_preparation():
+    values, preparation = 5 + henon(60), Preparation(log=True, difference=1, detrend=True)
+    result = run(experiment_on(values, preparation=preparation, method="persistence"))
+    np.testing.assert_allclose(result.forecast.values, values[-1])
+    assert describe_settings(result.experiment)["Preparation"] == "logarithm"
+
+
+def test_auto_tells_of_gaps_once():
+    values = np.where(np.arange(60) == 9, np.nan, np.sin(np.arange(60)))
+    assert sum("gap" in note for note in run(experiment_on(values, method="auto")).notes) == 1
 
 
 def test_the_summary_owns_up_to_a_gap_at_the_end():
@@ -152,12 +164,12 @@ def test_a_random_walk_is_not_flattered():
     [
         (np.full(100, 3.5), {}, "does not vary"),
         (henon(6), {}, "at least 20"),
-        (np.column_stack([henon(100), np.ones(100)]), {}, "x2 does not vary"),
-        (1e200 * henon(100), {}, "too large to compute with"),
-        (1e-200 * henon(100), {}, "too small to compute with"),
+        (np.column_stack([henon(100), np.ones(100)]), {}, "x2: The series does not vary"),
+        (1e200 * henon(100), {}, "too large or too small"),
+        (1e-200 * henon(100), {}, "too large or too small"),
         (
             henon(40),
-            {"method": "persistence", "preparation": Preparation(difference=12)},
+            {"method": "seasonal", "preparation": Preparation(difference=12)},
             "Once it is prepared: The series has 18 values",
         ),
         (henon(100), {"embedding": Embedding(dimension=20, delay=5)}, "needs 98 training values"),

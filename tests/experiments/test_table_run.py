@@ -37,3 +37,10 @@ def test_one_input_gives_a_fitted_curve(table):
 def test_an_unusable_target_is_refused(table, target, message):
     with pytest.raises(Refusal, match=message):
         run(Experiment(data=table, task=TableTask(inputs=("x",), target=target)))
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_a_target_whose_errors_cannot_be_squared_is_refused(size):
+    data = Dataset.from_array(np.random.default_rng(0).random((10, 2)) * [1, size])
+    with pytest.raises(Refusal, match="x2 is too large or too small"):
+        run(Experiment(data=data, task=TableTask(inputs=("x1",), target="x2")))
