@@ -11,7 +11,8 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from mklgui.core.errors import Refusal
+from mklgui.core.errors import Cancelled, Refusal
+from mklgui.core.monitor import Monitor
 from mklgui.data import Dataset
 from mklgui.experiments import Experiment, Pairs, Run, run
 from mklgui.gui import theme
@@ -161,3 +162,11 @@ def test_the_pdf_report_has_its_figures_and_words(shown, charts, tmp_path):
         "Versions",
     ):
         assert expected in text
+
+
+def test_a_cancelled_drawing_leaves_its_painter_tidy(qapp, qtlog):
+    monitor = Monitor()
+    monitor.cancel()
+    with pytest.raises(Cancelled):
+        as_image(Figure([Chart("", marks=(Line([0, 1], [0, 1]),))], FigureOptions(resolution=50)), monitor)
+    assert not qtlog.records

@@ -264,6 +264,14 @@ def test_enlarging_choosing_a_column_and_hiding_a_line(area, qtbot, lorenz):
     ]
 
 
+def test_a_map_opens_close_enough_to_read_unless_the_horizon_was_chosen():
+    automatic = Experiment.on(Simulation(system=Henon(), transient=0).generate(), method="persistence")
+    chosen = automatic.replace(task=automatic.task.replace(steps=500))
+    views = [all_charts(Subject.of([run_of(each)]))["Series"].x.limits for each in (automatic, chosen)]
+    assert 2800 < views[0][0] < 3000 < views[0][1] < 3100
+    assert views[1][1] == 3499
+
+
 def test_the_forecast_of_a_long_series_is_in_view(area):
     data = Dataset.from_array(np.sin(np.arange(30_000) / 9))
     area.show_runs([run_of(Experiment.on(data, method="persistence"))])

@@ -134,11 +134,17 @@ class Figure:
         return self.millimetres * self._units_per_millimetre
 
     def paint(self, painter: QPainter, target: QRectF, monitor: Monitor | None = None) -> None:
-        monitor, size, style, panels = monitor or Monitor(), self.size, self._style, list(self._panels())
         painter.save()
-        painter.translate(target.topLeft())
-        painter.scale(target.width() / size.width(), target.height() / size.height())
-        painter.fillRect(QRectF(QPointF(), size), QColor(style.theme.surface))
+        try:
+            painter.translate(target.topLeft())
+            painter.scale(target.width() / self.size.width(), target.height() / self.size.height())
+            self._paint_panels(painter, monitor or Monitor())
+        finally:
+            painter.restore()
+
+    def _paint_panels(self, painter: QPainter, monitor: Monitor) -> None:
+        style, panels = self._style, list(self._panels())
+        painter.fillRect(QRectF(QPointF(), self.size), QColor(style.theme.surface))
         for number, (layout, cell, key) in enumerate(panels):
             monitor.report("Drawing", number / len(panels))
             # Plots of one width that lie above each other get their axes in line.
@@ -153,7 +159,6 @@ class Figure:
             self._paint_heading(painter, number, cell, style)
             for entry in key:
                 legend.paint_entry(painter, entry, style)
-        painter.restore()
 
     def _panels(self) -> Iterator[tuple[Layout, QRectF, list[legend.Entry]]]:
         """Each chart in its place, with the whole cell that it has and its legend."""

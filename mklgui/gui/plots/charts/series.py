@@ -18,6 +18,8 @@ Stretch = Literal["all", "test", "forecast"]
 _UNRELIABLE = "Unreliable"
 _READABLE_ROWS = 700
 """About as many rows as the top plot shows without blurring into a band."""
+_JAGGED_ROWS = 200
+"""The same, for a series that leaps about at every step, as a map does."""
 
 
 def stretch(subject: Subject, name: Stretch) -> Span:
@@ -40,9 +42,19 @@ def first_stretch(subject: Subject) -> Span:
     split, steps = subject.task.split(rows), subject.task.forecast_steps(rows)
     if not subject.runs or rows + steps <= min(max(8 * steps, 150), _READABLE_ROWS):
         return stretch(subject, "all")
+    if subject.task.steps is None and _jagged(subject):
+        around = [max(rows - 2 * _JAGGED_ROWS // 3, 0), rows - 1 + min(steps, _JAGGED_ROWS // 3)]
+        low, high = subject.data.time.positions(around).tolist()
+        return low, high
     if split < rows <= split + max(3 * steps, 60):
         return stretch(subject, "test")[0], stretch(subject, "forecast")[1]
     return stretch(subject, "forecast")
+
+
+def _jagged(subject: Subject) -> bool:
+    recent = subject.data.column(subject.column).values[-_READABLE_ROWS:]
+    recent = recent[np.isfinite(recent)]
+    return len(recent) > 1 and bool(np.abs(np.diff(recent)).mean() > np.abs(recent - recent.mean()).mean())
 
 
 def time_axis_for(subject: Subject, x: Floats) -> Axis:

@@ -38,8 +38,7 @@ class Subject:
 
     @property
     def task(self) -> SeriesTask:
-        assert isinstance(self.experiment.task, SeriesTask)
-        return self.experiment.task
+        return self.experiment.series_task
 
     @property
     def columns(self) -> tuple[str, ...]:
