@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from importlib import import_module
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -24,7 +25,6 @@ from mklgui.forecasting.baselines import Baseline, best_recipe
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.predictor import Predictor
 from mklgui.forecasting.series import check_series
-from mklgui.kernels import Linear
 from mklgui.models.settings import MachineSettings
 
 _MOST_ROWS = 500_000
@@ -36,6 +36,8 @@ _EXACT = 1e-7
 
 @cache
 def _blas() -> Any:
+    # SciPy has a BLAS of its own, which can only be limited once it is loaded.
+    import_module("scipy.linalg")
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -88,12 +90,9 @@ class AutoModel(Predictor):
     def editable(self) -> tuple[Embedding, MachineSettings]:
         """The nearest single machine: the kernels and per-lag widths, without the ensemble or its filter."""
         chosen = self.chosen
-        if isinstance(chosen, EnsemblePredictor):
-            return as_settings(chosen, chosen.ensemble.members[int(np.argmax(self.weights))])
-        if chosen.type != "linear":
-            return chosen.embedding, MachineSettings()
-        settings = MachineSettings(kernels=(Linear(),), loss="squared", scaling="standard", C=1e6)
-        return Embedding(dimension=min(chosen.window, 1000)), settings
+        if not isinstance(chosen, EnsemblePredictor):
+            raise Refusal(f"Auto chose a baseline ({chosen.label}), so there are no kernels to edit.")
+        return as_settings(chosen, self.weights)
 
 
 def fit_auto(values: Floats, seed: int = 0, monitor: Monitor | None = None) -> AutoModel:
@@ -130,9 +129,9 @@ class _AutoFit:
         self._monitor.report("Trying the baselines", 0.0)
         self._add_baselines("persistence", "seasonal", "autoregression")
         winner = contest.winner(self._baselines, shop.steps)
-        if contest.errors(winner.paths).nrmse.max() > _EXACT:
+        if contest.errors(winner).nrmse.max() > _EXACT:
             winner = self._search()
-        self._publish(winner, contest.far_errors(winner), "Done", 1.0)
+        self._publish(winner, contest.full_errors(winner, self._baselines[0]), "Done", 1.0)
         assert self.best is not None
         return self.best
 
@@ -154,7 +153,9 @@ class _AutoFit:
                 shop.shorten_runs(best)
             leader, kernels = best, contest.kernels(best)
             winner = contest.winner([*self._baselines, kernels], shop.steps)
-            self._publish(winner, contest.errors(winner.paths), stage, fraction)
+            self._publish(
+                winner, (contest.errors(winner), contest.errors(self._baselines[0])), stage, fraction
+            )
         self._add_baselines("neighbours")
         return contest.winner([*self._baselines, kernels], shop.steps)
 
@@ -162,7 +163,9 @@ class _AutoFit:
         """The best of many single machines owes some of its lead to luck, so an ensemble gets a start."""
         return self._shop.loss(trial) - 0.03 * np.log(len(trial.candidates))
 
-    def _publish(self, winner: Entry, errors: HorizonErrors, stage: str, fraction: float) -> None:
+    def _publish(
+        self, winner: Entry, errors: tuple[HorizonErrors, HorizonErrors], stage: str, fraction: float
+    ) -> None:
         chosen, weights = winner.predictor, np.ones(1)
         if isinstance(chosen, EnsemblePredictor):
             lags, rows = chosen.ensemble.lags, self._shop.rows(chosen.ensemble.lags)
@@ -171,8 +174,8 @@ class _AutoFit:
         self.best = AutoModel(
             chosen=chosen,
             weights=weights,
-            errors=errors,
-            persistence_errors=self._contest.errors(self._baselines[0].run(errors.steps)),
+            errors=errors[0],
+            persistence_errors=errors[1],
             notes=self._notes(chosen),
         )
         self._monitor.report(stage, fraction, self.best)

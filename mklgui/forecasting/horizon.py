@@ -36,8 +36,8 @@ class HorizonErrors(Spec):
     scale: StoredFloats
     """Each channel's standard deviation."""
     runs: int
-    wanders: bool = False
-    """Whether the series itself was still moving away at the last horizon, so errors have no ceiling."""
+    extent: StoredFloats | None = None
+    """The lowest and highest held-out values. None where the series wanders, so that errors have no ceiling."""
 
     @classmethod
     def from_runs(cls, predicted: Floats, actual: Floats, scale: Floats) -> Self:
@@ -63,7 +63,7 @@ class HorizonErrors(Spec):
             half_widths=np.apply_along_axis(widening, 1, _quantiles(errors)),
             scale=np.where(scale > 0, scale, 1.0),
             runs=len(errors),
-            wanders=_wanders(actual[:, : len(horizons)]),
+            extent=_extent(actual[:, : len(horizons)]),
         )
 
     @property
@@ -90,18 +90,27 @@ class HorizonErrors(Spec):
         widths = (1 - share) * self.half_widths[above - 1] + share * self.half_widths[above]
         widths = np.concatenate([widths, self._beyond(widths, len(mean), level)])[: len(mean)]
         widths = widths.reshape(mean.shape) + _ROUNDING * np.abs(mean)
-        return mean - widths, mean + widths
+        lowest, highest = self._plausible(mean, widths[0])
+        return np.maximum(mean - widths, lowest), np.minimum(mean + widths, highest)
+
+    def _plausible(self, mean: Floats, first_width: Floats) -> tuple[Floats | float, Floats | float]:
+        """A bounded series stays near the range it has shown, and one that was never negative stays so."""
+        if self.extent is None:
+            return -np.inf, np.inf
+        low, high = np.minimum(self.extent[0], mean.min(axis=0)), np.maximum(self.extent[1], mean.max(axis=0))
+        margin = 0.1 * (high - low) + first_width
+        return np.where(low < 0, low - margin, np.maximum(low - margin, 0)), high + margin
 
     def _beyond(self, widths: Floats, steps: int, level: float) -> Floats:
-        """Past the measured horizons, the band keeps growing by the power law that it ended on."""
+        """Past the measured horizons, the band keeps growing as it was at the end."""
         last, middle = widths[-1], widths[(self.steps - 1) // 2]
         power = np.log2(np.divide(last, middle, out=np.ones_like(last), where=middle > 0))
         further = np.arange(self.steps + 1, steps + 1)[:, None] / self.steps
-        if self.wanders:
+        if self.extent is None:
             return np.asarray(last * further ** np.clip(power, 0.5, 2.0))
         # Two unrelated values of a bounded series differ by √2 deviations, so errors level off there.
         ceiling = np.maximum(last, np.sqrt(2) * NormalDist().inv_cdf(0.5 + level / 2) * self.scale)
-        return np.asarray(np.minimum(last * further ** np.minimum(power, 30.0), ceiling))
+        return np.asarray(np.minimum(last * 2 ** np.minimum(2 * power * (further - 1), 200), ceiling))
 
 
 def _quantiles(errors: Floats) -> Floats:
@@ -116,12 +125,13 @@ def _quantiles(errors: Floats) -> Floats:
     return quantiles
 
 
-def _wanders(actual: Floats) -> bool:
+def _extent(actual: Floats) -> Floats | None:
     moved = (actual - actual[:, :1]) ** 2
     half = moved.shape[1] // 2
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         late, early = np.nanmean(moved[:, half:], axis=(0, 1)), np.nanmean(moved[:, :half], axis=(0, 1))
-    return bool((late > 1.8 * early).any())
+        extent = np.array([np.nanmin(actual, axis=(0, 1)), np.nanmax(actual, axis=(0, 1))])
+    return None if (late > 1.6 * early).any() else extent
 
 
 def choose_origins(

@@ -9,6 +9,7 @@ from mklgui.forecasting.predictor import Predictor, complete_lengths
 from mklgui.forecasting.series import spread_of
 
 _MOST_INPUTS = 96
+LONG_PERIOD = _MOST_INPUTS // 2
 _MOST_ROWS = 20_000
 
 
@@ -71,47 +72,75 @@ def strongest_period(values: Floats) -> int:
     return max(1, int(np.argmax(rise)))
 
 
-def autoregression(values: Floats, *, differenced: bool = False) -> LinearPredictor:
+def autoregression(
+    values: Floats, *, differenced: bool = False, period: int | None = None
+) -> LinearPredictor:
     """Least squares, with the order chosen by the Hannan-Quinn criterion.
 
-    `differenced` fits the steps between values, so that the forecast follows a drifting level.
+    `differenced` fits the steps between values, so that the forecast follows a drifting level. A `period`
+    too long for the order to span adds the mean level at the same time in the last few cycles.
     """
     channels = values.shape[1]
     centre, spread = np.nanmean(values, axis=0), spread_of(values)
     scaled = (values - centre) / spread
     series = np.diff(scaled, axis=0) if differenced else scaled
-    weights, intercept = _best_order(series)
+    weights, intercept = _best_order(series, period)
     if differenced:
         nothing = np.zeros((1, channels, channels))
         weights = np.concatenate([weights, nothing]) - np.concatenate([[-np.eye(channels)], weights])
     name = f"Linear autoregression, order {len(weights)}"
+    if period is not None and len(weights) > period:
+        name = f"Linear autoregression with a season of {period}"
     if not len(weights):
         name, weights = "The mean", np.zeros((1, channels, channels))
+    lags = np.union1d([1], 1 + np.flatnonzero(weights.any(axis=(1, 2))))
     return LinearPredictor(
         name=name,
-        lags=np.arange(1, len(weights) + 1),
-        coefficients=(weights / spread[:, None] * spread).reshape(-1, channels),
+        lags=lags,
+        coefficients=(weights[lags - 1] / spread[:, None] * spread).reshape(-1, channels),
         centre=centre,
         intercept=intercept * spread,
         largest_step=np.nanmax(values, axis=0) - np.nanmin(values, axis=0),
     )
 
 
-def _best_order(series: Floats) -> tuple[Floats, Floats]:
+def _seasonal_lags(lengths: Integers, period: int | None) -> Integers:
+    """Lags around the same time in as many cycles, up to three, as leave most of the rows usable."""
+    if period is not None:
+        around = np.unique(np.linspace(-period / 24, period / 24, 21).round().astype(np.int64))
+        for cycles in 3, 2, 1:
+            lags = (period * np.arange(1, cycles + 1)[:, None] + around).ravel()
+            if np.count_nonzero(lengths > lags[-1]) > (0.75 if cycles > 1 else 0.3) * np.count_nonzero(
+                lengths
+            ):
+                return lags
+    return np.empty(0, np.int64)
+
+
+def _best_order(series: Floats, period: int | None) -> tuple[Floats, Floats]:
     """One QR factorisation holds the fit of every order, since each order's inputs include the last's."""
     channels = series.shape[1]
     lengths = complete_lengths(np.isfinite(series).all(axis=1))
-    most = max(1, _MOST_INPUTS // channels)
-    while most and np.count_nonzero(lengths > most) < max(
-        3 * most * channels, np.count_nonzero(lengths) // 3
-    ):
+    seasonal = _seasonal_lags(lengths, period)
+    reach = int(seasonal.max(initial=0))
+    most, fewest = max(1, _MOST_INPUTS // channels), np.count_nonzero(lengths > reach) // 3
+    while most and np.count_nonzero(lengths > max(most, reach)) < max(3 * most * channels, fewest):
         most -= 1
-    rows: Integers = np.flatnonzero(lengths > most)[-_MOST_ROWS:]
-    inputs = series[rows[:, None] - np.arange(1, most + 1)].reshape(len(rows), -1)
-    factor = np.linalg.qr(np.column_stack([np.ones(len(rows)), inputs, series[rows]]), mode="r")
-    sizes = 1 + channels * np.arange(most + 1)
-    unexplained = np.array([(factor[size:, -channels:] ** 2).sum(axis=0) for size in sizes]) / len(rows)
+    rows: Integers = np.flatnonzero(lengths > max(most, reach))[-_MOST_ROWS:]
+    fixed = [np.ones((len(rows), 1))] + ([series[rows[:, None] - seasonal].mean(axis=1)] if reach else [])
+    first = sum(part.shape[1] for part in fixed)
+    recent = series[rows[:, None] - np.arange(1, most + 1)].reshape(len(rows), most * channels)
+    factor = np.linalg.qr(np.hstack([*fixed, recent, series[rows]]), mode="r")
+    sizes = first + channels * np.arange(most + 1)
+    unexplained = np.array([(factor[size:, -channels:] ** 2).sum(axis=0) for size in sizes]) / max(
+        len(rows), 1
+    )
     penalty = 2 * np.log(np.log(len(rows) + 16)) * sizes / np.maximum(len(rows) - sizes - 1, 1)
-    size = sizes[np.argmin(np.log(unexplained + 1e-26).mean(axis=1) + penalty)]
+    order = int(np.argmin(np.log(unexplained + 1e-26).mean(axis=1) + penalty))
+    size = sizes[order]
     solution = np.linalg.lstsq(factor[:size, :size], factor[:size, -channels:], rcond=1e-13)[0]
-    return solution[1:].reshape(-1, channels, channels), solution[0]
+    weights = np.zeros((max(order, reach), channels, channels))
+    weights[:order] = solution[first:].reshape(-1, channels, channels)
+    if reach:
+        weights[seasonal - 1] += solution[1:first] / len(seasonal)
+    return weights, solution[0]

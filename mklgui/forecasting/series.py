@@ -10,6 +10,7 @@ from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
 MOST_CHANNELS = 32
+_LARGEST = 1e145
 
 
 def as_rows(series: ArrayLike, name: str = "series") -> Floats:
@@ -31,8 +32,14 @@ def check_series(values: Floats) -> None:
         raise Refusal(f"The series has {whole.sum()} values, and a forecast needs at least {FEWEST_VALUES}.")
     if not 1 <= values.shape[1] <= MOST_CHANNELS:
         raise Refusal(f"From 1 to {MOST_CHANNELS} columns can be forecast together, not {values.shape[1]}.")
-    if not np.ptp(values[whole], axis=0).any():
-        raise Refusal("The series does not vary, so there is nothing to forecast.")
+    low, high = values[whole].min(axis=0), values[whole].max(axis=0)
+    if (low == high).any():
+        name = "The series" if values.shape[1] == 1 else f"Column {np.argmax(low == high) + 1}"
+        raise Refusal(f"{name} does not vary, so there is nothing to forecast.")
+    if np.abs([low, high]).max() > _LARGEST or (high - low).min() < 1 / _LARGEST:
+        raise Refusal(
+            "The values are too large or too small to square. Change their unit to bring them nearer 1."
+        )
     if np.count_nonzero(complete_lengths(whole) >= 3) < FEWEST_VALUES // 2:
         raise Refusal(
             f"The series has too many gaps: at least {FEWEST_VALUES // 2} values must follow two others "
@@ -54,3 +61,12 @@ def resolution(values: Floats) -> float:
         if 1 < len(levels) < 0.9 * len(present):
             errors.append(float(np.median(np.diff(levels)) / spread / 4))
     return min(max(errors), 0.1)
+
+
+def drifts(values: Floats) -> bool:
+    """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts."""
+    values = values[np.isfinite(values).all(axis=1)]
+    levels = np.array([part.mean(axis=0) for part in np.array_split(values, 10)])
+    spread = levels.var(axis=0, ddof=1)
+    steady = np.mean(np.diff(levels, axis=0) ** 2, axis=0) < 0.55 * spread
+    return bool((steady & (spread > 0.003 * values.var(axis=0))).any())

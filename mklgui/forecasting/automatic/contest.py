@@ -2,27 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from mklgui.core.arrays import Floats
+from mklgui.core.arrays import Floats, Integers
 from mklgui.forecasting.automatic.folds import Folds
 from mklgui.forecasting.automatic.frame import EnsemblePredictor, Frame
 from mklgui.forecasting.automatic.workshop import Trial, before, fill_gaps
 from mklgui.forecasting.baselines import Baseline, Recipe
 from mklgui.forecasting.horizon import HorizonErrors, run_losses, stretches
-from mklgui.forecasting.predictor import Predictor
 from mklgui.forecasting.series import resolution, spread_of
 
 _LONGEST_RUN = 750
+_KERNELS_HANDICAP = 0.06
+"""The kernels' widths were learned from every block, and their best trial was picked from many."""
 
 
 @dataclass(frozen=True)
 class Entry:
     predictor: EnsemblePredictor | Baseline
-    run: Callable[[int], Floats]
-    """Held-out free runs of any length, from the folds' origins."""
+    run: Callable[[Integers, int], Floats]
+    """Held-out free runs of any length, from the same number of origins in each block."""
     paths: Floats
     """Those that stay within the held-out blocks."""
 
@@ -39,29 +39,36 @@ class Contest:
         self._steps = folds.steps * frame.stride
 
     def baseline(self, recipe: Recipe) -> Entry:
-        runs = []
-        groups = self._origins.reshape(len(self._starts), -1)
-        for start, stop, origins in zip(self._starts, self._stops, groups, strict=True):
+        predictors = []
+        for start, stop in zip(self._starts, self._stops, strict=True):
             rest = self._values.copy()
             rest[max(start, 0) : stop] = np.nan
-            predictor = recipe(rest)
-            runs.append(partial(predictor.run, before(self._filled, origins, predictor.window)))
+            predictors.append(recipe(rest))
 
-        def run(steps: int) -> Floats:
-            return np.concatenate([each(steps) for each in runs])
+        def run(origins: Integers, steps: int) -> Floats:
+            groups = zip(predictors, origins.reshape(len(predictors), -1), strict=True)
+            return np.concatenate(
+                [p.run(before(self._filled, group, p.window), steps) for p, group in groups]
+            )
 
-        return Entry(recipe(self._values), run, run(self._steps))
+        return Entry(recipe(self._values), run, run(self._origins, self._steps))
 
     def kernels(self, trial: Trial) -> Entry:
-        by_fold: Predictor = EnsemblePredictor(frame=self._frame, ensemble=trial.by_fold)
-        run = partial(by_fold.run, before(self._filled, self._origins, by_fold.window))
-        return Entry(EnsemblePredictor(frame=self._frame, ensemble=trial.ensemble), run, run(self._steps))
+        by_fold = EnsemblePredictor(frame=self._frame, ensemble=trial.by_fold)
+
+        def run(origins: Integers, steps: int) -> Floats:
+            return by_fold.run(before(self._filled, origins, by_fold.window), steps)
+
+        return Entry(by_fold.replace(ensemble=trial.ensemble), run, run(self._origins, self._steps))
 
     def _losses(self, entry: Entry, steps: int) -> Floats:
         """For each block, over `steps` of the kernels' rows."""
         paths = entry.paths[:, : steps * self._frame.stride]
         actual = stretches(self._values, self._origins, 0, paths.shape[1])
         losses = run_losses(paths / self._scale, actual / self._scale, self._floor)
+        if isinstance(entry.predictor, EnsemblePredictor):
+            # Blocks are filled in from both sides, which flatters kernels all the more where the level drifts.
+            losses += _KERNELS_HANDICAP * (3 if self._frame.differenced else 1)
         return np.asarray(losses.reshape(len(self._starts), -1).mean(axis=1))
 
     def winner(self, entries: list[Entry], steps: int) -> Entry:
@@ -71,18 +78,22 @@ class Contest:
         chance = 1.5 * deficits.std(axis=1) / np.sqrt(deficits.shape[1])
         return entries[int(np.argmax(deficits.mean(axis=1) <= np.maximum(chance, self._least_gain)))]
 
-    def errors(self, paths: Floats) -> HorizonErrors:
-        actual = stretches(self._values, self._origins, 0, paths.shape[1])
-        return HorizonErrors.from_runs(paths, actual, self._scale)
+    def errors(self, entry: Entry) -> HorizonErrors:
+        return self._measure(entry.paths, self._origins)
 
-    def far_errors(self, entry: Entry) -> HorizonErrors:
-        """Runs that outlast their blocks go on, over rows that were fitted, until their errors have grown."""
-        near = self.errors(entry.paths)
-        middle, last = np.log(np.maximum.accumulate(near.nrmse)[[near.steps // 2, -1]] + 1e-300)
-        halves_to_go = 1.5 * max(-last, 0) / max(last - middle, 1e-3)
-        steps = min(
-            round(self._steps * max(2, 1 + halves_to_go / 2)),
-            _LONGEST_RUN * self._frame.stride,
-            3 * len(self._values) // 4,
+    def full_errors(self, entry: Entry, persistence: Entry) -> tuple[HorizonErrors, HorizonErrors]:
+        """Runs go on past their blocks until their errors have grown. Where that is soon, there are more runs."""
+        near = self.errors(entry)
+        digits_left = max(-np.log10(near.nrmse.max() + 1e-300), 0)
+        wanted = round(self._steps * (2 + 1.6 * digits_left))
+        steps = max(min(wanted, _LONGEST_RUN * self._frame.stride, 3 * len(self._values) // 4), self._steps)
+        copies = int(np.clip(500 * self._frame.stride // steps, 1, 4))
+        shifts = np.arange(copies) * max(1, self._steps // (3 * copies))
+        origins = np.minimum(self._origins[:, None] + shifts, len(self._values) - 1).ravel()
+        own, repeated = (self._measure(each.run(origins, steps), origins) for each in (entry, persistence))
+        return own, repeated
+
+    def _measure(self, paths: Floats, origins: Integers) -> HorizonErrors:
+        return HorizonErrors.from_runs(
+            paths, stretches(self._values, origins, 0, paths.shape[1]), self._scale
         )
-        return self.errors(entry.run(steps)) if steps > self._steps else near

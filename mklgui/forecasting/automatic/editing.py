@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mklgui.core.arrays import Floats
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.automatic.frame import EnsemblePredictor
 from mklgui.forecasting.automatic.members import KernelMember, Member
@@ -11,9 +12,13 @@ from mklgui.models.settings import MachineSettings
 _LARGEST_C = 1e10
 
 
-def as_settings(predictor: EnsemblePredictor, leader: Member) -> tuple[Embedding, MachineSettings]:
-    """One machine on the leader's window, with a kernel for each member that sees no further back."""
-    members = [leader, *(m for m in predictor.ensemble.members if m is not leader and m.lags <= leader.lags)]
+def as_settings(predictor: EnsemblePredictor, shares: Floats) -> tuple[Embedding, MachineSettings]:
+    """One machine on the leading member's window, with a kernel for each member that sees no further back."""
+    members = [predictor.ensemble.members[index] for index in np.argsort(-shares, kind="stable")]
+    # Chebyshev features lose their digits in a Gram matrix, and are unsteady without the other members.
+    members = [member for member in members if isinstance(member, KernelMember)] or members[:1]
+    leader = members[0]
+    members = [member for member in members if member.lags <= leader.lags]
     inputs = leader.lags * predictor.ensemble.bounds.shape[1]
     kernels = tuple(dict.fromkeys(_kernel(member, inputs) for member in members))
     ridge = leader.design.ridge if isinstance(leader, KernelMember) else float(leader.least_variance.mean())

@@ -4,8 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.spec import Spec
+from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.automatic.members import Member
 
 Combination = Literal["mean", "median", "fused"]
@@ -30,6 +31,7 @@ class Ensemble(Spec):
     """
     bounds: StoredFloats
     """The lowest and highest values of a run, shaped (2, channels)."""
+    landmarks: Landmarks
     noise: StoredFloats | None = None
     """Each channel's measurement variance, where the history is filtered before the run."""
 
@@ -53,8 +55,10 @@ class Ensemble(Spec):
             self._advance(window, tracking=True)
             window.observe(observed, self.noise)
         path = np.empty((runs, steps, channels))
+        leash = self.landmarks.leash(window.state)
         for step in range(steps):
             self._advance(window, tracking=self.combination == "fused")
+            window.replace_with(*self.landmarks.recall(window.state, leash))
             path[:, step] = window.state[:, :channels]
         return path
 
@@ -114,6 +118,9 @@ class _Window:
 
     def push(self, row: Floats) -> None:
         self.state = np.concatenate([row, self.state[:, : -row.shape[1]]], axis=1)
+
+    def replace_with(self, runs: Integers, states: Floats) -> None:
+        self.state[runs], self.covariance[runs] = states, 0.0
 
     def spread(self, gradient: Floats, variance: Floats, largest: float) -> None:
         """Carry the covariance past a pushed row. It is capped, since a lost run is no longer linear."""

@@ -27,7 +27,7 @@ class Folds:
     def of(cls, values: Floats, history: int) -> Self:
         """Every origin follows `history` complete rows."""
         lengths = complete_lengths(np.isfinite(values).all(axis=1))
-        steps = int(np.clip(np.count_nonzero(lengths) // 16, 3, 100))
+        steps = int(np.clip(np.count_nonzero(lengths) // 16, 3, 80))
         ready = np.flatnonzero(lengths > history)
         ready = ready[: max(len(ready) - steps + 1, (len(ready) + 1) // 2)]
         blocks = min(_BLOCKS, len(ready))

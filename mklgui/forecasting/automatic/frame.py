@@ -8,6 +8,7 @@ from mklgui.core.arrays import Floats
 from mklgui.core.spec import Spec
 from mklgui.forecasting.automatic.ensemble import Ensemble
 from mklgui.forecasting.predictor import Predictor
+from mklgui.forecasting.series import drifts
 from mklgui.models.scaling import Scaler
 
 _FEWEST_THINNED = 700
@@ -24,7 +25,7 @@ class Frame(Spec):
     def learn(cls, values: Floats) -> Self:
         stride = _stride(values)
         means = _means(values, stride)
-        differenced = _drifts(means)
+        differenced = drifts(means)
         scaler = Scaler.learn(np.diff(means, axis=0) if differenced else means, "standard")
         return cls(stride=stride, differenced=differenced, scaler=scaler)
 
@@ -81,15 +82,6 @@ def _stride(values: Floats) -> int:
         if moved.max() < 0.35**2 and (bent < 0.3 * moved).all():
             best = stride
     return best
-
-
-def _drifts(values: Floats) -> bool:
-    """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts."""
-    values = values[np.isfinite(values).all(axis=1)]
-    levels = np.array([part.mean(axis=0) for part in np.array_split(values, 10)])
-    spread = levels.var(axis=0, ddof=1)
-    steady = np.mean(np.diff(levels, axis=0) ** 2, axis=0) < 0.55 * spread
-    return bool((steady & (spread > 0.003 * values.var(axis=0))).any())
 
 
 class EnsemblePredictor(Predictor):

@@ -11,13 +11,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cython_lapack
 
 from mklgui.core.arrays import Floats
 
 
 @cache
 def _routine(name: str) -> Any:
+    from scipy.linalg import cython_lapack
+
     capsule = cython_lapack.__pyx_capi__[name]  # type: ignore[attr-defined]
     name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
     address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _RATE = 0.3
+_ROUGH = -3.3
+"""Above this cost, a metric that mixes many lags has so much freedom that it would learn the noise."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ def learn(
         if step < steps:
             rate = _RATE * min(1.0, 2 * (1 - step / (steps + 1)))
             design, noise, gradient = fit.reweighted()
+            if step == 0 and latest.cost > _ROUGH:
+                rotating &= len(design.metric) ** 2 <= len(rows) / 3
             design = design.replace(metric=design.metric @ _stretch(gradient, stride, rate, rotating))
     assert best is not None
     return best

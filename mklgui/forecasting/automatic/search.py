@@ -17,8 +17,6 @@ from mklgui.forecasting.automatic.workshop import FITTING_ROWS, LEARNING_ROWS, T
 _MOST_CHEBYSHEV_INPUTS = 8
 _FAR_AHEAD = 5.0
 """Where Chebyshev fits lead by this much, the other kernels only steady them, and a few will do."""
-_MOSTLY_CHANCE = -1.3
-"""Above this cost, a metric that mixes lags has so much freedom that it would learn the noise."""
 _ROUNDING_COST = -30.0
 """A fit with errors this small, about 1e-13, leaves nothing to search for."""
 
@@ -75,8 +73,7 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
         design = findings.design(shop, *choice)
         rows = shop.rows(design.lags)[-LEARNING_ROWS:]
         widths = learn(shop.values, rows, design, 6, shop.monitor).design
-        rotating = findings.cost < _MOSTLY_CHANCE
-        mixed = learn(shop.values, rows, widths, 14, shop.monitor, rotating=rotating).design
+        mixed = learn(shop.values, rows, widths, 14, shop.monitor, rotating=True).design
         return [design.replace(ridge=widths.ridge), widths, mixed]
 
     yield "Trying Chebyshev ratios", 0.2, []
@@ -88,12 +85,12 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
     first, second = findings.shapes[:2]
     lengths = shop.ladder(findings.lags, (1.4, 2.6, 1.9, 1))
     choices = list(dict.fromkeys(zip(lengths, (first, first, second, first), strict=True)))
-    if any(fit.cost < findings.cost - _FAR_AHEAD for fit in fits):
-        choices = choices[:2]
+    far_ahead = any(fit.cost < findings.cost - _FAR_AHEAD for fit in fits)
+    choices, count = (choices[:2], LEARNING_ROWS) if far_ahead else (choices, FITTING_ROWS)
     yield "Learning kernel widths", 0.3, []
     designs = [design for family in shop.map(develop, choices) for design in family]
     yield "Running held-out forecasts", 0.6, []
-    singles = shop.map(lambda design: shop.judge([shop.fit(design)]), designs)
+    singles = shop.map(lambda design: shop.judge([shop.fit(design, count)]), designs)
     yield "Joining the best machines", 0.7, singles
 
     steady, per_lag, mixed = (_ranked(shop, singles[kind::3]) for kind in range(3))
@@ -103,6 +100,8 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
         [*mixed[:1], *per_lag[:2], *steady[:3]],
         _ranked(shop, singles + polynomials)[:4],
     ]
+    if far_ahead:
+        teams = teams[:1]
     if precise:
         teams += [[*precise[:1], *kernels], [*precise[:3], *kernels], [*precise, *_ranked(shop, singles)[:1]]]
     yield "Measuring the errors", 0.9, shop.map(lambda team: shop.judge(team, "fused"), teams)

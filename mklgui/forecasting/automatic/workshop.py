@@ -13,6 +13,7 @@ from mklgui.forecasting.automatic.design import Design, Shape, fading_metric, sp
 from mklgui.forecasting.automatic.ensemble import Combination, Ensemble
 from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly
 from mklgui.forecasting.automatic.folds import Folds
+from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.horizon import run_losses, stretches
 from mklgui.forecasting.predictor import complete_lengths
 
@@ -20,7 +21,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 LEARNING_ROWS = 1000
-FITTING_ROWS = 2500
+FITTING_ROWS = 2000
 _MOST_INPUTS = 64
 
 
@@ -45,8 +46,10 @@ class Workshop:
         self.steps = self.folds.steps
         self._actual = stretches(values, self.folds.origins, 0, self.steps)
         self._filled = fill_gaps(values)
+        seen = windows(values, self.rows(self.most_lags), self.most_lags)
+        self._landmarks = Landmarks.of(seen, values.shape[1])
         low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
-        self._bounds = np.array([low - 0.3 * (high - low), high + 0.3 * (high - low)])
+        self._bounds = np.array([low - 0.2 * (high - low), high + 0.2 * (high - low)])
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
         """Each item is worked out alone, so the outcomes do not depend on the number of threads."""
@@ -80,7 +83,13 @@ class Workshop:
         self, candidates: Sequence[Candidate], combination: Combination = "mean", noise: Floats | None = None
     ) -> Trial:
         members = tuple(candidate.member for candidate in candidates)
-        ensemble = Ensemble(members=members, combination=combination, bounds=self._bounds, noise=noise)
+        ensemble = Ensemble(
+            members=members,
+            combination=combination,
+            bounds=self._bounds,
+            landmarks=self._landmarks,
+            noise=noise,
+        )
         by_fold = ensemble.replace(members=tuple(candidate.by_fold for candidate in candidates))
         histories = before(self._filled, self.folds.origins, ensemble.window)
         return Trial(tuple(candidates), ensemble, by_fold, by_fold.run(histories, self.steps))

@@ -1,0 +1,44 @@
+"""A sketch of the attractor, which brings back a free run that has left it."""
+
+from typing import Self
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.spec import Spec
+from mklgui.forecasting.automatic.design import as_left, as_right, spread_out
+
+_COUNT = 128
+_LAGS = 8
+_SLACK = 2.5
+_LEAST_REACH = 0.25
+
+
+class Landmarks(Spec):
+    """Machines know nothing away from the attractor, and a run that strays there seldom finds its way home."""
+
+    windows: StoredFloats
+    compared: int
+    """How many of a window's newest inputs are compared."""
+    reach: float
+    """No training window is further than this from a landmark, as a mean square over those inputs."""
+
+    @classmethod
+    def of(cls, windows: Floats, channels: int) -> Self:
+        compared = _LAGS * channels
+        sketch = cls(windows=windows[spread_out(windows[:, :compared], _COUNT)], compared=compared, reach=0)
+        return sketch.replace(reach=max(float(sketch._distances(windows).min(axis=1).max()), _LEAST_REACH**2))
+
+    def leash(self, states: Floats) -> Floats:
+        """How far each run may stray. One that starts somewhere new is given more room."""
+        return np.asarray(_SLACK**2 * np.maximum(self.reach, self._distances(states).min(axis=1)))
+
+    def recall(self, states: Floats, leash: Floats) -> tuple[Integers, Floats]:
+        """The runs that have strayed too far, and the nearest landmark to each."""
+        distances = self._distances(states)
+        strays = np.flatnonzero(~(distances.min(axis=1) <= leash))
+        return strays, self.windows[distances[strays].argmin(axis=1), : states.shape[1]]
+
+    def _distances(self, states: Floats) -> Floats:
+        size = min(self.compared, states.shape[1])
+        return np.asarray(as_left(states[:, :size]) @ as_right(self.windows[:, :size]).T / size)
