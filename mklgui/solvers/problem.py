@@ -114,8 +114,11 @@ class Problem:
         if self.loss == "squared" or not point.objective > 0:
             return point
         error = ROUNDING / 3 * float(np.linalg.norm(point.dual))
-        on_edge = np.abs(np.abs(point.residuals) - self.epsilon) < error
-        return replace(point, gap=min(point.gap + self.C * error * int(on_edge.sum()) / point.objective, 1.0))
+        # A row counts in full on the tube's edge, and fades over several times the usual error.
+        at_risk = (
+            float(np.exp(-np.abs(np.abs(point.residuals) - self.epsilon) / (6 * error)).sum()) if error else 0
+        )
+        return replace(point, gap=min(point.gap + self.C * error * at_risk / point.objective, 1.0))
 
     def is_free(self, dual: Floats) -> Mask:
         """Which coefficients are at none of their limits."""

@@ -1,6 +1,7 @@
 """Progress, cancelling, memory and reuse."""
 
 import multiprocessing
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -132,12 +133,9 @@ def test_refits_notice_inputs_that_changed_in_place():
 def test_refits_keep_a_bounded_amount(monkeypatch):
     monkeypatch.setattr(refits, "MAX_BYTES", 10**6)
     kept, rng = Refits(), np.random.default_rng(0)
-    problems = [one_step_problem("Hénon", n, 0) for n in (150, 400)]
-    MKLSVR().fit(*problems[1])
-    tracemalloc.start()
-    with kept.active():
-        for X, y in problems:
+    for n, matrices in ((150, 2), (400, 0)):
+        X, y = one_step_problem("Hénon", n, 0)
+        with kept.active():
             for _ in range(8):
                 MKLSVR([Gaussian(sigma=rng.uniform(1, 2))]).fit(X, y)
-            assert tracemalloc.get_traced_memory()[0] < 10**6
-    tracemalloc.stop()
+        assert len(pickle.dumps(kept)) == pytest.approx(8 * n**2 * matrices, abs=50_000)
