@@ -110,9 +110,9 @@ class SplitSeries:
     ) -> Prediction:
         """Continue the rows before `start`, seeing none from it on."""
         history = self.observed[:start]
-        whole = (history > 0 if self.transform.log else np.isfinite(history)).all(axis=1)
+        whole = np.isfinite(_logarithm(history) if self.transform.log else history).all(axis=1)
         # If the history ends in a gap, the run has to begin before the gap and cross it.
-        ready = np.flatnonzero(complete_lengths(whole) >= max(self.transform.difference, 1))
+        ready = np.flatnonzero(complete_lengths(np.asarray(whole)) >= max(self.transform.difference, 1))
         if not len(ready):
             raise Refusal("Undoing the difference needs that many rows in a row without a gap.", "difference")
         origin = int(ready[-1]) + 1

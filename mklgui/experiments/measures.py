@@ -19,7 +19,7 @@ class Measure:
 def _score(part: str, whose: str, name: str) -> Callable[[Result], Value]:
     def read(result: Result) -> Value:
         prediction: Prediction | None = getattr(result, part, None)
-        return prediction and getattr(getattr(prediction, whose), name)
+        return None if prediction is None else getattr(getattr(prediction, whose), name)
 
     return read
 
@@ -27,7 +27,7 @@ def _score(part: str, whose: str, name: str) -> Callable[[Result], Value]:
 def _validated(score: str, name: str = "mean") -> Callable[[Result], Value]:
     def read(result: Result) -> Value:
         spread: Spread | None = getattr(result.validation, score, None)
-        return spread and getattr(spread, name)
+        return None if spread is None else getattr(spread, name)
 
     return read
 

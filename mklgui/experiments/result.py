@@ -110,7 +110,7 @@ class SeriesResult(_Result):
 
     def rows_missing_before(self, row: int) -> int:
         """The length of the gap that a free run has to cross before it reaches `row`."""
-        return int(np.isfinite(self.actual[:row]).all(axis=1)[::-1].argmax())
+        return int(np.isfinite(self.actual[:row][::-1]).all(axis=1).argmax())
 
     def support_rows(self, channel: int = 0) -> Integers:
         """The rows whose values are the targets of support vectors."""
