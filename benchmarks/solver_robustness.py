@@ -12,7 +12,7 @@ from mklgui.models import ConvergenceWarning, Status
 from mklgui.solvers import TOLERANCE
 
 # The solver was developed on lower seeds.
-SEEDS = range(30_000, 31_000)
+SEEDS = range(40_000, 41_000)
 
 
 def main():

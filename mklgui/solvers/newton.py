@@ -78,6 +78,8 @@ class Iterate:
 
     def step(self, point: Point) -> None:
         """Mehrotra's step from this iterate, whose certificate is `point`."""
+        if len(self.levels):
+            self._keep_up(point)
         system = _Linearisation(self, point)
         x, z = self.multipliers, self.slacks
         direction = system.direction(-x)
@@ -88,6 +90,13 @@ class Iterate:
         direction = system.direction((left**3 * total / len(x) - curve) / z - x)
         length = min(max(0.99, 1 - left) * self._reach(direction), 1.0)
         self._advance(direction, length, point.energies)
+
+    def _keep_up(self, point: Point) -> None:
+        """Quadratic energies can outrun their level, which then lets the weights swing wildly."""
+        behind = float(point.weights @ (point.energies / 2 - self.levels))
+        if behind > 0 and self.problem.p == 1:
+            self.levels = self.levels + behind
+            self.slacks[self.split :] += behind
 
     def _reach(self, direction: Direction) -> float:
         """The step length at which something positive reaches zero."""

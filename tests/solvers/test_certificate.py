@@ -104,6 +104,12 @@ def test_lp_weights_survive_a_tube_that_nearly_holds_the_data():
     assert recomputed_gap(model.fit(X, y), X, y) <= 1e-6
 
 
+def test_weights_do_not_swing_between_a_very_narrow_and_a_very_wide_kernel():
+    model, X, y = awkward_problem(30300)
+    assert model.kernels[1].sigma > 30 * model.kernels[0].sigma
+    assert recomputed_gap(model.fit(X, y), X, y) <= 1e-6
+
+
 def test_two_points_have_a_closed_form():
     model = MKLSVR([Linear()], C=10, epsilon=0.25).fit([[-1.0], [1.0]], [2.0, 4.0])
     np.testing.assert_allclose(model.dual_coef_, [-0.375, 0.375])
