@@ -80,6 +80,13 @@ class SeriesResult(_Result):
     errors: HorizonErrors | None = None
     """Of many held-out free runs."""
     persistence_errors: HorizonErrors | None = None
+    states: StoredFloats | None = None
+    """A system's x, y and z along `first_run`, where some had to be reconstructed from those forecast."""
+
+    @property
+    def first_run(self) -> Prediction | None:
+        """The free run, or the forecast if there is no test part."""
+        return self.free_run or self.forecast
 
     @property
     def task(self) -> SeriesTask:

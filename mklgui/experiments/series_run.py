@@ -12,6 +12,7 @@ from mklgui.experiments.drafts import captioned, drafting
 from mklgui.experiments.evaluation import HeldOutErrors, SplitSeries
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.notes import notes_on
+from mklgui.experiments.reconstruction import reconstruct_states
 from mklgui.experiments.result import SeriesResult
 from mklgui.experiments.selection import Selection, select
 from mklgui.forecasting import (
@@ -136,7 +137,7 @@ def _draft(experiment: Experiment, series: SplitSeries, predictor: AnyPredictor)
         return _with_runs(result, series, min(steps, _MOST_MEASURED_STEPS), errors, errors, Monitor())
     steps = min(steps, _DRAFT_STEPS, len(series) - series.split)
     free_run = series.free_run(predictor, series.split, steps, None, Monitor()) if steps else None
-    return result.replace(free_run=free_run)
+    return result.replace(free_run=free_run, states=free_run and reconstruct_states(series, free_run))
 
 
 def _test(
@@ -175,7 +176,8 @@ def _with_runs(
     predictor, tested = result.predictor, min(steps, len(series) - series.split)
     free_run = series.free_run(predictor, series.split, tested, calibration, monitor) if tested else None
     forecast = series.free_run(predictor, len(series), steps, errors, monitor)
-    result = result.replace(free_run=free_run, forecast=forecast)
+    states = reconstruct_states(series, free_run or forecast)
+    result = result.replace(free_run=free_run, forecast=forecast, states=states)
     if errors is None:
         return result if result.draft else result.replace(summary="Too few values to say how far this holds.")
     data = series.data

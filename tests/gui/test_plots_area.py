@@ -135,9 +135,14 @@ def test_a_table_is_judged_by_held_out_predictions(regression):
 
 
 def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
-    experiment = lorenz.result.experiment
-    real, delayed = trajectory(Subject(experiment)), trajectory(Subject.of([lorenz]))
-    assert real.names == ("x", "y", "z")
+    subject = Subject.of([lorenz])
+    real, delayed = trajectory(subject), trajectory(subject, delayed=True)
+    assert (real.names, real.remarks, delayed.remarks) == (
+        ("x", "y", "z"),
+        ("y, z reconstructed from x",),
+        (),
+    )
+    assert np.corrcoef(real.paths[1].points[:, 2], lorenz.result.states[:, 2])[0, 1] == pytest.approx(1)
     assert np.corrcoef(real.observed[:, 2], lorenz.result.series.column("z").values)[0, 1] == pytest.approx(1)
     lag = int(delayed.names[1].removeprefix("x(t−").rstrip(")"))
     # Any longer, and Lorenz's two wings fold over each other.
@@ -149,14 +154,15 @@ def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
     assert trajectory(Subject(Experiment.on(Simulation(system=Henon(), length=200).generate()))).jumps
 
 
-def test_a_run_is_drawn_in_real_coordinates_only_if_it_forecasts_them_all(lorenz):
+def test_a_run_is_drawn_in_real_coordinates_only_if_it_has_them_all(lorenz):
     task = SeriesTask(columns=("z", "x", "y"))
     joint = run_of(lorenz.result.experiment.replace(task=task, method="autoregression"))
     drawn = trajectory(Subject.of([joint]))
     assert drawn.names == ("x", "y", "z")
     assert np.corrcoef(drawn.paths[1].points[:, 2], joint.result.free_run.values[:, 0])[0, 1] > 0.999999
     assert trajectory(Subject.of([joint], "x"), delayed=True).names[0] == "x(t)"
-    assert trajectory(Subject.of([lorenz, joint], "x")).names[0] == "x(t)"
+    blind = run_of(joint.result.experiment.replace(task=SeriesTask(columns=("z",))))
+    assert trajectory(Subject.of([blind, joint])).names[0] == "z(t)"
 
 
 def test_the_prepared_series_has_a_tab_while_a_step_is_on(area):

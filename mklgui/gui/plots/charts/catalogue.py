@@ -28,8 +28,7 @@ PREPARED = Topic(
 FIT = Topic("Fit", "The target against one input, with what the runs predict.", table.fit_chart)
 TRAJECTORY = Topic(
     "Trajectory",
-    "The path through three dimensions, true against predicted. Drag to turn it, and scroll to zoom. "
-    "A run appears in x, y and z if it forecasts all three, and otherwise in delay coordinates.",
+    "The path through three dimensions, true against predicted. Drag to turn it, and scroll to zoom.",
     lambda subject: trajectory(subject).chart(Pose()),
 )
 SHARES = Topic(

@@ -51,6 +51,8 @@ class Trajectory:
     jumps: bool
     """Whether successive points lie far apart, as a map's do, so that joining them would hide the shape."""
     reliable_steps: int
+    remarks: tuple[str, ...]
+    """For the legend: which coordinates of the paths were reconstructed, and not forecast."""
 
     @property
     def steps(self) -> int:
@@ -74,6 +76,7 @@ class Trajectory:
             shown = Path(path.label, path.colour, path.points[: pose.steps or self.telling_steps])
             head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
             marks += [self._trace(shown, pose, 1.0), head]
+        marks += [Mark(label=remark) for remark in self.remarks]
         # The floor's labels need more room below than the upright's above.
         axis = Axis(limits=(-_REACH - 0.1, _REACH - 0.1), hidden=True)
         return Chart(
@@ -106,11 +109,14 @@ def _box(names: tuple[str, ...], pose: Pose) -> list[Mark]:
 
 
 def real_coordinates(subject: Subject) -> tuple[str, ...]:
-    """The three columns that span the series' own space, or none if a run leaves one of them out."""
+    """The three columns that span the series' own space, or none if a run's path lacks one of them."""
     simulated = isinstance(subject.data.origin, Simulation)
     names = subject.data.names if simulated else subject.task.columns[:3]
-    forecast = all(set(names) <= set(result.task.columns) for _, result in subject.series_runs)
-    return names if len(names) == 3 and forecast else ()
+    complete = all(
+        set(names) <= set(result.task.columns) or (result.states is not None and result.series.names == names)
+        for _, result in subject.series_runs
+    )
+    return names if len(names) == 3 and complete else ()
 
 
 def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
@@ -130,14 +136,17 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
     middle, half = (high + low) / 2, np.where(high > low, (high - low) / 2, 1.0)
 
     paths: list[Path] = []
+    remarks: dict[str, None] = {}
     for run, result in subject.series_runs:
         if both := _run_points(result, sources):
             if not paths and np.isfinite(both[0]).any():
                 paths.append(Path("True", "ink", (both[0] - middle) / half))
             label = subject.name(run, "Free run" if result.free_run else "Forecast")
             paths.append(Path(label, run.colour, (both[1] - middle) / half))
+            if lacking := [name for name, _ in sources if name not in result.task.columns]:
+                remarks[f"{', '.join(lacking)} reconstructed from {', '.join(result.task.columns)}"] = None
     reliable = max((each.errors.reliable_steps for _, each in subject.series_runs if each.errors), default=0)
-    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, reliable)
+    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, reliable, tuple(remarks))
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
@@ -146,16 +155,19 @@ def _shifted(values: Floats, rows: slice, back: int) -> Floats:
 
 
 def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[Floats, Floats] | None:
-    """The true and predicted points along the free run, or along the forecast if there is no test part."""
-    free = result.free_run or result.forecast
+    """The true and predicted points along the result's first run."""
+    free = result.first_run
     if free is None:
         return None
-    steps, true, predicted = len(free.values), [], []
+    columns, path = result.task.columns, free.values
+    if result.states is not None and any(name not in columns for name, _ in sources):
+        columns, path = result.series.names, result.states
+    steps, true, predicted = len(path), [], []
     for name, back in sources:
         values = result.series.column(name).values[:, None]
         known = stretches(values, np.array([free.start]), -back, steps - back)[0, :, 0]
         true.append(known)
-        own = free.values[:, result.task.columns.index(name)]
+        own = path[:, columns.index(name)]
         predicted.append(np.concatenate([known[:back], own])[:steps])
     points = np.column_stack(predicted)
     return (np.column_stack(true), points) if np.isfinite(points).all(axis=1).any() else None
