@@ -161,17 +161,19 @@ def leaks():
         window.document.reset(empty)
         spin(at_least=1.0)
         gc.collect()
+        heap = psutil.heap_info()
         return {
             "threads": process.num_threads(),
             "widgets": len(QApplication.allWidgets()),
             "other Qt objects": len(window.findChildren(QObject)),
             "Python objects": len(gc.get_objects()),
-            "MB": process.memory_info().rss / 1e6,
+            "MB allocated": (heap.heap_used + heap.mmap_used) / 1e6,
+            "MB resident": process.memory_info().rss / 1e6,
         }
 
     # The first batch brings the allocator to its working size, which freed results do not give back.
     before, after = census(RUNS), census(RUNS)
-    return {name: round(after[name] - before[name]) for name in before}
+    return {name: round(after[name] - before[name], 1) for name in before}
 
 
 MEASUREMENTS = {each.__name__: each for each in (first_run, long_run, live, leaks)}

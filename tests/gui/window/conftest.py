@@ -32,8 +32,10 @@ class User:
         return self.document.experiment.machine
 
     def wait(self):
-        lanes = self.window.findChildren(Lane)
-        self.qtbot.waitUntil(lambda: not any(lane.busy for lane in lanes), timeout=120_000)
+        def idle():
+            return not any(lane.busy for lane in self.window.findChildren(Lane))
+
+        self.qtbot.waitUntil(idle, timeout=120_000)
 
     def press(self, name, *, wait=True):
         self.qtbot.mouseClick(self.sidebar.run_bar.buttons[name], Qt.MouseButton.LeftButton)

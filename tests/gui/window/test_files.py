@@ -77,6 +77,7 @@ def test_every_example_and_gallery_session_opens(user):
         assert user.document.experiment.data == load()
     for title in GALLERY:
         user.choose("Gallery", title)
+        assert not user.window.notice.isVisible(), user.window.notice.message.text()
         assert len(user.window.runs.table.rows) == len(user.runs) > 0
         assert (user.document.path, user.document.modified) == (None, False)
 
