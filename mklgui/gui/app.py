@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QFont, QFontMetrics, QIcon
 from PySide6.QtWidgets import QApplication
 
 from mklgui import __version__
@@ -16,6 +16,7 @@ from mklgui.data import Simulation
 from mklgui.experiments import Experiment, run
 from mklgui.gui import appearance
 from mklgui.gui.errors import show_error
+from mklgui.gui.export.figure import paper_font
 from mklgui.gui.main_window import MainWindow
 from mklgui.gui.worker import Job, stop_all_jobs
 
@@ -43,6 +44,7 @@ def open_window(file: Path | None = None) -> MainWindow:
     QApplication.setDesktopFileName("mklgui")
     QApplication.setWindowIcon(QIcon(str(resource("icons", "mklgui.svg"))))
     QApplication.styleHints().colorSchemeChanged.connect(appearance.apply_chosen_theme)
+    _ensure_font()
     sys.setswitchinterval(_SWITCH_SECONDS)
     window = MainWindow()
     # Styled only now, since a styled widget is styled again each time that it is put inside another.
@@ -55,6 +57,12 @@ def open_window(file: Path | None = None) -> MainWindow:
     gc.freeze()
     QTimer.singleShot(_REHEARSAL_MILLISECONDS, window, Job(_rehearse, window).start)
     return window
+
+
+def _ensure_font() -> None:
+    """A bare system may have no font at all, and Qt would then draw boxes."""
+    if not QFontMetrics(QApplication.font()).inFont("a"):
+        QApplication.setFont(QFont(paper_font().family(), QApplication.font().pointSize()))
 
 
 def _rehearse(monitor: Monitor) -> None:

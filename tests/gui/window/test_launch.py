@@ -15,6 +15,7 @@ def look():
     window = next(each for each in application.topLevelWidgets() if isinstance(each, app.MainWindow))
     if window.findChild(QMessageBox):
         print(window.document.experiment.data.name)
+        print(window.fontMetrics().inFont("a"))
         window.close()
     elif not window.loading.busy:
         raise KeyError("a fault")
@@ -27,9 +28,13 @@ sys.exit(app.launch(Path(sys.argv[1])))
 """
 
 
-def test_the_app_starts_light_opens_its_file_survives_a_fault_and_exits_cleanly(monthly_csv, app_home):
+def test_the_app_starts_light_without_fonts_opens_its_file_and_survives_a_fault(
+    monthly_csv, app_home, monkeypatch
+):
+    (app_home / "no-fonts.conf").write_text("<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(app_home / "no-fonts.conf"))
     command = [sys.executable, "-c", SCRIPT, monthly_csv]
-    modules, name = subprocess.check_output(command, text=True, timeout=120).splitlines()[:2]
+    modules, name, legible = subprocess.check_output(command, text=True, timeout=120).splitlines()[:3]
     assert not HEAVY & set(modules.split())
-    assert name == "tank.csv"
+    assert (name, legible) == ("tank.csv", "True")
     assert "a fault" in (app_home / "mklgui.log").read_text()
