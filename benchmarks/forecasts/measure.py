@@ -19,7 +19,7 @@ def around(values: np.ndarray, origins: np.ndarray, first: int, last: int) -> np
 
 
 def valid_time(run: Run, observed: np.ndarray, truth: np.ndarray, exponent: float, limit=None) -> float:
-    """The mean over `ORIGINS`, in Lyapunov times. Runs that last are repeated for longer, up to 60 of them."""
+    """The mean over `ORIGINS`, in Lyapunov times. Runs that last are repeated for longer, up to 60."""
     limit = limit or THRESHOLD * truth.std()
     lasted = np.zeros(len(ORIGINS))
     going = np.arange(len(ORIGINS))

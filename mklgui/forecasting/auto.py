@@ -23,7 +23,7 @@ from mklgui.forecasting.automatic.search import search
 from mklgui.forecasting.automatic.workshop import Trial, Workshop
 from mklgui.forecasting.baselines import Baseline, best_recipe
 from mklgui.forecasting.horizon import HorizonErrors
-from mklgui.forecasting.predictor import Predictor
+from mklgui.forecasting.predictor import Predictor, complete
 from mklgui.forecasting.series import check_series
 from mklgui.models.settings import MachineSettings
 
@@ -96,7 +96,7 @@ class AutoModel(Predictor):
 
 
 def fit_auto(values: Floats, seed: int = 0, monitor: Monitor | None = None) -> AutoModel:
-    """Fit to `values`, shaped (rows, channels). Each better model is reported, and a cancel returns the last."""
+    """Fit to `values`, shaped (rows, channels). Reports each better model; a cancel returns the last."""
     monitor = monitor or Monitor()
     check_series(values)
     if seed < 0:
@@ -113,7 +113,7 @@ def fit_auto(values: Floats, seed: int = 0, monitor: Monitor | None = None) -> A
 
 class _AutoFit:
     def __init__(self, values: Floats, seed: int, threads: ThreadPoolExecutor, monitor: Monitor) -> None:
-        values = values[: np.flatnonzero(np.isfinite(values).all(axis=1))[-1] + 1][-_MOST_ROWS:]
+        values = values[: np.flatnonzero(complete(values))[-1] + 1][-_MOST_ROWS:]
         self._frame = frame = Frame.learn(values)
         self._values = values[-frame.rows_for(_MOST_KERNEL_ROWS) :]
         self._monitor = monitor

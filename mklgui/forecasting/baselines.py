@@ -14,6 +14,7 @@ from mklgui.forecasting.horizon import choose_origins, run_losses, stretches
 from mklgui.forecasting.kernel_predictor import KernelPredictor, Pairs, fit_kernel_predictor
 from mklgui.forecasting.linear import LONG_PERIOD, LinearPredictor, autoregression, repeat, strongest_period
 from mklgui.forecasting.neighbours import NeighbourPredictor, neighbours
+from mklgui.forecasting.predictor import complete
 from mklgui.forecasting.series import check_series, drifts, resolution, spread_of
 from mklgui.kernels import Gaussian
 from mklgui.models.settings import MachineSettings
@@ -56,7 +57,7 @@ def best_recipe(name: str, values: Floats, monitor: Monitor) -> Recipe:
         handicaps = [0.0, 0.0 if drifts(values) else 0.15]
         if (period := strongest_period(values)) > LONG_PERIOD:
             recipes.insert(0, partial(autoregression, period=period))
-            handicaps.insert(0, 0.0)
+            handicaps.insert(0, 0.02)
     elif name == "neighbours":
         options = product(_embeddings(values, (1, 2, 3, 5, 8, 14, 24)), (2, 6))
         recipes = [partial(neighbours, embedding=embedding, count=count) for embedding, count in options]
@@ -69,7 +70,7 @@ def best_recipe(name: str, values: Floats, monitor: Monitor) -> Recipe:
 def _embeddings(values: Floats, dimensions: Sequence[int]) -> list[Embedding]:
     learning = values[-_TRIAL_ROWS:]
     learning = learning[: _split(learning)]
-    enough = np.isfinite(learning).all(axis=1).sum() / 3
+    enough = complete(learning).sum() / 3
     embeddings = [Embedding(dimension=dimension) for dimension in dimensions]
     return [e for e in embeddings if len(e.usable_rows(learning)) >= max(enough, 2 * e.span)] or [
         Embedding(dimension=1)
@@ -85,7 +86,7 @@ def _svr(
 
 
 def _split(values: Floats) -> int:
-    present = np.flatnonzero(np.isfinite(values).all(axis=1))
+    present = np.flatnonzero(complete(values))
     return int(present[3 * len(present) // 4])
 
 

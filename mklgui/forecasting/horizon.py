@@ -9,7 +9,7 @@ import numpy as np
 from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
-from mklgui.forecasting.predictor import Predictor, complete_lengths
+from mklgui.forecasting.predictor import Predictor, complete, complete_lengths
 from mklgui.forecasting.series import spread_of
 
 RELIABLE_ERROR = 0.4
@@ -37,7 +37,7 @@ class HorizonErrors(Spec):
     """Each channel's standard deviation."""
     runs: int
     extent: StoredFloats | None = None
-    """The lowest and highest held-out values. None where the series wanders, so that errors have no ceiling."""
+    """The lowest and highest held-out values. None where the series wanders, so errors have no ceiling."""
 
     @classmethod
     def from_runs(cls, predicted: Floats, actual: Floats, scale: Floats) -> Self:
@@ -142,7 +142,7 @@ def choose_origins(
     Runs of `steps` are preferred to end by `stop`, but the first half of the stretch is always used.
     """
     end = len(values) if stop is None else stop
-    ready = 1 + np.flatnonzero(complete_lengths(np.isfinite(values[: end - 1]).all(axis=1)) >= window)
+    ready = 1 + np.flatnonzero(complete_lengths(complete(values[: end - 1])) >= window)
     ready = ready[ready >= start]
     ready = ready[: max((len(ready) + 1) // 2, int(np.searchsorted(ready, end - steps, side="right")))]
     return ready[np.linspace(0, len(ready) - 1, min(most, len(ready))).astype(np.int64)]

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
-from mklgui.forecasting.predictor import Predictor, complete_lengths
+from mklgui.forecasting.predictor import Predictor, complete, complete_lengths
 from mklgui.forecasting.series import spread_of
 
 _MOST_INPUTS = 96
@@ -57,7 +57,7 @@ def repeat(values: Floats, period: int = 1) -> LinearPredictor:
 
 def strongest_period(values: Floats) -> int:
     """The lag of the highest peak in the autocorrelation about a straight trend, or 1 without a peak."""
-    rows = np.flatnonzero(np.isfinite(values).all(axis=1))
+    rows = np.flatnonzero(complete(values))
     trend = np.column_stack([np.ones(len(rows)), rows / len(values)])
     centred = values[rows] - values[rows].mean(axis=0)
     rest = np.zeros_like(values)
@@ -65,11 +65,17 @@ def strongest_period(values: Floats) -> int:
     rest /= np.maximum(rest.std(axis=0), 1e-300)
     size = 1 << (2 * len(rest)).bit_length()
     power = (np.abs(np.fft.rfft(rest, size, axis=0)) ** 2).sum(axis=1)
-    longest = min(len(values) // 3, int(complete_lengths(np.isfinite(values).all(axis=1)).max()))
+    longest = min(len(values) // 3, int(complete_lengths(complete(values)).max()))
     correlation = np.fft.irfft(power)[: longest + 1]
     # Measuring a peak from the trough before it stops slow drift from favouring the shortest lags.
     rise = correlation - np.minimum.accumulate(correlation)
-    return max(1, int(np.argmax(rise)))
+    period = max(1, int(np.argmax(rise)))
+    if period <= LONG_PERIOD or correlation[period] > 0.8 * correlation[0] * (1 - period / len(values)):
+        return period
+    # A long, noisy cycle has a broad and ragged peak. The strongest sinusoid near it is far sharper.
+    nearby, recent = np.unique(np.linspace(0.92, 1.08, 61) * period // 1), rest[-_MOST_ROWS:]
+    waves = np.exp(2j * np.pi * np.arange(len(recent)) / nearby[:, None])
+    return min(longest, int(nearby[np.argmax(np.linalg.norm(waves @ recent, axis=1))]))
 
 
 def autoregression(
@@ -120,7 +126,7 @@ def _seasonal_lags(lengths: Integers, period: int | None) -> Integers:
 def _best_order(series: Floats, period: int | None) -> tuple[Floats, Floats]:
     """One QR factorisation holds the fit of every order, since each order's inputs include the last's."""
     channels = series.shape[1]
-    lengths = complete_lengths(np.isfinite(series).all(axis=1))
+    lengths = complete_lengths(complete(series))
     seasonal = _seasonal_lags(lengths, period)
     reach = int(seasonal.max(initial=0))
     most, fewest = max(1, _MOST_INPUTS // channels), np.count_nonzero(lengths > reach) // 3
@@ -130,7 +136,7 @@ def _best_order(series: Floats, period: int | None) -> tuple[Floats, Floats]:
     fixed = [np.ones((len(rows), 1))] + ([series[rows[:, None] - seasonal].mean(axis=1)] if reach else [])
     first = sum(part.shape[1] for part in fixed)
     recent = series[rows[:, None] - np.arange(1, most + 1)].reshape(len(rows), most * channels)
-    factor = np.linalg.qr(np.hstack([*fixed, recent, series[rows]]), mode="r")
+    factor = np.asarray(np.linalg.qr(np.hstack([*fixed, recent, series[rows]]), mode="r"))
     sizes = first + channels * np.arange(most + 1)
     unexplained = np.array([(factor[size:, -channels:] ** 2).sum(axis=0) for size in sizes]) / max(
         len(rows), 1

@@ -61,7 +61,7 @@ class Predictor(Spec):
         The run starts from the last complete stretch, and takes up each later observation as it passes.
         """
         recent = history[-(self.window + _LONGEST_BRIDGE) :].copy()
-        whole = np.isfinite(recent).all(axis=1)
+        whole = complete(recent)
         lengths = complete_lengths(whole)
         starts = np.flatnonzero(lengths >= self.shortest_window)
         if not len(starts):
@@ -83,6 +83,11 @@ class Predictor(Spec):
                 gap = recent[row : row + int(np.argmax(np.append(whole[row:], True)))]
                 np.copyto(gap, self.run(known, len(gap))[0], where=np.isnan(gap))
                 row += len(gap)
+
+
+def complete(values: Floats) -> NDArray[np.bool_]:
+    """Which rows have a value in every channel."""
+    return np.asarray(np.isfinite(values).all(axis=1))
 
 
 def complete_lengths(whole: NDArray[np.bool_]) -> Integers:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
-from mklgui.forecasting.predictor import complete_lengths
+from mklgui.forecasting.predictor import complete, complete_lengths
 from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
@@ -27,7 +27,7 @@ def as_rows(series: ArrayLike, name: str = "series") -> Floats:
 
 
 def check_series(values: Floats) -> None:
-    whole = np.isfinite(values).all(axis=1)
+    whole = complete(values)
     if whole.sum() < FEWEST_VALUES:
         raise Refusal(f"The series has {whole.sum()} values, and a forecast needs at least {FEWEST_VALUES}.")
     if not 1 <= values.shape[1] <= MOST_CHANNELS:
@@ -65,7 +65,7 @@ def resolution(values: Floats) -> float:
 
 def drifts(values: Floats) -> bool:
     """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts."""
-    values = values[np.isfinite(values).all(axis=1)]
+    values = values[complete(values)]
     levels = np.array([part.mean(axis=0) for part in np.array_split(values, 10)])
     spread = levels.var(axis=0, ddof=1)
     steady = np.mean(np.diff(levels, axis=0) ** 2, axis=0) < 0.55 * spread

@@ -11,6 +11,7 @@ from mklgui.forecasting.automatic.frame import EnsemblePredictor, Frame
 from mklgui.forecasting.automatic.workshop import Trial, before, fill_gaps
 from mklgui.forecasting.baselines import Baseline, Recipe
 from mklgui.forecasting.horizon import HorizonErrors, run_losses, stretches
+from mklgui.forecasting.predictor import complete
 from mklgui.forecasting.series import resolution, spread_of
 
 _LONGEST_RUN = 750
@@ -31,7 +32,7 @@ class Contest:
     def __init__(self, values: Floats, frame: Frame, folds: Folds) -> None:
         self._values, self._filled, self._frame = values, fill_gaps(values), frame
         self._scale, self._floor = spread_of(values), resolution(values)
-        self._least_gain = 0.02 + 10 / np.isfinite(values).all(axis=1).sum()
+        self._least_gain = 0.02 + 10 / complete(values).sum()
         first = len(values) % frame.stride + frame.rows_for(0)
         self._origins, self._starts, self._stops = (
             first + frame.stride * rows for rows in (folds.origins, folds.starts, folds.stops)
@@ -67,7 +68,7 @@ class Contest:
         actual = stretches(self._values, self._origins, 0, paths.shape[1])
         losses = run_losses(paths / self._scale, actual / self._scale, self._floor)
         if isinstance(entry.predictor, EnsemblePredictor):
-            # Blocks are filled in from both sides, which flatters kernels all the more where the level drifts.
+            # A block has training rows on both sides, which flatters kernels most where the level drifts.
             losses += _KERNELS_HANDICAP * (3 if self._frame.differenced else 1)
         return np.asarray(losses.reshape(len(self._starts), -1).mean(axis=1))
 
@@ -82,7 +83,7 @@ class Contest:
         return self._measure(entry.paths, self._origins)
 
     def full_errors(self, entry: Entry, persistence: Entry) -> tuple[HorizonErrors, HorizonErrors]:
-        """Runs go on past their blocks until their errors have grown. Where that is soon, there are more runs."""
+        """Runs go on past their blocks until their errors have grown. If that is soon, more are made."""
         near = self.errors(entry)
         digits_left = max(-np.log10(near.nrmse.max() + 1e-300), 0)
         wanted = round(self._steps * (2 + 1.6 * digits_left))

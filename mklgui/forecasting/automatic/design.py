@@ -23,7 +23,7 @@ def slope(shape: Shape, squared: Floats, values: Floats) -> Floats:
     if isinstance(shape, Gaussian):
         return values
     if isinstance(shape, Cauchy):
-        return values * values
+        return np.square(values)
     return np.asarray(values / (2 + 2 * np.sqrt(squared)))
 
 
@@ -67,7 +67,7 @@ class Design(Spec):
         return np.asarray(features * np.sqrt(self.linear / centred.shape[1]))
 
     def radial(self, left: Floats, right: Floats) -> Iterator[tuple[int, Floats, Floats]]:
-        """Sign, values and slopes of the distance kernel, for each reflection. See `as_left` and `as_right`."""
+        """Sign, values and slopes for each reflection, between points made by `as_left` and `as_right`."""
         for sign in self.signs:
             if sign < 0:
                 left = np.concatenate([-left[:, :-2], left[:, -2:]], axis=1)

@@ -1,4 +1,4 @@
-"""The two ways that a kernel member is fitted. Each also gives, cheaply, the fits that leave out each block."""
+"""The two ways to fit a kernel member. Each also gives, cheaply, the fits that leave out each block."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

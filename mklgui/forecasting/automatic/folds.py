@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
-from mklgui.forecasting.predictor import complete_lengths
+from mklgui.forecasting.predictor import complete, complete_lengths
 
 _BLOCKS = 16
 _RUNS_IN_BLOCK = 2
@@ -26,7 +26,7 @@ class Folds:
     @classmethod
     def of(cls, values: Floats, history: int) -> Self:
         """Every origin follows `history` complete rows."""
-        lengths = complete_lengths(np.isfinite(values).all(axis=1))
+        lengths = complete_lengths(complete(values))
         steps = int(np.clip(np.count_nonzero(lengths) // 16, 3, 80))
         ready = np.flatnonzero(lengths > history)
         ready = ready[: max(len(ready) - steps + 1, (len(ready) + 1) // 2)]

@@ -1,4 +1,4 @@
-"""The form in which the kernels see a series: scaled, thinned if oversampled, and differenced if it drifts."""
+"""How the kernels see a series: scaled, thinned if oversampled, and differenced if it drifts."""
 
 from typing import Literal, Self
 
@@ -7,8 +7,8 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import Spec
 from mklgui.forecasting.automatic.ensemble import Ensemble
-from mklgui.forecasting.predictor import Predictor
-from mklgui.forecasting.series import drifts
+from mklgui.forecasting.predictor import Predictor, complete
+from mklgui.forecasting.series import drifts, spread_of
 from mklgui.models.scaling import Scaler
 
 _FEWEST_THINNED = 700
@@ -65,18 +65,20 @@ def _means(values: Floats, stride: int) -> Floats:
 
 
 def _stride(values: Floats) -> int:
-    """The longest block over which the series still moves little, and smoothly."""
-    spread = np.nanvar(values, axis=0)
-    values = values[:, spread > 0] / np.sqrt(spread[spread > 0])
+    """The longest block, up to about 40 rows, over which the series still moves little, and smoothly."""
+    values = values / spread_of(values)
     best = 1
-    for stride in np.unique(np.round(1.3 ** np.arange(2, 40)).astype(int)).tolist():
+    for stride in np.unique(np.round(1.3 ** np.arange(2, 15)).astype(int)).tolist():
         if len(values) < _FEWEST_THINNED * stride:
             break
         means = _means(values, stride)
+        # Blocks as long as a cycle average it away, and what is left can pass for slow movement.
+        if not np.isfinite(means).any(axis=0).all() or np.nanvar(means, axis=0).min() < 0.5:
+            break
         steps = np.diff(means, axis=0)
         bends = np.diff(steps, axis=0)
-        whole = np.isfinite(bends).all(axis=1)
-        if whole.mean() < 0.7 * np.isfinite(values).all(axis=1).mean():
+        whole = complete(bends)
+        if whole.mean() < 0.7 * complete(values).mean():
             break
         moved, bent = np.mean(steps[1:][whole] ** 2, axis=0), np.mean(bends[whole] ** 2, axis=0)
         if moved.max() < 0.35**2 and (bent < 0.3 * moved).all():

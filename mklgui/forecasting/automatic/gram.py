@@ -38,10 +38,10 @@ class Gram:
         while True:
             self._fill(design, inputs)
             ridge = max(ridge, _ROUNDING * (1 + float((self.features**2).sum(axis=1).mean())))
-            self.factor = self._matrix
+            self.factor: Floats = self._matrix
             if noise is not None:
                 if len(design.centre) > 1:
-                    self.factor = np.kron(self._matrix, np.eye(len(design.centre)))
+                    self.factor = np.asarray(np.kron(self._matrix, np.eye(len(design.centre))), float)
                 entries = noise.tocoo()
                 self.factor[entries.row, entries.col] += entries.data
             np.einsum("ii->i", self.factor)[:] += ridge

@@ -15,7 +15,7 @@ _LEAST_REACH = 0.25
 
 
 class Landmarks(Spec):
-    """Machines know nothing away from the attractor, and a run that strays there seldom finds its way home."""
+    """Machines know nothing away from the attractor, and a run that strays seldom finds its way back."""
 
     windows: StoredFloats
     compared: int

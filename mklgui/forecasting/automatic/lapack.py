@@ -1,6 +1,6 @@
 """In-place Cholesky routines that let other threads run.
 
-SciPy's wrappers hold the interpreter lock, and numpy's copy the matrix and lack the inverse. Calling SciPy's own
+SciPy's wrappers hold the interpreter lock, and numpy's copy the matrix and lack the inverse. Calling SciPy's
 LAPACK through ctypes releases the lock, so the search uses every core and the window stays live.
 
 Matrices are C-ordered, and only their lower triangles are read or written.
@@ -19,7 +19,7 @@ from mklgui.core.arrays import Floats
 def _routine(name: str) -> Any:
     from scipy.linalg import cython_lapack
 
-    capsule = cython_lapack.__pyx_capi__[name]  # type: ignore[attr-defined]
+    capsule = vars(cython_lapack)["__pyx_capi__"][name]
     name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
     address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
         ("PyCapsule_GetPointer", ctypes.pythonapi)

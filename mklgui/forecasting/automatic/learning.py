@@ -6,6 +6,8 @@ series, the residuals are then B·noise for a banded B that holds the model's gr
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,7 +59,8 @@ def _stretch(gradient: Floats, stride: _Stride, rate: float, rotating: bool) -> 
     if not rotating:
         along = np.diag(gradient)
         return np.diag(np.exp(-rate * stride(along, along**2)))
-    sizes, axes = np.linalg.eigh(stride(gradient, np.sum(gradient**2, keepdims=True) / len(gradient)))
+    square = np.full(1, np.sum(gradient**2) / len(gradient))
+    sizes, axes = np.linalg.eigh(stride(gradient, square))
     steps = sizes / (np.abs(sizes) + 0.05 * np.abs(sizes).max() + 1e-3)
     return np.asarray((axes * np.exp(-rate * steps)) @ axes.T)
 
@@ -75,8 +78,8 @@ def learn(
 ) -> Learned:
     """Improve `design` for some steps, on the targets `values[rows]`.
 
-    Given `noise`, a first guess at each channel's variance relative to the kernel, the series is cleaned as well,
-    beginning from the model and the cleaned series of `start`.
+    Given `noise`, a first guess at each channel's variance relative to the kernel, the series is cleaned
+    too, beginning from the model and the cleaned series of `start`.
     """
     gram, stride = Gram(len(rows), len(design.signs) if steps else 0), _Stride()
     best: Learned | None = None
@@ -121,7 +124,9 @@ class _Fit:
             targets -= (gradients @ (windows(values, rows, design.lags) - inputs)[..., None])[..., 0]
             self._mixing = _noise_mixing(gradients, rows, len(values))
         self._bands = [(mixing @ mixing.T).tocoo() for mixing in self._mixing]
-        banded = None if noise is None else sum(v * band for v, band in zip(noise, self._bands, strict=True))
+        banded = None
+        if noise is not None:
+            banded = reduce(add, (variance * band for variance, band in zip(noise, self._bands, strict=True)))
         self._design = design = gram.factorise(design, inputs, banded)
         self._factor = gram.factor
 
@@ -150,8 +155,9 @@ class _Fit:
         design, gram, coupled = self._design, self._gram, self._coupled
         duals = self._duals / np.sqrt(self._amplitudes)
         outputs, by_row = duals.shape[1], duals.reshape(len(gram.points), -1)
-        whitened = lapack.solve_triangular(self._factor, np.kron(gram.features, np.eye(coupled)))
-        inverse = self._factor
+        features = np.asarray(np.kron(gram.features, np.eye(coupled)), float)
+        whitened = lapack.solve_triangular(self._factor, features)
+        inverse: Floats = self._factor
         lapack.invert(inverse)
         explained = [np.sum((gram.features.T @ by_row) ** 2), design.ridge * np.sum(duals**2)]
         freedom = [outputs * np.sum(whitened**2), outputs * design.ridge * np.trace(inverse)]
@@ -166,7 +172,7 @@ class _Fit:
             factors[1] = np.clip(factors[1] ** 2, 0.1, 10)
 
         if coupled > 1:
-            inverse = sum(inverse[channel::coupled, channel::coupled] for channel in range(coupled))
+            inverse = np.einsum("icjc->ij", inverse.reshape(len(by_row), coupled, -1, coupled))
         gradient = gram.metric_gradient(design, inverse, by_row / np.sqrt(outputs)) * outputs
         linear, ridge = np.clip(factors[:2] * (design.linear, design.ridge), 1e-16, 1e4)
         # Rounding in a heavy linear kernel would force the ridge up, and cost the other kernel its digits.

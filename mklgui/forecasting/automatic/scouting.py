@@ -1,4 +1,4 @@
-"""Quick fits on part of a series, to find its window, its smoothness, its symmetry and whether it is noisy."""
+"""Quick fits on part of a series, to find its window, smoothness and symmetry, and whether it is noisy."""
 
 from dataclasses import dataclass
 

@@ -146,7 +146,7 @@ def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
 
 
 def _cleaned(shop: Workshop, findings: Findings) -> list[Learned]:
-    """Fits that each clean the series, likeliest first. That one has cleaned every row that will be fitted."""
+    """Fits that each clean the series, likeliest first. That one covers every row that will be fitted."""
     rows = shop.rows(max(shop.ladder(findings.lags, (1.6,))))
 
     def attempt(choice: tuple[int, Shape]) -> list[Learned]:

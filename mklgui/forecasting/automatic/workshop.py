@@ -1,4 +1,4 @@
-"""What every stage of the search shares: the series, its folds, the threads, and the judging of candidates."""
+"""What the stages of the search share: the series, its folds, the threads, and the judging of candidates."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
@@ -15,7 +15,7 @@ from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly
 from mklgui.forecasting.automatic.folds import Folds
 from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.horizon import run_losses, stretches
-from mklgui.forecasting.predictor import complete_lengths
+from mklgui.forecasting.predictor import complete, complete_lengths
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -38,7 +38,7 @@ class Workshop:
     def __init__(self, values: Floats, longest: int, seed: int, threads: Executor, monitor: Monitor) -> None:
         """No window will be longer than `longest`, nor so long that gaps leave few rows to learn from."""
         self.values, self.seed, self.monitor, self._threads = values, seed, monitor, threads
-        self._lengths = complete_lengths(np.isfinite(values).all(axis=1))
+        self._lengths = complete_lengths(complete(values))
         present = np.count_nonzero(self._lengths)
         usual = int(np.median(self._lengths[self._lengths > 0])) - 1
         self.most_lags = max(1, min(longest, _MOST_INPUTS // values.shape[1], present // 8, usual))
@@ -98,7 +98,7 @@ class Workshop:
         return float(run_losses(trial.paths[:, : self.steps], self._actual[:, : self.steps]).mean())
 
     def shorten_runs(self, trial: Trial) -> None:
-        """Judge no further than half as far again as `trial` lasts: lost runs tell candidates apart by luck."""
+        """Judge only half as far again as `trial` lasts: lost runs tell candidates apart by luck."""
         errors = np.nan_to_num(np.abs(trial.paths - self._actual[:, : trial.paths.shape[1]]).mean(axis=2))
         lost = np.median(np.maximum.accumulate(errors, axis=1), axis=0) > 0.8
         if lost.any():

@@ -1,0 +1,212 @@
+import numpy as np
+import pytest
+from pydantic import TypeAdapter
+
+from mklgui.core.errors import Cancelled, Refusal
+from mklgui.core.monitor import Monitor
+from mklgui.forecasting import AnyPredictor, AutoModel, Forecaster, auto, fit_auto, fit_kernel_predictor
+from mklgui.forecasting.kernel_predictor import Pairs
+
+T = np.arange(3000.0)
+
+
+def lasts(predicted, actual):
+    return int(np.argmax(np.append(np.abs(predicted - actual) > 0.4 * actual.std(), True)))
+
+
+def test_a_sine_continues():
+    sine = np.sin(T / 4).round(9)
+    assert Forecaster().fit(sine[:400]).forecast(200).mean == pytest.approx(sine[400:600], abs=0.01)
+
+
+@pytest.mark.parametrize(("noise", "tolerance"), [(0, 1e-6), (0.03, 0.1)])
+def test_trend_and_season_rise_past_the_training_range(noise, tolerance):
+    truth = 0.05 * T + np.sin(2 * np.pi * T / 12)
+    series = truth[:180] + noise * np.random.default_rng(0).standard_normal(180)
+    assert Forecaster().fit(series).forecast(48).mean == pytest.approx(truth[180:228], abs=tolerance)
+
+
+def test_a_tiny_spread_keeps_its_digits(henon):
+    series = 1.05 + 1e-5 * henon
+    assert Forecaster().fit(series[:100]).forecast(5).mean == pytest.approx(series[100:105], abs=1e-11)
+
+
+def test_a_random_walk_is_no_better_than_its_last_value():
+    walk = np.random.default_rng(0).standard_normal(200).cumsum()
+    forecaster = Forecaster().fit(walk)
+    forecast = forecaster.forecast(400)
+    assert forecaster.reliability() == "No better than repeating the last value."
+    assert forecast.mean == pytest.approx(walk[-1])
+    assert forecast.upper[-1] - walk[-1] > 10 * (forecast.upper[0] - walk[-1])
+    with pytest.raises(Refusal, match="baseline"):
+        forecaster.model_.editable()
+
+
+def test_white_noise_gets_its_mean():
+    assert Forecaster().fit(np.random.default_rng(0).standard_normal(150)).model_.description == "The mean"
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "expected", "tolerance"),
+    [
+        ("sine", 200, lambda t: np.sin(t / 4), 0.01),
+        ("trend-and-season", 48, lambda t: 0.05 * t + np.sin(2 * np.pi * t / 12), 0.1),
+    ],
+)
+def test_reference_cases(shared, name, steps, expected, tolerance):
+    series = np.loadtxt(shared / "cases" / f"{name}.csv", delimiter=",", skiprows=1, usecols=-1)
+    forecast = Forecaster().fit(series).forecast(steps)
+    assert forecast.mean == pytest.approx(expected(len(series) + np.arange(steps)), abs=tolerance)
+
+
+@pytest.mark.parametrize("count", [20, 50])
+def test_short_series_work(henon, count):
+    assert Forecaster().fit(henon[:count]).forecast(10).mean == pytest.approx(
+        henon[count : count + 10], abs=1e-6
+    )
+
+
+def test_a_million_values_work():
+    sine = np.sin(np.arange(1_000_010) / 3)
+    assert Forecaster().fit(sine[:-10]).forecast(10).mean == pytest.approx(sine[-10:], abs=1e-6)
+
+
+def test_chaos_on_a_trend_is_forecast_from_its_changes(henon):
+    series = henon + 0.02 * T
+    forecaster = Forecaster().fit(series[:150])
+    assert forecaster.forecast(8).mean == pytest.approx(series[150:158], abs=1e-3)
+    assert any("drifts" in note for note in forecaster.model_.notes)
+
+
+def test_gaps_are_skipped_and_bridged(henon):
+    series = henon[:200].copy()
+    series[[0, 50, 51, 120, 197, 199]] = np.nan
+    forecaster = Forecaster().fit(series)
+    assert forecaster.forecast(5).mean == pytest.approx(henon[200:205], abs=1e-9)
+    assert any("gap" in note for note in forecaster.model_.notes)
+
+
+def test_channels_are_forecast_jointly(henon):
+    series = np.column_stack([henon, 1e3 * np.sin(T / 5)])
+    forecast = Forecaster().fit(series[:120]).forecast(10)
+    assert forecast.lower.shape == forecast.upper.shape == (10, 2)
+    assert forecast.mean == pytest.approx(series[120:130], abs=1e-6)
+
+
+def test_lorenz_lasts_many_lyapunov_times_from_other_histories(fitted_lorenz, lorenz):
+    x = lorenz[:, 0]
+    steps = [
+        lasts(fitted_lorenz.forecast(500, x[at - 100 : at]).mean, x[at : at + 500])
+        for at in (900, 1500, 2100)
+    ]
+    assert np.median(steps) * 0.05 * 0.906 > 10
+    assert "Lyapunov times" in fitted_lorenz.reliability(0.05 * 0.906)
+
+
+def test_a_long_run_stays_on_the_attractor(fitted_lorenz, lorenz):
+    forecast = fitted_lorenz.forecast(1500)
+    assert forecast.mean[1000:].std() == pytest.approx(lorenz[:, 0].std(), rel=0.3)
+    assert np.diff(forecast.mean).std() == pytest.approx(np.diff(lorenz[:, 0]).std(), rel=0.3)
+    assert 15 < forecast.upper.max() < 30
+
+
+@pytest.mark.parametrize("history", [np.full(100, 1e6), np.tile([30.0, -30.0], 50), np.zeros(100)])
+def test_an_alien_history_does_not_run_away(fitted_lorenz, history):
+    assert np.abs(fitted_lorenz.forecast(100, history).mean).max() < 30
+
+
+def test_a_short_history_uses_the_members_that_fit(fitted_lorenz, lorenz):
+    model, x = fitted_lorenz.model_, lorenz[:, 0]
+    assert model.shortest_window < model.window
+    history = x[1000 - model.window + 1 : 1000]
+    assert fitted_lorenz.forecast(3, history).mean == pytest.approx(x[1000:1003], abs=0.01)
+    with pytest.raises(Refusal, match=f"needs {model.shortest_window} values"):
+        fitted_lorenz.forecast(3, history[: model.shortest_window - 1])
+
+
+def test_a_saved_model_forecasts_the_same(fitted_lorenz, fitted_noisy, lorenz, henon):
+    for forecaster, series in (fitted_lorenz, lorenz[:, :1]), (fitted_noisy, henon[:, None]):
+        loaded = TypeAdapter(AnyPredictor).validate_json(forecaster.model_.model_dump_json())
+        assert loaded == forecaster.model_
+        assert np.array_equal(loaded.continue_from(series, 50), forecaster.model_.continue_from(series, 50))
+
+
+def test_the_choice_opens_as_a_working_kernel_set(fitted_lorenz, lorenz):
+    model, x = fitted_lorenz.model_, lorenz[:, :1]
+    assert len(model.weights) == len(model.kernel_labels)
+    assert model.weights.sum() == pytest.approx(1)
+    embedding, settings = model.editable()
+    assert len(settings.kernels[0].widths) == embedding.dimension
+    predictor = fit_kernel_predictor(x[:400], embedding, settings, Pairs())
+    rows = np.arange(400, 1400)
+    assert np.median(np.abs(predictor.direct(x, rows) - x[rows])) < 0.01
+
+
+def test_the_noise_is_estimated(fitted_noisy):
+    assert np.sqrt(fitted_noisy.model_.chosen.ensemble.noise) == pytest.approx(0.02, rel=0.2)
+
+
+def test_the_band_holds_nine_values_in_ten(fitted_noisy, noisy_henon):
+    inside = []
+    for at in range(400, 2900, 50):
+        forecast, actual = fitted_noisy.forecast(15, noisy_henon[at - 100 : at]), noisy_henon[at : at + 15]
+        inside.append((forecast.lower <= actual) & (actual <= forecast.upper))
+    assert 0.84 < np.mean(inside) < 0.96
+
+
+def test_the_result_does_not_depend_on_the_core_count(monkeypatch, noisy_henon):
+    models = []
+    for cores in 1, 3:
+        monkeypatch.setattr(auto, "core_count", lambda cores=cores: cores)
+        models.append(fit_auto(noisy_henon[:70, None], seed=5))
+    assert models[0] == models[1]
+
+
+def test_stopping_keeps_the_best_so_far(lorenz):
+    reported = []
+
+    def listen(progress):
+        if isinstance(progress.partial, AutoModel):
+            reported.append(progress.partial)
+            monitor.cancel()
+
+    monitor = Monitor(listen)
+    model = fit_auto(lorenz[:400, :1], 0, monitor)
+    assert [each.chosen for each in reported] == [model.chosen]
+    assert "stopped early" in model.notes[-1]
+    with pytest.raises(Cancelled):
+        fit_auto(lorenz[:400, :1], 0, monitor)
+
+
+@pytest.mark.parametrize(
+    ("series", "message"),
+    [
+        (np.ones(100), "does not vary"),
+        (np.column_stack([T, np.ones(3000)]), "Column 2 does not vary"),
+        (T[:6], "has 6 values.*at least 20"),
+        ([], "has 0 values"),
+        (np.where(T % 2, T, np.nan), "too many gaps"),
+        (np.append(T, np.inf), "infinite"),
+        (1e200 * T, "too large"),
+        (["a"] * 30, "only numbers"),
+        (np.ones((30, 2, 2)), "shaped"),
+    ],
+)
+def test_unusable_series_are_refused(series, message):
+    with pytest.raises(Refusal, match=message):
+        Forecaster().fit(series)
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"steps": 0}, "horizon"),
+        ({"steps": 2.5}, "horizon"),
+        ({"steps": 5, "level": 90}, "between 0 and 1"),
+        ({"steps": 5, "history": np.ones((50, 2))}, "2 columns"),
+        ({"steps": 5, "history": []}, "values in a row"),
+    ],
+)
+def test_unusable_requests_are_refused(fitted_noisy, request_, message):
+    with pytest.raises(Refusal, match=message):
+        fitted_noisy.forecast(**request_)
