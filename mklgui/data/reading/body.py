@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.cells import Kind, is_missing, read_number
+from mklgui.data.reading.cells import FOOTNOTE_MARK, Kind, is_missing, read_number
 from mklgui.data.reading.header import Span
 from mklgui.data.reading.record import Reading
 from mklgui.data.reading.text import COMMENT_MARK, NO_CONTENT, Text
@@ -33,6 +33,7 @@ class ColumnParser:
     parts: list[NDArray[Any]] = field(default_factory=list)
     unreadable: dict[int, str] = field(default_factory=dict)
     units: Counter[str] = field(default_factory=Counter)
+    footnoted_lines: list[int] = field(default_factory=list)
 
     @property
     def numeric(self) -> bool:
@@ -59,6 +60,8 @@ class ColumnParser:
                 values[row] = number[0]
                 if number[1]:
                     self.units[number[1]] += 1
+                if FOOTNOTE_MARK.search(cell):
+                    self.footnoted_lines.append(int(lines[row]))
             elif cell:
                 self.unreadable[int(lines[row])] = cell
         return values
@@ -70,6 +73,7 @@ class Body:
     columns: Sequence[ColumnParser]
     spans: Sequence[Span]
     reading: Reading
+    blanks_are_gaps: bool
     blank_lines: list[int] = field(default_factory=list)
     comment_lines: list[int] = field(default_factory=list)
     overlong_lines: list[int] = field(default_factory=list)
@@ -106,7 +110,7 @@ class Body:
                 kept[number] = line
             elif line.strip(" \t,;|\u00a0"):
                 self.comment_lines.append(number)
-            elif self.reading.options.blank_lines == "gap":
+            elif self.blanks_are_gaps:
                 kept[number] = '""'
             else:
                 self.blank_lines.append(number)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
+from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.words import MISSING_MARKS, MONTH_NUMBERS, UNIT
 
 
@@ -33,10 +34,12 @@ _WRITTEN_WITH = {
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d*)(?:\.\d*)?"),
     ",": re.compile(r"(?:[1-9]\d{0,2}(?:[.' ]\d{3})+|\d*)(?:,\d+)?"),
 }
-_DOUBTFUL = re.compile(r"[?<>~≈*=]{1,2} ?-?[\d.,]+|-?[\d.,]+ ?[?*a-zA-Z]|[a-z]+\.? -?\d+[.,]\d+")
+FOOTNOTE_MARK = re.compile(r"(?<=\d)(?: ?[*#†‡]{1,3}| [bepr]| ?\([bepr]\)| +# .*| ?(?:±|\+/-) ?[\d.,]+)$")
+"""What may follow a value: a mark that it is estimated or provisional, a comment, or its uncertainty."""
+_DOUBTFUL = re.compile(r"[?<>~≈*=]{1,2} ?-?[\d.,]+|-?[\d.,]+ ?[?a-zA-Z]|[a-z]+\.? -?\d+[.,]\d+")
 
 CLOCK = (
-    r"\d{1,4}:\d\d(?::\d\d(?:[.,:]\d+)?|\.\d+)?(?: ?[ap]\.?m\.?)?(?: ?(?:z|[a-z]{3,4}))?(?: ?[-+]\d\d?:?\d*)?"
+    r"\d{1,6}:\d\d(?::\d\d(?:[.,:]\d+)?|\.\d+)?(?: ?[ap]\.?m\.?)?(?: ?(?:z|[a-z]{3,4}))?(?: ?[-+]\d\d?:?\d*)?"
 )
 _MONTH = f"(?:{'|'.join(MONTH_NUMBERS)})"
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
@@ -60,7 +63,7 @@ def read_number(cell: str, mark: str) -> tuple[float, str] | None:
             return float(cell.replace(mark, ".")), ""
         except ValueError:
             pass
-    cell = cell.translate(_PLAIN_SIGNS).strip().strip("';")
+    cell = FOOTNOTE_MARK.sub("", cell.translate(_PLAIN_SIGNS).strip().strip("';"))
     bracketed = cell.startswith("(") and cell.endswith(")")
     found = _SPELLED.fullmatch(cell[1:-1] if bracketed else cell)
     if not found or (found["unit"] and not UNIT.fullmatch(found["unit"])):
@@ -88,7 +91,7 @@ def kind_of(cell: str) -> Kind:
         return Kind.MISSING
     if number := read_number(cell, "."):
         return Kind.QUANTITY if number[1] else Kind.NUMBER
-    if _DATE.fullmatch(cell.translate(_PLAIN_SIGNS).strip("'")):
+    if _DATE.fullmatch(respelled(cell.translate(_PLAIN_SIGNS))):
         return Kind.DATE
     return Kind.DOUBTFUL if _DOUBTFUL.fullmatch(cell) else Kind.TEXT
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +15,13 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import WEEKDAY
 from mklgui.data.reading.record import Reading, quoted
+from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.words import MONTH_NUMBERS
 from mklgui.data.time_axis import DAY
 
 _CHUNK = 100_000
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?|\d{8}T\d+Z?")
-_DAY_AND_HOUR = re.compile(r"(.*?)[ T_,]*(\d{1,4})")
+_DAY_AND_HOUR = re.compile(r"(.*?)[ T_,]*(\d{1,6})")
 _AFTER_THE_HOUR = re.compile(
     r"(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,:](?P<fraction>\d+))? ?(?:(?P<half>[ap])\.?m\.?)? ?"
     r"(?P<zone>z|[a-z]{3,4})? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
@@ -44,8 +45,8 @@ class Moments(NamedTuple):
 
 
 def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
-    if cells[0].startswith("'"):
-        cells = np.array([cell.strip("'") for cell in cells], object)
+    if any(respelled(cell) != cell for cell in (*cells[:: len(cells) // 50 + 1], cells[-1])):
+        cells = _all_respelled(cells, reading)
     if (plain := _read_plain_iso(cells, reading)) is not None:
         return plain
     # Long series repeat each side of the first colon many times, so each distinct side is parsed once.
@@ -72,6 +73,14 @@ def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
     if np.count_nonzero(day_of[head_of] == days.get("", -1)) > len(cells) / 2:
         return Moments(np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets, False)
     return Moments(_read_days(list(days), reading)[day_of[head_of]] + clock, offsets, True)
+
+
+def _all_respelled(cells: NDArray[Any], reading: Reading) -> NDArray[Any]:
+    texts: list[str] = []
+    for start in range(0, len(cells), _CHUNK):
+        reading.monitor.report("Reading the dates", start / len(cells))
+        texts += map(respelled, cells[start : start + _CHUNK])
+    return np.array(texts, object)
 
 
 def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:
@@ -115,6 +124,8 @@ def _read_tail(tail: str, reading: Reading) -> tuple[float, float, float, float]
 def _read_days(spellings: Sequence[str], reading: Reading) -> Floats:
     """Midnight on each of the distinct days, which are in the order of the file."""
     texts = np.array([_simplified(spelling) for spelling in spellings], object)
+    if _lack_years(texts):
+        return np.full(len(texts), np.nan)
     certain = _try_formats(texts, (*_ANY_ORDER, *_ANY_ORDER_SHORT))
     open_rows = np.flatnonzero(np.isnan(certain))
     wanted = reading.options.date_order
@@ -134,6 +145,14 @@ def _read_days(spellings: Sequence[str], reading: Reading) -> Floats:
     order = wanted if wanted != "auto" else _choose_order({o: readings[o] for o in best}, example, reading)
     reading.found["date_order"] = order
     return readings[order]
+
+
+def _lack_years(texts: NDArray[Any]) -> bool:
+    """Whether "Mar 01" is a day and not a month of 2001, as it is if the month seldom changes."""
+    if not all(re.fullmatch(r"[a-z]{3} [0-3]\d", text) for text in texts):
+        return False
+    changes = sum(earlier[:3] != later[:3] for earlier, later in pairwise(texts))
+    return 0 < changes < len(texts) / 2
 
 
 def _choose_order(readings: dict[str, Floats], example: str, reading: Reading) -> str:
@@ -191,3 +210,13 @@ def from_parts(year: Floats, month: Floats | float = 1.0, day: Floats | float = 
     months = (year - 1970) * 12 + month - 1
     firsts = np.nan_to_num(months).astype(np.int64).astype("M8[M]").astype("M8[s]").astype(np.int64)
     return np.where(np.isnan(months), np.nan, firsts + (day - 1) * DAY)
+
+
+def from_quarters(year: Floats, quarter: Floats) -> Floats:
+    return from_parts(year, 3 * quarter - 2)
+
+
+def from_weeks(year: Floats, week: Floats) -> Floats:
+    # The first ISO week is the one that holds 4 January, and 1970 began on a Thursday.
+    fourth = from_parts(year, 1.0, 4.0) / DAY
+    return (fourth - (fourth + 3) % 7 + 7 * (week - 1)) * DAY

@@ -62,7 +62,7 @@ def find_header(text: Text, shape: Shape, start: int, spans: Sequence[Span], rea
 
 
 def _headings(line: str, shape: Shape, spans: Sequence[Span]) -> list[str]:
-    line = _COMMENT_START.sub(lambda mark: " " * len(mark[0]), line)
+    line = _COMMENT_START.sub(lambda mark: re.sub(r"\S", " ", mark[0]), line)
     cells = split(line, shape.separator)
     if shape.separator != " ":
         while len(cells) > shape.width and not cells[-1]:
@@ -71,10 +71,11 @@ def _headings(line: str, shape: Shape, spans: Sequence[Span]) -> list[str]:
     words = re.findall(r"[^\s(\[]\S*(?: [(\[][^)\]]*[)\]])?|[(\[][^)\]]*[)\]]", line)
     phrases = list(re.finditer(r"\S+(?: \S+)*", line))
     unlabelled = words[1:] if words and words[0].endswith(":") else words
-    for attempt in ([] if '"' not in line else cells, unlabelled, [phrase[0] for phrase in phrases]):
+    is_quoted = '"' in line or line.lstrip().startswith("'")
+    for attempt in (cells if is_quoted else [], unlabelled, [phrase[0] for phrase in phrases]):
         if len(attempt) == shape.width:
             return attempt
-    return _by_position(phrases, spans) or unlabelled
+    return _by_position(phrases, spans) or [word.strip('"') for word in unlabelled]
 
 
 def _by_position(phrases: Sequence[re.Match[str]], spans: Sequence[Span]) -> list[str]:
@@ -95,6 +96,9 @@ def _could_head(cells: Sequence[str], line: str, shape: Shape) -> bool:
     if shape.width == 1 and len(cells) == 1:
         is_remark = _COMMENT_START.match(line) and len(cells[0].split()) > 3
         return not is_remark and ": " not in cells[0] and kind_of(cells[0]) is not Kind.NUMBER
+    if shape.width == 2 and shape.separator == " " and re.fullmatch(r'"[^" ]+"', line):
+        # R quotes the name of its one column, and writes none over the row labels.
+        return True
     only_numbers = all(kind_of(cell) is Kind.NUMBER for cell in filled)
     if shape.separator == " " and (len(cells) > shape.width or (only_numbers and len(filled) < shape.width)):
         return False

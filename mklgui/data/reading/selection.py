@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mklgui.core.errors import Refusal
+from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.record import Reading, listed, quoted
-from mklgui.data.reading.table import Field, whole_numbers
-from mklgui.data.reading.time_columns import rises_steadily
+from mklgui.data.reading.table import Field, rises_steadily, whole_numbers
 from mklgui.data.reading.words import AUXILIARY_WORDS, TARGET_WORDS, names_time, words_of
 
 _ROWS_JUDGED = 20_000
@@ -19,6 +19,8 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     numeric = [each for each in fields if each.numeric and each.filled().any()]
     if not numeric:
         raise Refusal(f"{reading.name} has no column of numbers besides the time.", "time")
+    if len(numeric) == 1 and reading.options.layout != "table":
+        _check_not_only_time(numeric[0], fields)
     fullest = max(each.filled().sum() for each in numeric)
     unlikely: tuple[Callable[[Field], bool], ...] = (
         _is_constant,
@@ -38,6 +40,17 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     if others := [quoted(each.name) for each in numeric if each is not likely[-1]]:
         reading.note(f"Chose the column {quoted(likely[-1].name)}. The file also has {listed(others)}.")
     return likely[-1]
+
+
+def _check_not_only_time(column: Field, fields: Sequence[Field]) -> None:
+    """Where the values could not be read as numbers, the time must not take their place."""
+    texts = [each for each in fields if each.kind is Kind.TEXT and each.filled().any()]
+    if texts and names_time(column.name) and rises_steadily(column.cells):
+        raise Refusal(
+            f"Only {quoted(column.name)} holds numbers, and it looks like the time. "
+            f"{quoted(texts[-1].name)} holds text, such as {quoted(str(texts[-1].present()[0]))}.",
+            "column",
+        )
 
 
 def _responses(fields: Sequence[Field]) -> list[Field]:

@@ -79,6 +79,7 @@ def _sentinels(values: Floats, declared: list[float]) -> list[float]:
     found = []
     for value, count in zip(suspects.tolist(), counts.tolist(), strict=True):
         is_far = low - value > 0.25 * spread or (value - high > spread and (value >= 999 or count > 1))
+        is_far |= value - high > 5 * spread and not whole_numbers(rest)
         is_alone_below_zero = value < 0 <= low
         is_too_common = value <= -99 and count >= 3 * usual_count
         is_declared = value in declared and (abs(value) >= 99 or value < low)

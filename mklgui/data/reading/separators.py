@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.cells import NUMERIC, VALUES, decimal_votes, kind_of
+from mklgui.data.reading.cells import NUMERIC, VALUES, Kind, decimal_votes, kind_of
 from mklgui.data.reading.record import Reading, quoted
 from mklgui.data.reading.text import NO_CONTENT, SEPARATORS, Text, split
 
@@ -25,6 +25,8 @@ def find_separator(text: Text, sample: Sequence[str], reading: Reading) -> str:
     for name in _NEVER_IN_A_NUMBER:
         if name in fits and fits[name][0] >= 0.9 * most_lines:
             return name
+    if "comma" in fits and fits["comma"][0] >= 0.9 * most_lines and _spaces_leave_commas(sample):
+        return "comma"
     tied = [name for name, (_, share) in fits.items() if share >= 0.98 * best]
     if "none" in tied and len(tied) > 1 and _is_one_column(text, SEPARATORS[tied[0]], reading):
         return "none"
@@ -48,6 +50,15 @@ def _fit(sample: Sequence[str], separator: str) -> tuple[int, float]:
             shares[len(cells)] = shares.get(len(cells), 0.0) + read / sum(sizes)
     width = max(shares, key=shares.__getitem__, default=0)
     return lines[width], shares.get(width, 0.0)
+
+
+def _spaces_leave_commas(sample: Sequence[str]) -> bool:
+    """Whether splitting at spaces would glue a number to the cell before it, as in "9 PM,3.5"."""
+    glued = re.compile(r"\S,[-+.\d]")
+    spoilt = sum(
+        any(glued.search(cell) and kind_of(cell) is Kind.TEXT for cell in split(line, " ")) for line in sample
+    )
+    return 2 * spoilt > len(sample)
 
 
 def _is_one_column(text: Text, separator: str, reading: Reading) -> bool:

@@ -5,10 +5,12 @@ import stat
 from pathlib import Path
 
 from mklgui.core.errors import Refusal
+from mklgui.data.reading.printed import as_plain_rows
 from mklgui.data.reading.record import MOST_BYTES, Reading
 from mklgui.data.reading.table import Table
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _UNREADABLE = {
     b"\x1f\x8b": "is compressed. Unpack it first",
     b"\x89HDF": "is an HDF5 file. Export the series as text or .npy",
@@ -46,18 +48,12 @@ def _from_text(content: str, reading: Reading) -> Table:
 
     if not content or content.isspace():
         raise Refusal(f"{reading.name} is empty.")
-    if content[:100].lstrip().lower().startswith(("{", "<?xml", "<!doctype", "<html")):
+    start = content[:20_000].replace("\0", "")
+    if len(_CONTROL.findall(start)) >= 0.05 * len(start):
+        raise Refusal(f"{reading.name} is a binary file, but not a workbook, a .npy file or a .mat file.")
+    if start.lstrip().lower().startswith(("{", "<?xml", "<!doctype", "<html")):
         raise Refusal(f"{reading.name} is JSON, XML or a web page, not a table. Export the data as CSV.")
-    return table_from_text(text_from(_without_brackets(content), reading), reading)
-
-
-def _without_brackets(content: str) -> str:
-    """The rows of an array as Python or MATLAB prints it. Other text is returned as it is."""
-    opening = re.match(r"\s*(?:\w+ *= *)?(?:array\()?\[[\[\s]*(?=[-+.\d])", content)
-    if not opening or not content[-20:].rstrip("); \r\n").endswith("]"):
-        return content
-    inside = content[opening.end() :].rstrip("]); \r\n")
-    return re.sub(r",\s*\n", ",", re.sub(r"\][,\s]*\[|;", "\n", inside))
+    return table_from_text(text_from(as_plain_rows(content), reading), reading)
 
 
 def _contents(path: Path, reading: Reading) -> bytes:

@@ -20,6 +20,7 @@ def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading)
         reading.note(
             f"Skipped {counted(len(body.blank_lines), 'blank ' + reading.place)} inside the data "
             f"({reading.places(body.blank_lines)})."
+            + (" To keep their places, read blank lines as gaps." if shape.width == 1 else "")
         )
     reading.skip(body.comment_lines, "comments inside the data")
     stray = _text_rows(table, shape)
@@ -36,6 +37,9 @@ def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading)
         )
     if len(short := table.take(slice(-1)).lines_among(body.short_lines)) and len(body.columns) == shape.width:
         reading.note(f"Cells are lacking on {reading.places(short)}. They were taken to be the last ones.")
+    if len(marked := table.lines_among([line for each in body.columns for line in each.footnoted_lines])):
+        where = reading.places(marked)
+        reading.note(f"Left out the footnote mark, comment or uncertainty after a number on {where}.")
     return table
 
 

@@ -111,3 +111,11 @@ def distinct_names(headings: Sequence[str], width: int) -> list[str]:
 
 def whole_numbers(values: Floats, low: float = -np.inf, high: float = np.inf) -> bool:
     return len(values) > 0 and low <= values.min() and values.max() <= high and not (values % 1).any()
+
+
+def rises_steadily(values: Floats, tolerance: float = 0.02) -> bool:
+    """Whether nearly all the steps are the same, upwards or downwards, with none of zero."""
+    steps = np.diff(values[~np.isnan(values)][:20_000])
+    if len(steps) < 2 or not (usual := np.median(steps)):
+        return False
+    return bool(np.mean(np.abs(steps - usual) <= tolerance * abs(usual)) >= 0.8)

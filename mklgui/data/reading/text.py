@@ -15,10 +15,9 @@ COMMENT_MARK = r"(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])|%|//|!|@)"
 NO_CONTENT = re.compile(rf"[ \t,;|\u00a0]*$|[ \t]*{COMMENT_MARK}")
 
 # With every encoding allowed, one degree sign in a file of numbers is taken for Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _PIECE = 1 << 20
 _LINE_ENDS = re.compile(r"[\r\n]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[,;\t|]))"(?:[^"]|""){0,2000}"(?=[,;\t|\n])(.*)', re.M)
 
 
@@ -63,15 +62,12 @@ def decode(raw: bytes, reading: Reading) -> str:
     from charset_normalizer import from_bytes
 
     wanted = reading.options.encoding
-    matches = from_bytes(raw, cp_isolation=[wanted] if wanted else _ENCODINGS, threshold=10.0)
-    # Matches are ranked as prose, which a table of numbers is not, so valid UTF-8 is taken at its word.
-    as_utf8 = (each for each in matches if each.encoding == "utf_8" and raw[:200].count(0) < 2)
-    match = next(as_utf8, matches.best())
-    if match is None and wanted:
+    # The library ranks encodings as prose, which a table is not. Given one character to judge by, it takes
+    # the first encoding that fits the whole file.
+    encodings = [wanted] if wanted else _ENCODINGS
+    match = from_bytes(raw, cp_isolation=encodings, steps=1, chunk_size=1, threshold=10.0).best()
+    if match is None:
         raise Refusal(f"{reading.name} cannot be read in an encoding named {wanted}.", "encoding")
-    start = str(match or "\0")[:20_000]
-    if match is None or len(_CONTROL.findall(start)) > 0.05 * len(start):
-        raise Refusal(f"{reading.name} is a binary file, but not a workbook, a .npy file or a .mat file.")
     reading.found["encoding"] = match.encoding
     return str(match)
 

@@ -8,16 +8,15 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind
-from mklgui.data.reading.dates import Moments, from_parts, read_moments
+from mklgui.data.reading.dates import Moments, read_moments
+from mklgui.data.reading.packed_dates import packed_clock, packed_dates
 from mklgui.data.reading.record import Reading, quoted
-from mklgui.data.reading.table import Field, Table, whole_numbers
+from mklgui.data.reading.respelling import respelled
+from mklgui.data.reading.table import Field, Table, rises_steadily, whole_numbers
 from mklgui.data.reading.time_parts import times_from_parts, with_hours
 from mklgui.data.reading.times import Times, stated_unit
-from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, DATE_WORDS, names_time, time_unit, words_of
+from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, names_time, time_unit, words_of
 from mklgui.data.time_axis import DAY
-
-_SPREADSHEET_DAYS_AT_1970 = 25569
-_MATLAB_DAYS_AT_1970 = 719529
 
 
 def find_times(table: Table, series: Field | None, reading: Reading) -> Times | None:
@@ -50,23 +49,44 @@ def find_times(table: Table, series: Field | None, reading: Reading) -> Times | 
 
 def _dated(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
     stamped = [each for each in fields if each.kind is Kind.DATE][:3]
-    clocks = [each for each in stamped if ":" in each.present()[0][:5]]
-    for each in stamped:
-        if each not in clocks:
-            moments = read_moments(each.cells, reading)
-            if not np.isnan(moments.wall).all():
-                yield _completed(moments, each.name, (each.number,), fields, clocks, reading)
+    clocks = [each for each in stamped if respelled(each.present()[0]).partition(":")[0].isdecimal()]
+    days = [each for each in stamped if each not in clocks]
+    clocks = [_with_half_of_day(each, fields) for each in clocks]
+    # A date that never changes, such as that of the download, is the last resort.
+    for each in sorted(days, key=lambda each: each.cells[0] == each.cells[-1]):
+        moments = read_moments(each.cells, reading)
+        if not np.isnan(moments.wall).all():
+            yield _completed(moments, each.name, (each.number,), fields, clocks, reading)
     if parts := times_from_parts(fields):
         yield _completed(_unzoned(parts.values), parts.name, parts.columns, fields, clocks, reading)
     for each in fields:
         may_be_time = each.numeric and (names_time(each.name) or each in fields[:3])
-        if may_be_time and (seconds := _packed_dates(each)):
+        if may_be_time and (seconds := packed_dates(each)):
             reading.note(f"The numbers in {quoted(each.name)} were read as {seconds[1]}.")
             yield _completed(_unzoned(seconds[0]), each.name, (each.number,), fields, clocks, reading)
     for each in clocks:
         seconds_of_day = read_moments(each.cells, reading).wall
         if not np.isnan(seconds_of_day).all():
             yield Times(_past_midnight(seconds_of_day), each.name, (each.number,))
+    for each in fields:
+        clock = packed_clock(each) if each.numeric else None
+        if clock is not None and _usual_share(clock := _past_midnight(clock)) > _usual_share(each.cells):
+            reading.note(f"The numbers in {quoted(each.name)} were read as times of day.")
+            yield Times(clock, each.name, (each.number,))
+
+
+def _usual_share(values: Floats) -> float:
+    """How many of the steps are the usual one. A clock read as a number leaps from 1159 to 1200."""
+    steps = np.diff(values[~np.isnan(values)])
+    return float(np.mean(steps == np.median(steps))) if len(steps) else 0.0
+
+
+def _with_half_of_day(clock: Field, fields: Sequence[Field]) -> Field:
+    """Spaces split "9:30 PM" into two columns."""
+    after = next((each for each in fields if each.number == clock.number + 1 and not each.numeric), None)
+    if after is None or not {cell.upper() for cell in after.cells[:1000]} <= {"AM", "PM"}:
+        return clock
+    return replace(clock, cells=clock.cells + after.cells)
 
 
 def _unzoned(seconds: Floats) -> Moments:
@@ -108,37 +128,6 @@ def _past_midnight(seconds: Floats) -> Floats:
         seconds[known] = np.unwrap(seconds[known], period=DAY)
         seconds -= np.nanmin(seconds) // DAY * DAY
     return seconds
-
-
-def _packed_dates(column: Field) -> tuple[Floats, str] | None:
-    """Dates written as one number, and a name for the way they are written."""
-    values, present = column.cells, column.present()
-    if len(present) < 2:
-        return None
-    words = set(words_of(column.name))
-    low, high, says_date = present.min(), present.max(), bool(words & DATE_WORDS - {"day", "month", "period"})
-    if not names_time(column.name) and not rises_steadily(values):
-        return None
-    for digits in (6, 8, 10, 12, 14):
-        if whole_numbers(present, 1600 * 10 ** (digits - 4), 2200 * 10 ** (digits - 4)):
-            year, rest = divmod(values * 10.0 ** (14 - digits), 1e10)
-            month, day, hour, minute, second = (rest // 10**power % 100 for power in (8, 6, 4, 2, 0))
-            day = day + (digits == 6)
-            if not np.any((month < 1) | (month > 12) | (day < 1) | (day > 31) | (hour > 24) | (minute > 59)):
-                seconds = from_parts(year, month, day) + 3600 * hour + 60 * minute + second
-                return seconds, f"dates in the form {'YYYYMMDDhhmmss'[:digits]}"
-    for unit, scale in ("seconds", 1.0), ("milliseconds", 1e3), ("microseconds", 1e6), ("nanoseconds", 1e9):
-        if 6e8 * scale < low and high < 2.5e9 * scale and names_time(column.name) | (not column.named):
-            return values / scale, f"{unit} since 1970, UTC"
-    if says_date and low > 10_000 and high < 80_000:
-        return np.round((values - _SPREADSHEET_DAYS_AT_1970) * DAY, 3), "a spreadsheet's date numbers"
-    if (says_date or "datenum" in words) and low > 650_000 and high < 800_000:
-        return np.round((values - _MATLAB_DAYS_AT_1970) * DAY, 3), "MATLAB's date numbers"
-    per_year = 1 / np.median(np.abs(np.diff(present))) if rises_steadily(values, 0.15) else 0
-    is_year = time_unit(column.name) == "year" or says_date or words <= {"time"} or not column.named
-    if is_year and low > 1500 and high < 2200 and (11 < per_year < 13 or per_year == 4):
-        return from_parts(values // 1, np.floor(values % 1 * 12 + 0.05) + 1), "years and fractions of a year"
-    return None
 
 
 def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
@@ -193,14 +182,6 @@ def _from_numbers(column: Field, table: Table) -> Times:
         unit=unit,
         counts_rows=bool(is_index and is_count and not unit),
     )
-
-
-def rises_steadily(values: Floats, tolerance: float = 0.02) -> bool:
-    """Whether nearly all the steps are the same, upwards or downwards, with none of zero."""
-    steps = np.diff(values[~np.isnan(values)][:20_000])
-    if len(steps) < 2 or not (usual := np.median(steps)):
-        return False
-    return bool(np.mean(np.abs(steps - usual) <= tolerance * abs(usual)) >= 0.8)
 
 
 def _runs_one_way(values: Floats) -> bool:

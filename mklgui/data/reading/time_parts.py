@@ -8,14 +8,16 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.data.reading.cells import Kind
-from mklgui.data.reading.dates import from_parts
+from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks
+from mklgui.data.reading.packed_dates import packed_clock
 from mklgui.data.reading.table import Field, whole_numbers
 from mklgui.data.reading.times import Times
 from mklgui.data.reading.words import MONTH_NUMBERS, TIME_PARTS, words_of
-from mklgui.data.time_axis import DAY
 
 _RANGES = {"year": (0, 9999), "quarter": (1, 4), "month": (1, 12), "day of year": (1, 366), "week": (1, 53)}
 _RANGES |= {"day": (1, 31), "hour": (0, 24), "minute": (0, 59), "second": (0, 60)}
+# Climate indices name a three-month season by its initials, and date it by its middle month.
+_SEASONS = {"djfmamjjasondj"[i : i + 3]: i + 1 for i in range(12)}
 _CLOCK_PARTS = {"hour": 3600, "minute": 60, "second": 1}
 
 
@@ -35,11 +37,9 @@ def times_from_parts(fields: Sequence[Field]) -> Times | None:
     elif "day of year" in values:
         seconds = from_parts(year, 1.0, values["day of year"])
     elif "week" in values:
-        # The first ISO week is the one that holds 4 January, and 1970 began on a Thursday.
-        fourth = from_parts(year, 1.0, 4.0) / DAY
-        seconds = (fourth - (fourth + 3) % 7 + 7 * (values["week"] - 1)) * DAY
+        seconds = from_weeks(year, values["week"])
     else:
-        seconds = from_parts(year, 3 * values["quarter"] - 2)
+        seconds = from_quarters(year, values["quarter"])
     times = Times(
         seconds, "date", tuple(parts[part].number for part in parts if part not in _CLOCK_PARTS), True
     )
@@ -52,14 +52,8 @@ def with_hours(times: Times, fields: Sequence[Field]) -> Times:
     if "hour" in (parts := _named_parts(others)):
         return _with_clock(times, parts)
     for each in others:
-        named = each.numeric and {"time", "hhmm", "hour"}.intersection(words_of(each.name))
-        if (
-            named
-            and whole_numbers(values := each.present(), 0, 2400)
-            and values.max() >= 100 > 40 + (values % 100).max()
-        ):
-            seconds = times.values + each.cells // 100 * 3600 + each.cells % 100 * 60
-            return replace(times, values=seconds, columns=(*times.columns, each.number))
+        if each.numeric and (clock := packed_clock(each)) is not None:
+            return replace(times, values=times.values + clock, columns=(*times.columns, each.number))
     return times
 
 
@@ -134,7 +128,6 @@ def _numbers(column: Field) -> Floats:
         return column.cells
     codes, labels = column.levels()
     keys = [label.casefold().rstrip(".") for label in labels]
-    numbers = [
-        MONTH_NUMBERS.get(k) or (int(k[1:]) if re.fullmatch(r"[qm]\d\d?", k) else np.nan) for k in keys
-    ]
+    months = MONTH_NUMBERS | _SEASONS
+    numbers = [months.get(k) or (int(k[1:]) if re.fullmatch(r"[qm]\d\d?", k) else np.nan) for k in keys]
     return np.array(numbers, np.float64)[codes]
