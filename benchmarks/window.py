@@ -14,6 +14,7 @@ from itertools import pairwise
 from statistics import median
 
 from benchmarks.tables import markdown_table, publish
+from mklgui.core.threads import ONE_THREAD
 
 STARTS = 5
 RUNS = 200
@@ -181,7 +182,7 @@ MEASUREMENTS = {each.__name__: each for each in (first_run, long_run, live, leak
 
 def measure(function, *arguments):
     with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"MKLGUI_HOME": home}
+        environment = os.environ | ONE_THREAD | {"MKLGUI_HOME": home}  # As the mklgui command sets it.
         # An installed app has its bytecode, so it must be allowed to keep it.
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
         if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):

@@ -1,5 +1,6 @@
 """The command line. Commands only parse and print."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -8,6 +9,7 @@ import typer
 from mklgui import __version__
 from mklgui.cli.output import use_utf8
 from mklgui.core.errors import Cancelled, Refusal
+from mklgui.core.threads import ONE_THREAD
 
 # Only the command that was asked for is imported, so that help and the window come up quickly.
 COMMANDS = {
@@ -49,6 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _carry_out(name: str, arguments: list[str]) -> None:
+    os.environ.update(ONE_THREAD)
     module, function, _ = COMMANDS[name]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     command = getattr(import_module(f"{__name__}.{module}"), function)

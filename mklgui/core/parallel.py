@@ -10,10 +10,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
+from mklgui.core.threads import ONE_THREAD, one_blas_thread
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -21,8 +20,6 @@ Outcome = TypeVar("Outcome")
 _POLL_SECONDS = 0.05
 _IDLE_SECONDS = 120
 _CONNECT_SECONDS = 10
-# Libraries that a worker loads later read these; threadpoolctl reaches only the ones already loaded.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 _inside_task = ContextVar("inside_task", default=False)
 _warm_pools: dict[int, Any] = {}
@@ -84,10 +81,9 @@ def parallel_list(
 
 
 def _attempt(function: Callable[[Item], Outcome], item: Item) -> Outcome | Exception:
-    """One BLAS thread everywhere, so that cores are not oversubscribed and sums round alike."""
     token = _inside_task.set(True)
     try:
-        with threadpool_limits(1):
+        with one_blas_thread():
             return function(item)
     except Cancelled:
         raise
@@ -144,7 +140,7 @@ def _local_pool(workers: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     pool = _warm_pools.pop(workers, None) or ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, context=process_context(), env=_ONE_THREAD
+        workers, timeout=_IDLE_SECONDS, context=process_context(), env=ONE_THREAD
     )
     try:
         yield pool

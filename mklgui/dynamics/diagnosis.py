@@ -7,6 +7,7 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
+from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import conditioning
 from mklgui.dynamics.delay import DelayCurves, autocorrelation, find_delay
 from mklgui.dynamics.divergence import Divergence, divergence
@@ -56,6 +57,7 @@ class Diagnosis(Spec):
         return sums.dimension if sums and self.verdict != "stochastic" else None
 
 
+@one_blas_thread()
 def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -> Diagnosis:
     """Diagnose one evenly sampled series, in which NaN marks a gap."""
     monitor, random = monitor or Monitor(), np.random.default_rng(seed)

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from time import perf_counter
 
 from mklgui.core.monitor import Monitor
+from mklgui.core.threads import one_blas_thread
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Result
 from mklgui.experiments.series_run import run_series
@@ -13,6 +14,7 @@ from mklgui.solvers import Refits
 _REFITS = Refits()
 
 
+@one_blas_thread()
 def run(experiment: Experiment, monitor: Monitor | None = None, *, draft: bool = False) -> Result:
     """Fit, test and forecast. Progress reports carry draft results, ready to plot.
 

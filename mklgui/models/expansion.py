@@ -13,6 +13,7 @@ from mklgui.core.arrays import Floats, StoredFloats, StoredIntegers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
+from mklgui.core.threads import one_blas_thread
 from mklgui.kernels import FittedKernel, fit_kernel, gram_matrices
 from mklgui.models.settings import MachineSettings
 from mklgui.solvers import TOLERANCE, Problem, Route, Solution, Status, solve
@@ -101,6 +102,7 @@ class Snapshot(Generic[Model]):
     """Builds the fit so far, which costs nothing until it is called."""
 
 
+@one_blas_thread()
 def fit_expansion(
     settings: MachineSettings,
     X: Floats,
