@@ -115,6 +115,17 @@ def test_short_years_are_not_taken_for_weeks():
     assert read_pasted("date,x\n" + rows(lambda i, v: f"{days[i]:%y%m%d},{v}")).time.step_text == "1 day"
 
 
+def test_a_date_that_has_lost_its_year_is_a_gap():
+    days = pd.date_range("2021-01-01", periods=96)
+    data = read_pasted("date,x\n" + rows(lambda i, v: f"{days[i]:%F},{v}"[4 * (i == 5) :]))
+    np.testing.assert_array_equal(series(data), with_gaps(5))
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_row_that_starts_with_a_year():
+    assert series(read_pasted("year,x\n2001,2.6", ReadOptions(column="x"))).tolist() == [2.6]
+
+
 def test_a_date_that_never_changes_raises_no_question():
     text = "updated,period,x\n" + rows(lambda i, v: f"12/03/24,{2001 + i // 12}-{i % 12 + 1:02},{v}")
     assert read_pasted(text).time.step_text == "1 month"

@@ -101,7 +101,10 @@ def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:
 
 
 def _seconds(stamps: pd.DatetimeIndex) -> Floats:
-    return np.asarray((stamps.to_numpy().astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+    moments = stamps.to_numpy().astype("M8[us]")
+    # pandas reads a date that has lost its year, such as -01-06, as one before the common era.
+    is_real = moments >= np.datetime64("0001-01-01")
+    return np.where(is_real, (moments - np.datetime64(0, "us")) / np.timedelta64(1, "s"), np.nan)
 
 
 def _read_tail(tail: str, reading: Reading) -> tuple[float, float, float, float]:

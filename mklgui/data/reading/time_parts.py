@@ -91,7 +91,7 @@ def _parts_around_month_name(fields: Sequence[Field]) -> dict[str, Field]:
 def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
     """A column of years, and after it as many unnamed parts as it takes to tell the rows apart."""
     for index, first in enumerate(fields[:3]):
-        if first.numeric and whole_numbers(first.present(), 1500, 2200):
+        if first.numeric and len(first.cells) > 1 and whole_numbers(first.present(), 1500, 2200):
             parts, key = {"year": first}, first.cells[:5000]
             for part, each in zip(("month", "day", *_CLOCK_PARTS), fields[index + 1 :], strict=False):
                 if part == "month" and not _could_be(each, part):
