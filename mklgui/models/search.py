@@ -31,10 +31,6 @@ class Tuned(Spec):
     The least of them flatters the winner, which was chosen for it: report a nested score instead.
     """
 
-    @property
-    def best_so_far(self) -> Floats:
-        return np.minimum.accumulate(self.errors)
-
 
 def search(
     start: MachineSettings, tuning: Tuning, score: Scorer, seed: int = 0, monitor: Monitor | None = None

@@ -31,7 +31,7 @@ def bowl(candidates, monitor=None):
 def test_a_search_finds_a_known_minimum_within_its_budget(method, within):
     tuned = search(START, Tuning(method=method, budget=400, epsilon=False), bowl)
     assert tuned.settings.loss == "squared"
-    assert tuned.best_so_far[-1] == bowl([tuned.settings])[0] < within
+    assert tuned.errors.min() == bowl([tuned.settings])[0] < within
     assert tuned.errors[0] == bowl([START])[0]
     assert 200 < len(tuned.errors) <= 400
 
