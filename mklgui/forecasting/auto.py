@@ -125,10 +125,10 @@ class _AutoFit:
         self.best: AutoModel | None = None
 
     def run(self) -> AutoModel:
-        shop, contest = self._shop, self._contest
+        contest = self._contest
         self._monitor.report("Trying the baselines", 0.0)
         self._add_baselines("persistence", "seasonal", "autoregression")
-        winner = contest.winner(self._baselines, shop.steps)
+        winner = contest.best_baseline(self._baselines)
         if contest.errors(winner).nrmse.max() > _EXACT:
             winner = self._search()
         self._publish(winner, contest.full_errors(winner, self._baselines[0]), "Done", 1.0)
@@ -145,23 +145,19 @@ class _AutoFit:
         shop, contest = self._shop, self._contest
         leader: Trial | None = None
         for stage, fraction, trials in search(shop, self._frame.scaler.apply(np.zeros(1))):
-            best = min([leader, *trials] if leader else trials, key=self._merit)
+            best = min([leader, *trials] if leader else trials, key=shop.loss)
             if best is leader:
                 self._monitor.report(stage, fraction)
                 continue
             if leader is None:
                 shop.shorten_runs(best)
             leader, kernels = best, contest.kernels(best)
-            winner = contest.winner([*self._baselines, kernels], shop.steps)
+            winner = contest.winner(contest.best_baseline(self._baselines), kernels, shop.steps)
             self._publish(
                 winner, (contest.errors(winner), contest.errors(self._baselines[0])), stage, fraction
             )
         self._add_baselines("neighbours")
-        return contest.winner([*self._baselines, kernels], shop.steps)
-
-    def _merit(self, trial: Trial) -> float:
-        """The best of many single machines owes some of its lead to luck, so an ensemble gets a start."""
-        return self._shop.loss(trial) - 0.03 * np.log(len(trial.candidates))
+        return contest.winner(contest.best_baseline(self._baselines), kernels, shop.steps)
 
     def _publish(
         self, winner: Entry, errors: tuple[HorizonErrors, HorizonErrors], stage: str, fraction: float

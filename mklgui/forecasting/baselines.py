@@ -50,21 +50,19 @@ def best_recipe(name: str, values: Floats, monitor: Monitor) -> Recipe:
     if name == "seasonal":
         return partial(repeat, period=strongest_period(values))
     recipes: list[Recipe]
-    handicaps: list[float] | float = 0.0
     if name == "autoregression":
-        recipes = [autoregression, partial(autoregression, differenced=True)]
-        # Short runs hardly tell these apart, but long ones do: only the first returns to the mean.
-        handicaps = [0.0, 0.0 if drifts(values) else 0.15]
+        recipes = [autoregression]
+        if drifts(values):
+            recipes.append(partial(autoregression, differenced=True))
         if (period := strongest_period(values)) > LONG_PERIOD:
-            recipes.insert(0, partial(autoregression, period=period))
-            handicaps.insert(0, 0.02)
+            recipes.append(partial(autoregression, period=period))
     elif name == "neighbours":
         options = product(_embeddings(values, (1, 2, 3, 5, 8, 14, 24)), (2, 6))
         recipes = [partial(neighbours, embedding=embedding, count=count) for embedding, count in options]
     else:
         grid = product(_embeddings(values, (2, 4, 8, 16)), (0.35, 1.0), ((1e4, 1e-4), (100, 0.01), (1, 0.05)))
         recipes = [partial(_svr, *option, monitor.child()) for option in grid]
-    return _best(recipes, values[-_TRIAL_ROWS:], BASELINES[name], handicaps, monitor)
+    return _best(recipes, values[-_TRIAL_ROWS:], BASELINES[name], monitor)
 
 
 def _embeddings(values: Floats, dimensions: Sequence[int]) -> list[Embedding]:
@@ -90,9 +88,7 @@ def _split(values: Floats) -> int:
     return int(present[3 * len(present) // 4])
 
 
-def _best(
-    recipes: Sequence[Recipe], values: Floats, label: str, handicaps: list[float] | float, monitor: Monitor
-) -> Recipe:
+def _best(recipes: Sequence[Recipe], values: Floats, label: str, monitor: Monitor) -> Recipe:
     split = _split(values)
     spread, floor = spread_of(values), resolution(values)
     losses = np.full(len(recipes), np.inf)
@@ -104,4 +100,4 @@ def _best(
             predicted = predictor.run(stretches(values, origins, -predictor.window, 0), _TRIAL_STEPS)
             actual = stretches(values, origins, 0, _TRIAL_STEPS)
             losses[index] = run_losses(predicted / spread, actual / spread, floor).mean()
-    return recipes[int(np.argmin(losses + handicaps))]
+    return recipes[int(np.argmin(losses))]

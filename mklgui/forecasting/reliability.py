@@ -7,16 +7,19 @@ from mklgui.forecasting.horizon import HorizonErrors
 
 _CLEAR_GAIN = 0.9
 """A method counts as better than a baseline when its errors are under this share of the baseline's."""
+_LARGE_GAIN = 0.75
 
 
 def beats(errors: HorizonErrors, baseline: HorizonErrors) -> bool:
     """Whether the errors are clearly lower over the first steps, or over all that are reliable.
 
-    Later horizons hold few independent errors, so a lead there alone is usually luck.
+    Later horizons hold few independent errors, so a lead there has to be large to count.
     """
-    steps = min(errors.steps, baseline.steps, max(10, errors.reliable_steps))
-    ratios = np.log((errors.nrmse[:steps] + 1e-300) / (baseline.nrmse[:steps] + 1e-300))
-    return bool(np.average(ratios, weights=1 / np.arange(1, steps + 1)) < np.log(_CLEAR_GAIN))
+    measured = min(errors.steps, baseline.steps)
+    ratios = np.log((errors.nrmse[:measured] + 1e-300) / (baseline.nrmse[:measured] + 1e-300))
+    first = ratios[: max(10, errors.reliable_steps)]
+    early = np.average(first, weights=1 / np.arange(1, len(first) + 1))
+    return bool(early < np.log(_CLEAR_GAIN) or (early < np.log(0.98) and ratios.mean() < np.log(_LARGE_GAIN)))
 
 
 def reliability_sentence(

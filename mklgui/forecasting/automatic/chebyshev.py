@@ -22,7 +22,7 @@ def _terms(inputs: int, most: int, ratio: bool, mirrored: bool) -> tuple[Integer
     """
     orders: list[Integers] = []
     divides: list[int] = []
-    sizes = []
+    sizes: list[int] = []
     for degree in range(_HIGHEST_DEGREE + 1):
         sides = [0, 1] if ratio and degree else [0]
         for side in (side for side in sides if not mirrored or degree % 2 != side):
@@ -78,7 +78,9 @@ class ChebyshevFit:
 
         def held_out_errors(block: slice, residuals: Floats) -> Floats:
             size = block.stop - block.start
-            triangle = np.linalg.qr(np.hstack([unexplained[:, block], residuals]), mode="r")[:size]
+            triangle = np.asarray(np.linalg.qr(np.hstack([unexplained[:, block], residuals]), mode="r"))[
+                :size
+            ]
             return np.linalg.solve(triangle[:, :size] + 1e-18 * np.eye(size), triangle[:, size:])
 
         blocks = folds.held_out(self._rows)

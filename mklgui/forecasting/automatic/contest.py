@@ -62,25 +62,50 @@ class Contest:
 
         return Entry(by_fold.replace(ensemble=trial.ensemble), run, run(self._origins, self._steps))
 
-    def _losses(self, entry: Entry, steps: int) -> Floats:
-        """For each block, over `steps` of the kernels' rows."""
-        paths = entry.paths[:, : steps * self._frame.stride]
-        actual = stretches(self._values, self._origins, 0, paths.shape[1])
-        losses = run_losses(paths / self._scale, actual / self._scale, self._floor)
-        if isinstance(entry.predictor, EnsemblePredictor):
-            # A block has training rows on both sides, which flatters kernels most where the level drifts.
-            losses += _KERNELS_HANDICAP * (3 if self._frame.differenced else 1)
-        return np.asarray(losses.reshape(len(self._starts), -1).mean(axis=1))
+    def best_baseline(self, entries: list[Entry]) -> Entry:
+        """The first of `entries`, which go from simple to complex, that the best does not clearly beat.
 
-    def winner(self, entries: list[Entry], steps: int) -> Entry:
-        """The first of `entries`, which go from simple to complex, that the best does not clearly beat."""
-        losses = np.array([self._losses(entry, steps) for entry in entries])
-        deficits = losses - losses[np.argmin(losses.mean(axis=1))]
-        chance = 1.5 * deficits.std(axis=1) / np.sqrt(deficits.shape[1])
-        return entries[int(np.argmax(deficits.mean(axis=1) <= np.maximum(chance, self._least_gain)))]
+        Squared errors are pooled over the runs. Logs of single runs would favour persistence, which is
+        very close whenever the series happens to pause.
+        """
+        actual = stretches(self._values, self._origins, 0, self._steps)
+        squared = np.array(
+            [np.mean(((entry.paths - actual) / self._scale) ** 2, axis=2) for entry in entries]
+        )
+        running = np.nancumsum(squared, axis=2) / np.arange(1, self._steps + 1) + self._floor**2
+        blocks = running.reshape(len(entries), len(self._starts), -1, self._steps).mean(axis=2)
+        blocks = blocks[:, self._fair_blocks(*entries)]
+        pooled = blocks.mean(axis=1, keepdims=True)
+        # Each block's part in the log of the pooled error, to first order, shows how much is down to chance.
+        losses = 0.5 * (np.log(pooled) + blocks / pooled).mean(axis=2)
+        best = losses[np.argmin(losses.mean(axis=1))]
+        return next(e for e, own in zip(entries, losses, strict=True) if not self._clear(own - best, 1.0))
+
+    def winner(self, baseline: Entry, kernels: Entry, steps: int) -> Entry:
+        """`kernels`, if it is clearly better over `steps` of its own rows."""
+        steps *= self._frame.stride
+        actual = stretches(self._values, self._origins, 0, steps) / self._scale
+        simple, learned = (
+            run_losses(entry.paths[:, :steps] / self._scale, actual, self._floor)
+            for entry in (baseline, kernels)
+        )
+        # A block has training rows on both sides, which flatters kernels most where the level drifts.
+        gains = simple - learned - _KERNELS_HANDICAP * (3 if self._frame.differenced else 1)
+        by_block = gains.reshape(len(self._starts), -1).mean(axis=1)
+        return kernels if self._clear(by_block[self._fair_blocks(baseline)], 1.5) else baseline
+
+    def _fair_blocks(self, *entries: Entry) -> slice:
+        """Those late enough for every entry to have its history, such as last year's, but at least half."""
+        needed = max(entry.predictor.shortest_window for entry in entries)
+        firsts = self._origins.reshape(len(self._starts), -1)[:, 0]
+        return slice(min(int(np.searchsorted(firsts, needed)), len(firsts) // 2), None)
+
+    def _clear(self, gains: Floats, standard_errors: float) -> bool:
+        chance = standard_errors * gains.std() / np.sqrt(len(gains))
+        return bool(gains.mean() > max(chance, self._least_gain))
 
     def errors(self, entry: Entry) -> HorizonErrors:
-        return self._measure(entry.paths, self._origins)
+        return self._measure(entry.paths, self._origins, entry)
 
     def full_errors(self, entry: Entry, persistence: Entry) -> tuple[HorizonErrors, HorizonErrors]:
         """Runs go on past their blocks until their errors have grown. If that is soon, more are made."""
@@ -91,10 +116,12 @@ class Contest:
         copies = int(np.clip(500 * self._frame.stride // steps, 1, 4))
         shifts = np.arange(copies) * max(1, self._steps // (3 * copies))
         origins = np.minimum(self._origins[:, None] + shifts, len(self._values) - 1).ravel()
-        own, repeated = (self._measure(each.run(origins, steps), origins) for each in (entry, persistence))
+        own, repeated = (self._measure(e.run(origins, steps), origins, entry) for e in (entry, persistence))
         return own, repeated
 
-    def _measure(self, paths: Floats, origins: Integers) -> HorizonErrors:
+    def _measure(self, paths: Floats, origins: Integers, entry: Entry) -> HorizonErrors:
+        first = self._fair_blocks(entry).start * len(origins) // len(self._starts)
+        paths, origins = paths[first:], origins[first:]
         return HorizonErrors.from_runs(
             paths, stretches(self._values, origins, 0, paths.shape[1]), self._scale
         )

@@ -23,7 +23,7 @@ def slope(shape: Shape, squared: Floats, values: Floats) -> Floats:
     if isinstance(shape, Gaussian):
         return values
     if isinstance(shape, Cauchy):
-        return np.square(values)
+        return np.asarray(values * values)
     return np.asarray(values / (2 + 2 * np.sqrt(squared)))
 
 

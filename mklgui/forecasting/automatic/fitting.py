@@ -70,7 +70,7 @@ def fit_exactly(values: Floats, rows: Integers, design: Design, folds: Folds, se
 
     def held_out_errors(block: slice, duals: Floats) -> Floats:
         corner = np.tril(inverse[block, block])
-        return np.linalg.solve(corner + np.tril(corner, -1).T, duals[block])
+        return np.asarray(np.linalg.solve(corner + np.tril(corner, -1).T, duals[block]), float)
 
     targets = values[rows] - design.centre
     moved = targets_by_fold(

@@ -5,7 +5,7 @@ series, the residuals are then B·noise for a banded B that holds the model's gr
 σ² B Bᵀ to the Gram matrix. One solve gives both a better model and a cleaner series: a Gauss-Newton step.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING
@@ -38,6 +38,8 @@ class Learned:
     cleaned: Floats
     noise: Floats | None
     """Each channel's measurement variance."""
+    freedom: float = 0.0
+    """The model's effective number of parameters for each value, when its weights were last learned."""
 
 
 class _Stride:
@@ -83,7 +85,7 @@ def learn(
     """
     gram, stride = Gram(len(rows), len(design.signs) if steps else 0), _Stride()
     best: Learned | None = None
-    latest = start
+    latest, freedom = start, start.freedom if start else 0.0
     for step in range(steps + 1):
         monitor.check()
         fit = _Fit(values, rows, design, gram, latest, noise)
@@ -92,12 +94,12 @@ def learn(
             best = latest
         if step < steps:
             rate = _RATE * min(1.0, 2 * (1 - step / (steps + 1)))
-            design, noise, gradient = fit.reweighted()
+            design, noise, gradient, freedom = fit.reweighted()
             if step == 0 and latest.cost > _ROUGH:
                 rotating &= len(design.metric) ** 2 <= len(rows) / 3
             design = design.replace(metric=design.metric @ _stretch(gradient, stride, rate, rotating))
     assert best is not None
-    return best
+    return replace(best, freedom=freedom)
 
 
 class _Fit:
@@ -150,7 +152,7 @@ class _Fit:
             design, cost, amplitude, member, cleaned, None if noise is None else noise * amplitude
         )
 
-    def reweighted(self) -> tuple[Design, Floats | None, Floats]:
+    def reweighted(self) -> tuple[Design, Floats | None, Floats, float]:
         """MacKay's update: each weight moves by how much its part explains, over the freedom that it uses."""
         design, gram, coupled = self._design, self._gram, self._coupled
         duals = self._duals / np.sqrt(self._amplitudes)
@@ -178,7 +180,12 @@ class _Fit:
         # Rounding in a heavy linear kernel would force the ridge up, and cost the other kernel its digits.
         linear = min(linear, max(1.0, ridge / 1e-13))
         noise = None if self._noise is None else np.clip(self._noise * factors[2:], 1e-30, 1e4)
-        return design.replace(linear=linear, ridge=ridge), noise, gradient
+        return (
+            design.replace(linear=linear, ridge=ridge),
+            noise,
+            gradient,
+            float(1 - sum(freedom[1:]) / duals.size),
+        )
 
 
 def _gradients(member: KernelMember, inputs: Floats) -> Floats:

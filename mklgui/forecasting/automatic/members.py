@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebvander
 from pydantic import Field
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
@@ -88,10 +87,15 @@ class KernelMember(Spec):
 
 def chebyshev_features(points: Floats, orders: Integers) -> Floats:
     """For each row of `orders`, the product over the inputs of the Chebyshev polynomials of those orders."""
-    polynomials = chebvander(points.T, int(orders.max())).transpose(0, 2, 1).copy()
-    features: Floats = polynomials[0, orders[:, 0]]
+    # numpy's chebvander spends longer arranging axes than a step of one free run spends on the arithmetic.
+    polynomials = np.ones((max(int(orders.max()), 1) + 1, *points.T.shape))
+    polynomials[1] = points.T
+    doubled = 2 * polynomials[1]
+    for order in range(2, len(polynomials)):
+        polynomials[order] = polynomials[order - 1] * doubled - polynomials[order - 2]
+    features: Floats = polynomials[:, 0].take(orders[:, 0], axis=0)
     for index in range(1, points.shape[1]):
-        features *= polynomials[index, orders[:, index]]
+        features *= polynomials[:, index].take(orders[:, index], axis=0)
     return features.T
 
 

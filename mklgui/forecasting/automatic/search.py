@@ -1,6 +1,7 @@
 """The search itself. Its stages have fixed sizes, so it is bounded by work and never by the clock."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from operator import call
 
@@ -113,13 +114,14 @@ def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
     fits = _cleaned(shop, findings)
     best = fits[0]
     assert best.noise is not None
-    shake = 0.25 * np.sqrt(best.noise)
+    cleaned = np.mean([fit.cleaned for fit in fits[: _count_likely(fits)]], axis=0)
+    shake = 0.1 * np.sqrt(best.noise)
     ridge = 0.03 * float(np.mean(shake**2))
 
     def shaken(design: Design) -> Trial:
         rows = shop.rows(design.lags)[-FITTING_ROWS // shop.values.shape[1] :]
-        candidate = fit_shaken(best.cleaned, rows, design, shake, shop.folds, shop.seed)
-        return shop.judge([candidate], noise=best.noise)
+        candidate = fit_shaken(cleaned, rows, design, shake, shop.folds, shop.seed)
+        return shop.judge([candidate], cleaning=best)
 
     designs = [fit.design.replace(ridge=fit.design.ridge + ridge / fit.amplitude) for fit in fits]
     ridge += best.design.ridge * best.amplitude
@@ -139,14 +141,14 @@ def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
     plain = shop.map(as_it_is, [(lags, shape) for lags in lengths for shape in (GAUSSIAN, CAUCHY)])
     yield "Joining the best machines", 0.85, plain
     teams = [
-        *(partial(shop.judge, _ranked(shop, filtered)[:count], "median", best.noise) for count in (3, 5)),
+        *(partial(shop.judge, _ranked(shop, filtered)[:count], "median", best) for count in (3, 5)),
         *(partial(shop.judge, _ranked(shop, plain)[:count], "mean") for count in (3, 5)),
     ]
     yield "Measuring the errors", 0.93, shop.map(call, teams)
 
 
 def _cleaned(shop: Workshop, findings: Findings) -> list[Learned]:
-    """Fits that each clean the series, likeliest first. That one covers every row that will be fitted."""
+    """Fits that each clean the series, likeliest first. The likely ones cover every row to be fitted."""
     rows = shop.rows(max(shop.ladder(findings.lags, (1.6,))))
 
     def attempt(choice: tuple[int, Shape]) -> list[Learned]:
@@ -160,13 +162,26 @@ def _cleaned(shop: Workshop, findings: Findings) -> list[Learned]:
             shop.values, rows, fit.design, steps, shop.monitor, rotating=True, start=fit, noise=noise
         )
 
+    def cover(fit: Learned) -> Learned:
+        cost = fit.cost
+        for _ in range(3):
+            fit = go_on(fit, rows[-FITTING_ROWS // channels :], 0)
+        # Costs can be compared only on the same rows.
+        return replace(fit, cost=cost)
+
     channels, (first, second) = shop.values.shape[1], findings.shapes[:2]
     lengths = shop.ladder(findings.lags, (1.6, 1, 0.7, 0.45))
     choices = dict.fromkeys(zip(lengths, (first, second, first, second), strict=True))
     fits = sorted((fit for pair in shop.map(attempt, choices) for fit in pair), key=lambda fit: fit.cost)
-    for _ in range(3 * (len(rows) * channels > LEARNING_ROWS)):
-        fits[0] = go_on(fits[0], rows[-FITTING_ROWS // channels :], 0)
+    if len(rows) * channels > LEARNING_ROWS:
+        likely = _count_likely(fits)
+        fits[:likely] = shop.map(cover, fits[:likely])
     return fits
+
+
+def _count_likely(fits: list[Learned]) -> int:
+    """How many are nearly as likely as the first. The mean of their cleaned series is cleaner still."""
+    return sum(fit.cost <= fits[0].cost + 0.1 for fit in fits[:6])
 
 
 def _ranked(shop: Workshop, singles: Sequence[Trial]) -> list[Candidate]:

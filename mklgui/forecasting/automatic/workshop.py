@@ -14,6 +14,7 @@ from mklgui.forecasting.automatic.ensemble import Combination, Ensemble
 from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly
 from mklgui.forecasting.automatic.folds import Folds
 from mklgui.forecasting.automatic.landmarks import Landmarks
+from mklgui.forecasting.automatic.learning import Learned
 from mklgui.forecasting.horizon import run_losses, stretches
 from mklgui.forecasting.predictor import complete, complete_lengths
 
@@ -32,6 +33,8 @@ class Trial:
     by_fold: Ensemble
     paths: Floats
     """The held-out free runs."""
+    optimism: float
+    """How much lower their loss is likely to be than that of runs on new values."""
 
 
 class Workshop:
@@ -39,7 +42,7 @@ class Workshop:
         """No window will be longer than `longest`, nor so long that gaps leave few rows to learn from."""
         self.values, self.seed, self.monitor, self._threads = values, seed, monitor, threads
         self._lengths = complete_lengths(complete(values))
-        present = np.count_nonzero(self._lengths)
+        present = int(np.count_nonzero(self._lengths))
         usual = int(np.median(self._lengths[self._lengths > 0])) - 1
         self.most_lags = max(1, min(longest, _MOST_INPUTS // values.shape[1], present // 8, usual))
         self.folds = Folds.of(values, self.most_lags)
@@ -80,8 +83,15 @@ class Workshop:
         return fit_exactly(self.values, self.varied_rows(design, count), design, self.folds, self.seed)
 
     def judge(
-        self, candidates: Sequence[Candidate], combination: Combination = "mean", noise: Floats | None = None
+        self,
+        candidates: Sequence[Candidate],
+        combination: Combination = "mean",
+        cleaning: Learned | None = None,
     ) -> Trial:
+        noise = cleaning.noise if cleaning else None
+        # Cleaning used every row, so machines glimpse their held-out blocks: the freer it was, the more.
+        # And the best of many single machines owes more of its lead to luck than an ensemble does.
+        optimism = (1.5 * cleaning.freedom if cleaning else 0.0) - 0.03 * float(np.log(len(candidates)))
         members = tuple(candidate.member for candidate in candidates)
         ensemble = Ensemble(
             members=members,
@@ -92,10 +102,11 @@ class Workshop:
         )
         by_fold = ensemble.replace(members=tuple(candidate.by_fold for candidate in candidates))
         histories = before(self._filled, self.folds.origins, ensemble.window)
-        return Trial(tuple(candidates), ensemble, by_fold, by_fold.run(histories, self.steps))
+        return Trial(tuple(candidates), ensemble, by_fold, by_fold.run(histories, self.steps), optimism)
 
     def loss(self, trial: Trial) -> float:
-        return float(run_losses(trial.paths[:, : self.steps], self._actual[:, : self.steps]).mean())
+        losses = run_losses(trial.paths[:, : self.steps], self._actual[:, : self.steps])
+        return float(losses.mean()) + trial.optimism
 
     def shorten_runs(self, trial: Trial) -> None:
         """Judge only half as far again as `trial` lasts: lost runs tell candidates apart by luck."""
@@ -113,4 +124,4 @@ def fill_gaps(values: Floats) -> Floats:
 
 def before(filled: Floats, origins: Integers, count: int) -> Floats:
     """The `count` rows before each origin. The first row stands in for any before it."""
-    return filled[np.maximum(origins[:, None] + np.arange(-count, 0), 0)]
+    return np.take(filled, np.maximum(origins[:, None] + np.arange(-count, 0), 0), axis=0)
