@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from mklgui.core.resources import resource
-from mklgui.data import EXAMPLES, SYSTEM_PRESETS, ReadOptions, read_dataset
+from mklgui.data import EXAMPLES, SYSTEM_PRESETS
 from mklgui.dynamics import Embedding
 from mklgui.experiments import (
     Experiment,
@@ -17,6 +17,7 @@ from mklgui.experiments import (
     save_session,
 )
 from mklgui.experiments.session import session_schema
+from mklgui.experiments.studies.small_tables import nist_tables
 from mklgui.kernels import PRESETS, Gaussian, GeneralizedChebyshev, Linear, ModifiedChebyshev, Polynomial
 from mklgui.models.settings import MachineSettings
 
@@ -38,7 +39,7 @@ def henon_kernels():
         SYSTEM_PRESETS["Hénon"].replace(length=600).generate(),
         task=SeriesTask(columns=("x",), steps=40),
         embedding=Embedding(dimension=2),
-        machine=MachineSettings(epsilon=1e-4, C=1e5),
+        machine=MachineSettings(epsilon=1e-4),
     )
     return {
         "The paper's set": start,
@@ -61,7 +62,7 @@ def measured(title, steps):
 
 
 def small_table():
-    data = read_dataset(resource("data", "mgh10.csv"), ReadOptions(layout="table"))
+    data = next(table for table in nist_tables() if table.name == "MGH10")
     start = Experiment(data=data, task=TableTask(inputs=("x",), target="y"))
     kernels = Gaussian(), GeneralizedChebyshev(), GeneralizedChebyshev(kind=2), ModifiedChebyshev()
     return {kernel.describe(): with_kernels(start, kernel) for kernel in kernels}

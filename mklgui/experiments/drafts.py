@@ -5,6 +5,8 @@ from time import perf_counter
 
 from mklgui.core.monitor import Monitor, Progress
 
+# Work that ends sooner than the first pause would only be slowed by a draft.
+_FIRST_PAUSE = 0.15
 _SHORTEST_PAUSE = 0.05
 _PAUSE_PER_COST = 4
 
@@ -13,7 +15,7 @@ def drafting(monitor: Monitor, draft: Callable[[object], object]) -> Monitor:
     """A monitor that passes reports on. Now and then one carries `draft(partial)`; the rest carry None."""
     if not monitor.listening:
         return monitor.child()
-    due = perf_counter() + _SHORTEST_PAUSE
+    due = perf_counter() + _FIRST_PAUSE
     pending: object = None
 
     def relay(progress: Progress) -> None:

@@ -133,7 +133,7 @@ class SplitSeries:
         if steps > 2 * _FIRST_LOOK:
             errors = self._errors_over(predictor, start, stop, _FIRST_LOOK)
             # Once runs have lost the series altogether, longer ones would add nothing.
-            if errors.own.extent is not None and errors.own.nrmse[-_FIRST_LOOK // 4 :].min() > _LOST:
+            if errors.own.extent is not None and errors.own.nrmse[-_FIRST_LOOK // 4 :].mean() > _LOST:
                 return errors
         return self._errors_over(predictor, start, stop, steps)
 

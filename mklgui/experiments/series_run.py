@@ -29,8 +29,8 @@ from mklgui.models.machine import Snapshot
 
 # Direct predictions cover this many rows before the split and after it.
 _DIRECT_ROWS = (5_000, 50_000)
-_DRAFT_DIRECT_ROWS = (2_500, 1_000)
-_DRAFT_STEPS = 120
+_DRAFT_DIRECT_ROWS = (300, 750)
+_DRAFT_STEPS = 80
 _MOST_MEASURED_STEPS = 2_000
 _FEWEST_TEST_ROWS = 20
 

@@ -5,7 +5,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSlider, QWidget
 
@@ -13,6 +13,8 @@ from mklgui.core.spec import Hints
 from mklgui.gui.widgets import ComboBox, describe
 
 _SLIDER_STEPS = 200
+# A mouse reports far more often than a fit can follow, and each report takes time from the fit.
+_DRAG_MILLISECONDS = 35
 
 
 class Control(QWidget):
@@ -159,6 +161,8 @@ class Number(Text):
             self.slider.setPageStep(max(steps // 10, 1))
             # The field beside it serves the keyboard, so Tab stops once for each setting.
             self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            self._drag = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
+            self._drag.timeout.connect(lambda: self.dragged.emit(self._slider_value()))
             self.slider.valueChanged.connect(self._slide)
             self.slider.sliderReleased.connect(self._release)
             self.field.setFixedWidth(80 if optional else 74)
@@ -191,15 +195,24 @@ class Number(Text):
         assert self._hints.usual
         return self._scaled(self._hints.usual[0]), self._scaled(self._hints.usual[1])
 
-    def _slide(self, position: int) -> None:
+    def _slider_value(self) -> float:
         assert self.slider
         low, high = self._ends()
-        value = low + (high - low) * position / self.slider.maximum()
+        value = low + (high - low) * self.slider.value() / self.slider.maximum()
         value = math.exp(value) if self._hints.log else value
-        signal = self.dragged if self.slider.isSliderDown() else self.edited
-        signal.emit(round(value) if self._whole else float(f"{value:.3g}"))
+        return round(value) if self._whole else float(f"{value:.3g}")
+
+    def _slide(self) -> None:
+        assert self.slider
+        if not self.slider.isSliderDown():
+            self.edited.emit(self._slider_value())
+        elif not self._drag.isActive():
+            self._drag.start()
 
     def _release(self) -> None:
+        if self._drag.isActive():
+            self._drag.stop()
+            self._value = self._slider_value()
         self.edited.emit(self._value)
 
     def _step(self, direction: int) -> None:

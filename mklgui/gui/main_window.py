@@ -77,7 +77,8 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         path = self.document.path
         self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – mklgui")
-        self.setWindowModified(self.document.modified)
+        if self.document.modified != self.isWindowModified():
+            self.setWindowModified(self.document.modified)
 
     def _show_run_failure(self, error: Exception) -> None:
         if isinstance(error, Refusal):

@@ -186,6 +186,7 @@ def test_refusals_name_the_cause(values, settings, message):
 
 
 def test_iterations_stream_as_drafts_and_can_be_cancelled(monkeypatch):
+    monkeypatch.setattr(drafts, "_FIRST_PAUSE", 0)
     monkeypatch.setattr(drafts, "_SHORTEST_PAUSE", 0)
     monkeypatch.setattr(drafts, "_PAUSE_PER_COST", 0)
     seen = []

@@ -73,7 +73,8 @@ def test_a_slider_covers_the_usual_range_and_commits_when_let_go(qtbot, form):
     slider = form.controls["price"].slider
     slider.setSliderDown(True)
     for position in (0, slider.maximum() // 2, slider.maximum()):
-        slider.setValue(position)
+        with qtbot.waitSignal(form.dragged):
+            slider.setValue(position)
     assert (dragged, changed) == ([0.01, 100, 1e6], [])
     slider.setSliderDown(False)
     assert changed == [1e6]

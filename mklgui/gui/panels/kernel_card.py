@@ -40,7 +40,8 @@ class _Shape(QWidget):
             painter.setBrush(QColor(colours.surface))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             painter.drawLine(QPointF(area.left(), down[-1]), QPointF(area.right(), down[-1]))
-            painter.setPen(QPen(QColor(colours.accent), 1.5))
+            # A hairline is far quicker to draw, and this is redrawn at every step of a drag.
+            painter.setPen(QPen(QColor(colours.accent), 0))
             painter.drawPolyline(QPolygonF(list(map(QPointF, across, down))))
 
 

@@ -110,8 +110,9 @@ def test_live_mode_draws_the_newest_setting_and_keeps_one_row(user):
     user.sidebar.run_bar.live.click()
     user.wait()
     slider.setSliderDown(True)
-    for position in range(60, 90):
-        slider.setValue(position)
+    with user.qtbot.waitSignal(user.document.revised):
+        for position in range(60, 90):
+            slider.setValue(position)
     user.wait()
     assert runner.draft.result.experiment.machine.C == user.machine.C != 1000
     slider.setSliderDown(False)
