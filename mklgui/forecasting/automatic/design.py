@@ -29,7 +29,7 @@ def slope(shape: Shape, squared: Floats, values: Floats) -> Floats:
 
 def windows(values: Floats, rows: Integers, lags: int) -> Floats:
     """The `lags` rows before each of `rows`, newest first and flattened."""
-    return values[rows[:, None] - np.arange(1, lags + 1)].reshape(len(rows), -1)
+    return np.asarray(values[rows[:, None] - np.arange(1, lags + 1)].reshape(len(rows), -1))
 
 
 class Design(Spec):

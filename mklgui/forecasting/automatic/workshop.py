@@ -124,4 +124,4 @@ def fill_gaps(values: Floats) -> Floats:
 
 def before(filled: Floats, origins: Integers, count: int) -> Floats:
     """The `count` rows before each origin. The first row stands in for any before it."""
-    return np.take(filled, np.maximum(origins[:, None] + np.arange(-count, 0), 0), axis=0)
+    return np.asarray(filled[np.maximum(origins[:, None] + np.arange(-count, 0), 0)])
