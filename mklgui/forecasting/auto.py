@@ -1,19 +1,16 @@
 """Auto: the best of a kernel search and the baselines, with the errors of its held-out free runs."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from functools import cache
-from importlib import import_module
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import ThreadpoolController
 
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.parallel import core_count
+from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.automatic.contest import Contest, Entry
 from mklgui.forecasting.automatic.design import windows
@@ -32,19 +29,6 @@ _MOST_KERNEL_ROWS = 20_000
 _MOST_THREADS = 4
 _EXACT = 1e-7
 """A baseline whose free runs keep errors this small makes the kernel search needless."""
-
-
-@cache
-def _blas() -> Any:
-    # SciPy has a BLAS of its own, which can only be limited once it is loaded.
-    import_module("scipy.linalg")
-    return ThreadpoolController().select(user_api="blas")
-
-
-def _one_blas_thread() -> AbstractContextManager[Any]:
-    """Sums split between threads round differently, and chaos would turn that into a different forecast."""
-    limit: AbstractContextManager[Any] = _blas().limit(limits=1)
-    return limit
 
 
 class AutoModel(Predictor):
@@ -84,7 +68,7 @@ class AutoModel(Predictor):
         return self.chosen.direct_window
 
     def run(self, histories: Floats, steps: int) -> Floats:
-        with _one_blas_thread():
+        with one_blas_thread():
             return self.chosen.run(histories, steps)
 
     def editable(self) -> tuple[Embedding, MachineSettings]:
@@ -101,7 +85,7 @@ def fit_auto(values: Floats, seed: int = 0, monitor: Monitor | None = None) -> A
     check_series(values)
     if seed < 0:
         raise Refusal(f"The seed must not be negative, but it is {seed}.", "seed")
-    with _one_blas_thread(), ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as threads:
+    with one_blas_thread(), ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as threads:
         fit = _AutoFit(values, seed, threads, monitor)
         try:
             return fit.run()

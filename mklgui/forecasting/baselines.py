@@ -9,6 +9,7 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
+from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.horizon import choose_origins, run_losses, stretches
 from mklgui.forecasting.kernel_predictor import KernelPredictor, Pairs, fit_kernel_predictor
@@ -34,6 +35,7 @@ _TRIAL_STEPS = 40
 _TRIAL_ROWS = 4000
 
 
+@one_blas_thread()
 def fit_baseline(name: str, values: Floats, seed: int = 0, monitor: Monitor | None = None) -> Baseline:
     """Fit one of `BASELINES` to `values`, shaped (rows, channels). None of them depends on the seed."""
     if name not in BASELINES:

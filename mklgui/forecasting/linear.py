@@ -10,7 +10,7 @@ from mklgui.forecasting.series import spread_of
 
 _MOST_INPUTS = 96
 LONG_PERIOD = _MOST_INPUTS // 2
-_MOST_ROWS = 20_000
+_MOST_ROWS = 8000
 
 
 class LinearPredictor(Predictor):

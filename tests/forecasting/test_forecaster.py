@@ -210,3 +210,9 @@ def test_unusable_series_are_refused(series, message):
 def test_unusable_requests_are_refused(fitted_noisy, request_, message):
     with pytest.raises(Refusal, match=message):
         fitted_noisy.forecast(**request_)
+
+
+@pytest.mark.parametrize("shape", [(40, 1), (50, 20)])
+def test_short_noise_is_not_taken_for_predictable(shape):
+    errors = fit_auto(np.random.default_rng(1).standard_normal(shape)).errors
+    assert errors.nrmse[0] > 0.8

@@ -113,7 +113,7 @@ class Contest:
         digits_left = max(-np.log10(near.nrmse.max() + 1e-300), 0)
         wanted = round(self._steps * (2 + 1.6 * digits_left))
         steps = max(min(wanted, _LONGEST_RUN * self._frame.stride, 3 * len(self._values) // 4), self._steps)
-        copies = int(np.clip(500 * self._frame.stride // steps, 1, 4))
+        copies = int(np.clip(500 * self._frame.stride // steps, 1, min(4, self._steps // 3)))
         shifts = np.arange(copies) * max(1, self._steps // (3 * copies))
         origins = np.minimum(self._origins[:, None] + shifts, len(self._values) - 1).ravel()
         own, repeated = (self._measure(e.run(origins, steps), origins, entry) for e in (entry, persistence))

@@ -1,6 +1,8 @@
 """One candidate's kernel: a distance kernel with learned widths, plus a linear one."""
 
+import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -57,14 +59,19 @@ class Design(Spec):
     def signs(self) -> tuple[int, ...]:
         return (1, -1) if self.mirrored else (1,)
 
+    @cached_property
+    def _centres(self) -> Floats:
+        return np.tile(self.centre, self.lags)
+
     def centred(self, inputs: Floats) -> Floats:
-        return (inputs.reshape(len(inputs), -1, len(self.centre)) - self.centre).reshape(inputs.shape)
+        return inputs - self._centres
 
     def linear_features(self, centred: Floats) -> Floats:
         """Their inner product is the weighted linear kernel. The last one is the intercept."""
-        features = np.full((len(centred), centred.shape[1] + 1), 0.0 if self.mirrored else 1.0)
-        features[:, :-1] = centred
-        return np.asarray(features * np.sqrt(self.linear / centred.shape[1]))
+        features = np.empty((len(centred), centred.shape[1] + 1))
+        features[:, :-1], features[:, -1] = centred, not self.mirrored
+        features *= math.sqrt(self.linear / centred.shape[1])
+        return features
 
     def radial(self, left: Floats, right: Floats) -> Iterator[tuple[int, Floats, Floats]]:
         """Sign, values and slopes for each reflection, between points made by `as_left` and `as_right`."""
@@ -80,8 +87,9 @@ class Design(Spec):
 
 def as_left(points: Floats) -> Floats:
     """`as_left(x) @ as_right(z).T` is every squared distance in one product, with z's part made only once."""
-    lengths = np.einsum("ij,ij->i", points, points)[:, None]
-    return np.concatenate([-2 * points, lengths, np.ones_like(lengths)], axis=1)
+    left = np.empty((len(points), points.shape[1] + 2))
+    left[:, :-2], left[:, -2], left[:, -1] = -2 * points, np.einsum("ij,ij->i", points, points), 1.0
+    return left
 
 
 def as_right(points: Floats) -> Floats:

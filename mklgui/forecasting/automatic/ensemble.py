@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.spec import Spec
 from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.automatic.members import Member
@@ -58,7 +58,9 @@ class Ensemble(Spec):
         leash = self.landmarks.leash(window.state)
         for step in range(steps):
             self._advance(window, tracking=self.combination == "fused")
-            window.replace_with(*self.landmarks.recall(window.state, leash))
+            strays, homes = self.landmarks.recall(window.state, leash)
+            if len(strays):
+                window.state[strays], window.covariance[strays] = homes, 0.0
             path[:, step] = window.state[:, :channels]
         return path
 
@@ -118,9 +120,6 @@ class _Window:
 
     def push(self, row: Floats) -> None:
         self.state = np.concatenate([row, self.state[:, : -row.shape[1]]], axis=1)
-
-    def replace_with(self, runs: Integers, states: Floats) -> None:
-        self.state[runs], self.covariance[runs] = states, 0.0
 
     def spread(self, gradient: Floats, variance: Floats, largest: float) -> None:
         """Carry the covariance past a pushed row. It is capped, since a lost run is no longer linear."""

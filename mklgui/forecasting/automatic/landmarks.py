@@ -1,5 +1,6 @@
 """A sketch of the attractor, which brings back a free run that has left it."""
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -27,7 +28,10 @@ class Landmarks(Spec):
     def of(cls, windows: Floats, channels: int) -> Self:
         compared = _LAGS * channels
         sketch = cls(windows=windows[spread_out(windows[:, :compared], _COUNT)], compared=compared, reach=0)
-        return sketch.replace(reach=max(float(sketch._distances(windows).min(axis=1).max()), _LEAST_REACH**2))
+        # In a short series most windows are landmarks, and their distance from themselves says nothing.
+        rank = int(1 < len(windows) < 4 * _COUNT)
+        nearest = np.partition(sketch._distances(windows), rank, axis=1)[:, rank]
+        return sketch.replace(reach=max(float(nearest.max()), _LEAST_REACH**2))
 
     def leash(self, states: Floats) -> Floats:
         """How far each run may stray. One that starts somewhere new is given more room."""
@@ -39,6 +43,10 @@ class Landmarks(Spec):
         strays = np.flatnonzero(~(distances.min(axis=1) <= leash))
         return strays, self.windows[distances[strays].argmin(axis=1), : states.shape[1]]
 
+    @cached_property
+    def _right(self) -> list[Floats]:
+        return [as_right(self.windows[:, :size]) for size in range(self.compared + 1)]
+
     def _distances(self, states: Floats) -> Floats:
         size = min(self.compared, states.shape[1])
-        return np.asarray(as_left(states[:, :size]) @ as_right(self.windows[:, :size]).T / size)
+        return np.asarray(as_left(states[:, :size]) @ self._right[size].T / size)

@@ -34,7 +34,9 @@ def _by_fold(features: Floats, coefficients: Floats) -> Floats:
 
 
 def _mean_square(probes: Floats) -> Floats:
-    return np.asarray(np.einsum("rcp,rcp->rc", probes, probes) / max(probes.shape[2], 1))
+    if not probes.shape[2]:
+        return np.zeros(probes.shape[:2])
+    return np.asarray(np.einsum("rcp,rcp->rc", probes, probes) / probes.shape[2])
 
 
 class KernelMember(Spec):
@@ -66,6 +68,12 @@ class KernelMember(Spec):
         """Column 0 of `dual`, shaped (folds, 1, channels, points)."""
         return np.ascontiguousarray(self.dual[:, None, :, :, 0].transpose(0, 1, 3, 2))
 
+    @cached_property
+    def _linear_gradient(self) -> Floats:
+        """Shaped (folds, 1, channels, inputs)."""
+        weight = np.sqrt(self.design.linear / len(self.design.metric))
+        return np.asarray(self.primal[:, None, :-1, :, 0].swapaxes(2, 3) * weight)
+
     def guess(self, inputs: Floats, with_gradient: bool) -> Guess:
         design, (folds, count, channels, _) = self.design, self.dual.shape
         centred = design.centred(inputs)
@@ -79,8 +87,8 @@ class KernelMember(Spec):
                 sums = (weighted @ self._right).reshape(len(inputs), channels, -1)
                 pull += sums[..., :-2] - sign * sums[..., -2:-1] * places[:, None]
         if with_gradient:
-            straight = self.primal[:, :-1, :, 0].transpose(0, 2, 1) * np.sqrt(design.linear / inputs.shape[1])
-            pull = 2 * pull @ design.metric.T + np.repeat(straight, len(inputs) // folds, axis=0)
+            radial = (2 * pull @ design.metric.T).reshape(folds, -1, *pull.shape[1:])
+            pull = (radial + self._linear_gradient).reshape(pull.shape)
         variance = _mean_square(columns[..., 1:]) + self.least_variance
         return Guess(columns[..., 0] + design.centre, variance, pull)
 
