@@ -14,6 +14,7 @@ from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
 from mklgui.forecasting import HorizonErrors, KernelPredictor, Predictor, choose_origins, stretches
 from mklgui.forecasting.neighbours import NeighbourPredictor
+from mklgui.forecasting.horizon import extent_of
 from mklgui.forecasting.predictor import complete_lengths
 from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse
@@ -154,8 +155,12 @@ class SplitSeries:
         if self.transform.log:
             spread = np.nanstd(_logarithm(observed), axis=0)
             of_logarithm = HorizonErrors.from_runs(_logarithm(predicted), _logarithm(actual), spread)
+        # The few held-out stretches can look like a drift by chance, so all the known rows are asked.
+        everywhere = np.linspace(0, stop - steps, 2 * _MOST_ORIGINS).astype(np.int64)
+        extent = extent_of(stretches(observed, everywhere, 0, steps))
+        own = HorizonErrors.from_runs(predicted, actual, scale)
         return HeldOutErrors(
-            HorizonErrors.from_runs(predicted, actual, scale),
+            own if extent is None else own.replace(extent=extent),
             HorizonErrors.from_runs(observed[origins - 1, None], actual, scale),
             of_logarithm,
         )

@@ -63,7 +63,7 @@ class HorizonErrors(Spec):
             half_widths=np.apply_along_axis(widening, 1, _quantiles(errors)),
             scale=np.where(scale > 0, scale, 1.0),
             runs=len(errors),
-            extent=_extent(actual[:, : len(horizons)]),
+            extent=extent_of(actual[:, : len(horizons)]),
         )
 
     @property
@@ -125,7 +125,8 @@ def _quantiles(errors: Floats) -> Floats:
     return quantiles
 
 
-def _extent(actual: Floats) -> Floats | None:
+def extent_of(actual: Floats) -> Floats | None:
+    """The range of these stretches of a series, or None if they keep moving away from where they began."""
     moved = (actual - actual[:, :1]) ** 2
     half = moved.shape[1] // 2
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
