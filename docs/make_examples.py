@@ -29,7 +29,7 @@ def with_kernels(experiment, *kernels):
 def lorenz():
     start = default_experiment()
     start = start.replace(
-        data=start.data.origin.replace(length=2000).generate(), task=start.task.replace(steps=500)
+        data=start.data.origin.replace(length=4000).generate(), task=start.task.replace(steps=900)
     )
     return {"Kernel set": start, "Auto": start.replace(method="auto")}
 
@@ -39,7 +39,7 @@ def henon_kernels():
         SYSTEM_PRESETS["Hénon"].replace(length=600).generate(),
         task=SeriesTask(columns=("x",), steps=40),
         embedding=Embedding(dimension=2),
-        machine=MachineSettings(epsilon=1e-4),
+        machine=MachineSettings(loss="squared", C=1e6),
     )
     return {
         "The paper's set": start,

@@ -33,7 +33,11 @@ def reliability_sentence(
         return "No better than repeating the last value."
     steps = errors.reliable_steps
     if steps == 0:
-        return f"Not reliable even one step ahead: the error is {errors.nrmse[0]:.0%} of the series' spread."
+        merit = "" if baseline_errors is None else " It does beat repeating the last value."
+        return (
+            f"Not reliable even one step ahead: the error is {errors.nrmse[0]:.0%} of the series' spread."
+            + merit
+        )
     outlasts = steps == errors.steps
     if not outlasts:
         steps = int(float(f"{steps:.2g}"))
