@@ -13,8 +13,8 @@ from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
 from mklgui.forecasting import HorizonErrors, KernelPredictor, Predictor, choose_origins, stretches
-from mklgui.forecasting.neighbours import NeighbourPredictor
 from mklgui.forecasting.horizon import extent_of
+from mklgui.forecasting.neighbours import NeighbourPredictor
 from mklgui.forecasting.predictor import complete_lengths
 from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from mklgui.models.svr import MKLSVR
 from numpy.testing import assert_allclose
 
 from mklgui.cli import main
@@ -11,6 +10,7 @@ from mklgui.experiments.studies import reproduce_mkl
 from mklgui.experiments.studies.leave_one_out import leave_one_out
 from mklgui.experiments.studies.mkl_paper import CASES
 from mklgui.kernels import Gaussian
+from mklgui.models.svr import MKLSVR
 
 
 @pytest.fixture(scope="module")
