@@ -4,6 +4,7 @@ Each measurement is a fresh process. The bundle's column needs `python3 start.py
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ import time
 from pathlib import Path
 
 from benchmarks.tables import markdown_table, publish
+from mklgui.core.threads import ONE_THREAD
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLE = ROOT / "dist" / "mklgui" / "mklgui"
@@ -117,23 +119,30 @@ def time_inside(interface, feature):
     if work := {"window": in_window, "python": in_python}[interface]().get(feature):
         began = time.perf_counter()
         work()
-        print(time.perf_counter() - began)
+        print("seconds", time.perf_counter() - began)
+    if interface == "window":
+        from mklgui.gui.worker import stop_all_jobs
+
+        stop_all_jobs()
 
 
 def measure(command, folder, timed_inside):
-    environment = os.environ | {"MKLGUI_HOME": f"{folder}/{time.time_ns()}", "PYTHONPATH": str(ROOT)}
+    environment = (
+        os.environ | ONE_THREAD | {"MKLGUI_HOME": f"{folder}/{time.time_ns()}", "PYTHONPATH": str(ROOT)}
+    )
     environment |= {"QT_QPA_PLATFORM": "offscreen", "PYTHONDONTWRITEBYTECODE": ""}
     began = time.perf_counter()
     with subprocess.Popen(
-        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise RuntimeError(f"{command} failed")
-    if timed_inside and not output:
+        raise RuntimeError(f"{command} ended with status {status}:\n{output.decode()}")
+    reported = re.search(rb"^seconds (.*)", output, re.MULTILINE)
+    if timed_inside and not reported:
         return "–"
-    seconds = float(output) if timed_inside else time.perf_counter() - began
+    seconds = float(reported[1]) if timed_inside else time.perf_counter() - began
     return f"{seconds:.{2 if seconds < 10 else 0}f} s, {usage.ru_maxrss // 1024} MB"
 
 
