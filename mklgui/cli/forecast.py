@@ -10,7 +10,7 @@ import typer
 from mklgui.cli.output import JsonFlag, print_json, print_notes, progress_bar
 from mklgui.cli.reading import FileArgument, load, reading_options
 from mklgui.core.errors import Refusal
-from mklgui.data import Dataset, ReadOptions
+from mklgui.data import ReadOptions
 from mklgui.experiments import (
     Experiment,
     Run,
@@ -20,6 +20,7 @@ from mklgui.experiments import (
     default_name,
     run,
     save_session,
+    starting_point,
 )
 from mklgui.kernels import Gaussian
 
@@ -60,7 +61,7 @@ def forecast(
         print_notes(data.notes)
         columns = tuple(dict.fromkeys([data.preferred, *(also or [])]))
         task = SeriesTask(columns=columns).replace(steps=horizon, level=level, test_fraction=test_share)
-        result = run(_experiment(data, method).replace(task=task, seed=seed), monitor)
+        result = run(_with_method(starting_point(data, task), method).replace(seed=seed), monitor)
     assert isinstance(result, SeriesResult)
     # Saving comes first, since a reader that stops early, such as `head`, ends the program.
     try:
@@ -82,8 +83,7 @@ def _print(result: SeriesResult, json: bool) -> None:
         writer.writerows([table, *zip(*table.values(), strict=True)])
 
 
-def _experiment(data: Dataset, method: MethodName) -> Experiment:
-    experiment = Experiment.on(data)
+def _with_method(experiment: Experiment, method: MethodName) -> Experiment:
     if method == "svr":
         return experiment.replace(machine=experiment.machine.replace(kernels=(Gaussian(),)))
     return experiment if method == "mkl-svr" else experiment.replace(method=method)

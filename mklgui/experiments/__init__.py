@@ -9,6 +9,7 @@ from mklgui.experiments.measures import MEASURES, Measure, measures
 from mklgui.experiments.result import Prediction, Result, Score, SeriesResult, TableResult
 from mklgui.experiments.runner import run
 from mklgui.experiments.session import Run, Session, load_session, save_session
+from mklgui.experiments.starting_point import starting_point
 from mklgui.forecasting.kernel_predictor import Pairs
 
 __all__ = [
@@ -39,5 +40,6 @@ __all__ = [
     "save_session",
     "scaled_inputs",
     "setting_text",
+    "starting_point",
     "training_problem",
 ]

@@ -79,12 +79,16 @@ class Headline(QWidget):
         self.notes.setVisible(unfolded)
 
 
+def _says_its_choice(model: AutoModel) -> bool:
+    return any(model.description.lower() in note.lower() for note in model.notes)
+
+
 def _background(result: Result) -> str:
     """What a newcomer needs in order to make sense of the sentence, or to do better."""
     if result.draft or not isinstance(result, SeriesResult):
         return ""
     parts = []
-    if isinstance(result.predictor, AutoModel):
+    if isinstance(result.predictor, AutoModel) and not _says_its_choice(result.predictor):
         parts.append(f"Auto chose: {result.predictor.description.rstrip('.')}.")
     if "Lyapunov" in result.summary:
         parts.append(

@@ -17,6 +17,7 @@ from mklgui.experiments import (
     TableTask,
     default_experiment,
     default_name,
+    starting_point,
 )
 
 _first_launch = cache(default_experiment)
@@ -38,7 +39,7 @@ def with_part(spec: Spec, path: Sequence[str], part: Any) -> Any:
 
 def defaults_for(data: Dataset) -> Experiment:
     first = _first_launch()
-    return first if data.origin == first.data.origin else Experiment.on(data)
+    return first if data.origin == first.data.origin else starting_point(data)
 
 
 def has_own_model(experiment: Experiment) -> bool:
