@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from mklgui.data import EXAMPLES
-from mklgui.experiments import GALLERY, Experiment, load_session
+from mklgui.experiments import GALLERY, load_session, starting_point
 from mklgui.gui.errors import ErrorBox
 
 Button = QMessageBox.StandardButton
@@ -53,7 +53,7 @@ def test_a_dropped_file_is_copied_and_earlier_runs_stay(user, monthly_csv):
 def test_new_data_starts_from_the_defaults_unless_the_settings_are_kept(new_user, monthly_csv):
     user = new_user(None)
     user.open(monthly_csv)
-    assert user.document.experiment == Experiment.on(user.document.experiment.data)
+    assert user.document.experiment == starting_point(user.document.experiment.data)
     assert not user.window.notice.isVisible()
     user.enter(user.sidebar.solver.fit, "C", "7")
     user.choose("File", "Chaotic system", "Logistic")
