@@ -15,7 +15,7 @@ from mklgui.experiments.selection import TrainingProblem
 from mklgui.forecasting import HorizonErrors, KernelPredictor, Predictor, choose_origins, stretches
 from mklgui.forecasting.horizon import extent_of
 from mklgui.forecasting.neighbours import NeighbourPredictor
-from mklgui.forecasting.predictor import complete_lengths
+from mklgui.forecasting.predictor import complete, complete_lengths
 from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse
 
@@ -111,9 +111,9 @@ class SplitSeries:
     ) -> Prediction:
         """Continue the rows before `start`, seeing none from it on."""
         history = self.observed[:start]
-        whole = np.isfinite(_logarithm(history) if self.transform.log else history).all(axis=1)
+        whole = complete(_logarithm(history) if self.transform.log else history)
         # If the history ends in a gap, the run has to begin before the gap and cross it.
-        ready = np.flatnonzero(complete_lengths(np.asarray(whole)) >= max(self.transform.difference, 1))
+        ready = np.flatnonzero(complete_lengths(whole) >= max(self.transform.difference, 1))
         if not len(ready):
             raise Refusal("Undoing the difference needs that many rows in a row without a gap.", "difference")
         origin = int(ready[-1]) + 1

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import numpy as np
-
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
@@ -24,7 +22,7 @@ from mklgui.forecasting import (
     fit_kernel_predictor,
     reliability_sentence,
 )
-from mklgui.forecasting.series import check_series
+from mklgui.forecasting.series import check_series, last_quarter
 from mklgui.models.machine import Snapshot
 
 # Direct predictions cover this many rows before the split and after it.
@@ -118,8 +116,7 @@ def _own_errors(series: SplitSeries, predictor: AnyPredictor) -> HeldOutErrors |
 
 def _calibrate(experiment: Experiment, series: SplitSeries, monitor: Monitor) -> HeldOutErrors | None:
     """Errors from the training part alone: a second fit, without its last quarter, runs free over that."""
-    present = np.flatnonzero(np.isfinite(series.training).all(axis=1))
-    cut = int(present[3 * len(present) // 4])
+    cut = last_quarter(series.training)
     quickest = experiment.replace(machine=experiment.machine.replace(solver="auto"))
     with suppress(Refusal):
         shorter = series.split_at(cut)

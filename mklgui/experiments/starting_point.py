@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers
+from mklgui.core.arrays import Floats
 from mklgui.data import Dataset
 from mklgui.dynamics import Embedding
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.kernels import Gaussian, Linear
+from mklgui.kernels.inspection import spread_rows
 from mklgui.models import MachineSettings, Scaler
 
 _GENTLE = MachineSettings(C=1.0, epsilon=0.05)
@@ -30,7 +31,7 @@ def _close_fits_fail(values: Floats) -> bool:
     rows = embedding.usable_rows(values)
     if len(rows) < _FEWEST_PAIRS:
         return False
-    known, held_out = map(_spread, np.split(rows, [3 * len(rows) // 4]))
+    known, held_out = (spread_rows(part, _TRIAL_PAIRS) for part in np.split(rows, [3 * len(rows) // 4]))
     scaled = Scaler.learn(values[known], "symmetric").apply(values)
     X = embedding.inputs(scaled, np.concatenate([known, held_out]))
     gram, cross = np.split(Gaussian()(X, X[: len(known)]) + Linear()(X, X[: len(known)]), [len(known)])
@@ -40,7 +41,3 @@ def _close_fits_fail(values: Floats) -> bool:
         return float(np.linalg.norm(cross @ coefficients - scaled[held_out]))
 
     return error(_GENTLE_RIDGE) < _CLEAR_GAIN * error(_CLOSE_RIDGE)
-
-
-def _spread(rows: Integers) -> Integers:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _TRIAL_PAIRS)).astype(np.int64)]

@@ -16,7 +16,7 @@ from mklgui.forecasting.kernel_predictor import KernelPredictor, Pairs, fit_kern
 from mklgui.forecasting.linear import LONG_PERIOD, LinearPredictor, autoregression, repeat, strongest_period
 from mklgui.forecasting.neighbours import NeighbourPredictor, neighbours
 from mklgui.forecasting.predictor import complete
-from mklgui.forecasting.series import check_series, drifts, resolution, spread_of
+from mklgui.forecasting.series import check_series, drifts, last_quarter, resolution, spread_of
 from mklgui.kernels import Gaussian
 from mklgui.models.settings import MachineSettings
 
@@ -69,7 +69,7 @@ def best_recipe(name: str, values: Floats, monitor: Monitor) -> Recipe:
 
 def _embeddings(values: Floats, dimensions: Sequence[int]) -> list[Embedding]:
     learning = values[-_TRIAL_ROWS:]
-    learning = learning[: _split(learning)]
+    learning = learning[: last_quarter(learning)]
     enough = complete(learning).sum() / 3
     embeddings = [Embedding(dimension=dimension) for dimension in dimensions]
     return [e for e in embeddings if len(e.usable_rows(learning)) >= max(enough, 2 * e.span)] or [
@@ -85,13 +85,8 @@ def _svr(
     return fit_kernel_predictor(values, embedding, settings, Pairs(count=750), monitor)
 
 
-def _split(values: Floats) -> int:
-    present = np.flatnonzero(complete(values))
-    return int(present[3 * len(present) // 4])
-
-
 def _best(recipes: Sequence[Recipe], values: Floats, label: str, monitor: Monitor) -> Recipe:
-    split = _split(values)
+    split = last_quarter(values)
     spread, floor = spread_of(values), resolution(values)
     losses = np.full(len(recipes), np.inf)
     for index, recipe in enumerate(recipes):

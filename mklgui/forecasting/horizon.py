@@ -11,6 +11,7 @@ from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 from mklgui.forecasting.predictor import Predictor, complete, complete_lengths
 from mklgui.forecasting.series import spread_of
+from mklgui.kernels.inspection import spread_rows
 
 RELIABLE_ERROR = 0.4
 """A forecast is reliable while its error stays under this many standard deviations of the series."""
@@ -146,7 +147,7 @@ def choose_origins(
     ready = 1 + np.flatnonzero(complete_lengths(complete(values[: end - 1])) >= window)
     ready = ready[ready >= start]
     ready = ready[: max((len(ready) + 1) // 2, int(np.searchsorted(ready, end - steps, side="right")))]
-    return ready[np.linspace(0, len(ready) - 1, min(most, len(ready))).astype(np.int64)]
+    return spread_rows(ready, most)
 
 
 def stretches(values: Floats, origins: Integers, first: int, last: int) -> Floats:

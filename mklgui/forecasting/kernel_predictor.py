@@ -9,7 +9,7 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec, setting
 from mklgui.dynamics.embedding import Embedding
-from mklgui.forecasting.predictor import Predictor
+from mklgui.forecasting.predictor import Predictor, complete
 from mklgui.models.machine import Machine, fit_machine
 from mklgui.models.settings import MachineSettings
 
@@ -88,7 +88,7 @@ class KernelPredictor(Predictor):
         predicted = np.full((len(rows), len(self.machines)), np.nan)
         places = np.flatnonzero(rows >= self.window)
         inputs = self.embedding.inputs(values, rows[places])
-        whole = np.isfinite(inputs).all(axis=1)
+        whole = complete(inputs)
         predicted[places[whole]] = self._predict(inputs[whole])
         return predicted
 

@@ -26,6 +26,12 @@ def as_rows(series: ArrayLike, name: str = "series") -> Floats:
     return values[:, None] if values.ndim == 1 else values
 
 
+def last_quarter(values: Floats) -> int:
+    """The row at which the last quarter of the complete rows begins."""
+    present = np.flatnonzero(complete(values))
+    return int(present[3 * len(present) // 4])
+
+
 def check_series(values: Floats) -> None:
     whole = complete(values)
     if whole.sum() < FEWEST_VALUES:

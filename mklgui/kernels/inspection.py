@@ -1,12 +1,16 @@
 """A quick look at a kernel, for the editor: its shape, and whether it is valid on some data."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats
 from mklgui.kernels.base import Kernel
 from mklgui.kernels.edge import REACH
+
+Number = TypeVar("Number", bound=np.generic)
 
 ROUNDING = 1e-10
 """Eigenvalues below this share of the largest cannot be told from zero."""
@@ -52,5 +56,5 @@ def shape_curve(kernel: Kernel, anchor: float = 0.3, points: int = 181) -> tuple
     return x, kernel.replace(widths=None)(x[:, None], [[anchor]])[:, 0]
 
 
-def spread_rows(X: Floats, count: int) -> Floats:
+def spread_rows(X: NDArray[Number], count: int) -> NDArray[Number]:
     return X if len(X) <= count else X[np.linspace(0, len(X) - 1, count).astype(int)]
