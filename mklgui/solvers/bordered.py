@@ -12,8 +12,7 @@ import numpy as np
 import scipy  # Its submodules load on first use, after the window has appeared.
 
 from mklgui.core.arrays import Floats
-from mklgui.solvers.cholesky import Solve
-from mklgui.solvers.grams import Grams
+from mklgui.solvers.grams import Grams, Solve
 from mklgui.solvers.problem import ROUNDING
 
 _NOTHING = np.zeros(0)

@@ -7,12 +7,14 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
 from mklgui.kernels import FittedKernel, gram_matrices
 from mklgui.solvers import memory
-from mklgui.solvers.cholesky import Solve, cholesky_solver
 
 Check = Callable[[], None]
+Solve = Callable[[Floats], Floats]
+"""Multiplies a vector, or each row of a matrix, by an inverse."""
 
 # Kernels are evaluated in tiles of this many entries, which stay in the processor's cache.
 TILE = 2**15
@@ -111,7 +113,7 @@ class DenseGrams:
             mixed = self.matrices[0].copy()
         else:
             mixed = (weights @ self.matrices.reshape(count, -1)).reshape(size, size)
-        return cholesky_solver(mixed, diagonal, self.check)
+        return _inverse(mixed, diagonal, self.check)
 
     @cached_property
     def diagonals(self) -> Floats:
@@ -146,7 +148,7 @@ class FactoredGrams:
             self.check()
             scaled = features[:, columns] * roots[columns]
             inner += scaled @ scaled.T
-        solve_inner = cholesky_solver(inner, 1 / weights.repeat(self.ranks), self.check)
+        solve_inner = _inverse(inner, 1 / weights.repeat(self.ranks), self.check)
 
         def solve(right: Floats) -> Floats:
             solved: Floats = (right - solve_inner((right * reciprocal) @ features.T) @ features) * reciprocal
@@ -160,6 +162,14 @@ Grams = DenseGrams | FactoredGrams
 
 def slices(length: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def _inverse(matrix: Floats, diagonal: Floats, check: Check) -> Solve:
+    """The inverse of `matrix` + diag(`diagonal`). Overwrites `matrix`; raises LinAlgError if indefinite."""
+    check()
+    matrix.reshape(-1)[:: len(matrix) + 1] += diagonal
+    cholesky.factorise(matrix, check)
+    return lambda right: cholesky.solve(matrix, right.T).T
 
 
 def _blocks(matrices: Sequence[Floats], rows: Integers) -> Floats:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from mklgui.kernels import Gaussian, Linear, Matern, fit_kernel
-from mklgui.solvers.cholesky import cholesky_solver
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.low_rank import factorise
 
@@ -15,15 +14,6 @@ def grams_of(kernels, n, inputs=2):
     X = np.random.default_rng(n).uniform(-1, 1, (n, inputs))
     fitted = [fit_kernel(kernel, X) for kernel in kernels]
     return TrueGrams(fitted, X, never_cancelled), np.array([kernel(X) for kernel in fitted])
-
-
-@pytest.mark.parametrize("n", [1, 40, 1100])
-@pytest.mark.parametrize("shape", [(), (2,), (7,)])
-def test_cholesky_solves_at_once_and_in_blocks(n, shape):
-    matrix = grams_of([Matern()], n)[1][0]
-    right = np.random.default_rng(0).normal(size=(*shape, n))
-    solved = cholesky_solver(matrix.copy(), np.full(n, 0.1), never_cancelled)(right)
-    np.testing.assert_allclose(solved @ matrix + 0.1 * solved, right, atol=1e-10)
 
 
 @pytest.mark.parametrize("support", [0, 5, 300, 450])

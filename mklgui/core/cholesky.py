@@ -1,0 +1,97 @@
+"""Cholesky factors, made in place by calls that let other threads run.
+
+SciPy's wrappers hold the interpreter lock, and numpy's copy the matrix and lack the inverse. Calling SciPy's
+LAPACK through ctypes releases the lock, so threads use every core and the window stays live.
+
+Matrices are C-ordered, and only their lower triangles count.
+"""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import scipy  # Its submodules load on first use, after the window has appeared.
+
+from mklgui.core.arrays import Floats
+
+# Up to this many rows, one call is over before a cancel would seem slow.
+_AT_ONCE = 2000
+_BLOCK = 192
+
+
+def factorise(matrix: Floats, check: Callable[[], None] | None = None) -> None:
+    """Replace a positive definite matrix with its factor L, or raise LinAlgError.
+
+    `check` is called between the blocks of a large matrix, and may raise to stop the work.
+    """
+    if check is None or len(matrix) <= _AT_ONCE:
+        _call("dpotrf", len(matrix), matrix, len(matrix))
+        return
+    for start in range(0, len(matrix), _BLOCK):
+        check()
+        stop = start + _BLOCK
+        panel = matrix[start:, start:stop] - matrix[start:, :start] @ matrix[start:stop, :start].T
+        corner, below = panel[:_BLOCK], panel[_BLOCK:]
+        factorise(corner)
+        matrix[start:stop, start:stop] = corner
+        matrix[stop:, start:stop] = solve_triangular(corner, below.T).T
+
+
+def invert(factor: Floats) -> None:
+    """Replace L with the inverse of L Lᵀ."""
+    _call("dpotri", len(factor), factor, len(factor))
+
+
+def solve(factor: Floats, right: Floats) -> Floats:
+    """(L Lᵀ)⁻¹ `right`, which is a vector or is shaped (rows, columns)."""
+    if right.ndim == 1:
+        # These hold the lock, but only for one pass over the factor, and take a third of LAPACK's time.
+        substitute = scipy.linalg.blas.dtrsv
+        return substitute(factor.T, substitute(factor.T, right, trans=1), overwrite_x=1)
+    columns, size = _columns(factor, right), len(factor)
+    _call("dpotrs", size, len(columns), factor, size, columns, size)
+    return columns.T
+
+
+def solve_triangular(factor: Floats, right: Floats, *, transposed: bool = False) -> Floats:
+    """L⁻¹ `right`, or L⁻ᵀ `right`, which is shaped (rows, columns)."""
+    columns, size = _columns(factor, right), len(factor)
+    _call("dtrtrs", b"N" if transposed else b"T", b"N", size, len(columns), factor, size, columns, size)
+    return columns.T
+
+
+def _columns(factor: Floats, right: Floats) -> Floats:
+    """A copy in Fortran's order, for LAPACK to overwrite."""
+    assert right.ndim == 2
+    assert factor.shape == (len(right), len(right))
+    return np.array(right.T, order="C")
+
+
+def _call(name: str, *arguments: bytes | int | Floats) -> None:
+    failure = ctypes.c_int()
+    # Fortran sees the transpose, so its upper triangle is the lower one here.
+    _routine(name)(b"U", *map(_by_reference, arguments), ctypes.byref(failure))
+    if failure.value:
+        raise np.linalg.LinAlgError(f"{name} failed at row {failure.value}")
+
+
+def _by_reference(argument: bytes | int | Floats) -> Any:
+    if isinstance(argument, np.ndarray):
+        assert argument.dtype == np.float64
+        assert argument.flags.c_contiguous
+        return ctypes.c_void_p(argument.ctypes.data)
+    return ctypes.byref(ctypes.c_int(argument)) if isinstance(argument, int) else argument
+
+
+@cache
+def _routine(name: str) -> Any:
+    from scipy.linalg import cython_lapack
+
+    capsule = vars(cython_lapack)["__pyx_capi__"][name]
+    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
+    address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    return ctypes.CFUNCTYPE(None)(address_of(capsule, name_of(capsule)))
