@@ -79,7 +79,7 @@ class JobDialog(QDialog):
         self.status.say(f"{progress.stage}…", "muted")
         self._bar.setValue(round(_PROGRESS_STEPS * (progress.fraction or 0)))
 
-    def show_problem(self, error: Exception) -> None:
+    def show_problem(self, error: BaseException) -> None:
         self._stopping = False
         self.status.say(explain(error), "problem")
 

@@ -80,13 +80,13 @@ class MainWindow(QMainWindow):
         if self.document.modified != self.isWindowModified():
             self.setWindowModified(self.document.modified)
 
-    def _show_run_failure(self, error: Exception) -> None:
+    def _show_run_failure(self, error: BaseException) -> None:
         if isinstance(error, Refusal):
             self.sidebar.show_problem(error)
         else:
             show_error(self, error)
 
-    def _show_load_failure(self, error: Exception) -> None:
+    def _show_load_failure(self, error: BaseException) -> None:
         self.notice.tell(explain(error))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

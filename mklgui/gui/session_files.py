@@ -129,7 +129,7 @@ class SessionFiles(QObject):
             lambda _: read(), lambda session: self.once_safe(partial(replace, session)), self.failed.emit
         )
 
-    def _report_autosave(self, error: Exception) -> None:
+    def _report_autosave(self, error: BaseException) -> None:
         self.said.emit(f"Autosave failed. {explain(error)}")
 
 

@@ -121,7 +121,7 @@ class Sources(QObject):
     def _carry_over(self, before: Experiment) -> None:
         self._document.revise("keeping of settings", edits.with_model_of(before, self._document.experiment))
 
-    def _refuse(self, source: Path | str | None, error: Exception) -> None:
+    def _refuse(self, source: Path | str | None, error: BaseException) -> None:
         if source is not None and isinstance(error, Refusal) and error.setting:
             self.ask_how_to_read(source)
         else:

@@ -1,6 +1,7 @@
 """Long work on a thread, so that the window stays alive."""
 
 import gc
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from threading import Lock
@@ -11,6 +12,8 @@ from mklgui.core.errors import Cancelled
 from mklgui.core.monitor import Monitor, Progress
 
 _PROGRESS_MILLISECONDS = 30
+# Qt keeps the system's default, and the 512 kB of macOS is too little for OpenBLAS.
+_STACK_BYTES = 16 * 2**20
 
 
 class Job(QObject):
@@ -25,7 +28,7 @@ class Job(QObject):
     """The newest `Progress`. Reports may be skipped, but the newest `partial` never is."""
     succeeded = Signal(object)
     failed = Signal(object)
-    """The exception. `mklgui.gui.errors.explain` turns it into a sentence."""
+    """The exception, even a panic in a Rust library. `mklgui.gui.errors.explain` makes it a sentence."""
     cancelled = Signal()
     ended = Signal()
 
@@ -97,7 +100,8 @@ class _Thread(QThread):
         self.monitor = Monitor(inbox.put)
         self.take_progress = inbox.take
         self._function = function
-        self._outcome: tuple[object, Exception | None] = (None, None)
+        self._outcome: tuple[object, BaseException | None] = (None, None)
+        self.setStackSize(_STACK_BYTES)
         self.finished.connect(self._retire)
 
     def begin(self) -> None:
@@ -110,14 +114,17 @@ class _Thread(QThread):
     def run(self) -> None:
         try:
             self._outcome = (self._function(self.monitor), None)
-        except Exception as error:
+        except BaseException as error:
+            # The traceback keeps the work's variables alive, and Qt's objects among them must die here.
+            traceback.clear_frames(error.__traceback__)
             self._outcome = (None, error)
 
-    def take_outcome(self) -> tuple[object, Exception | None]:
+    def take_outcome(self) -> tuple[object, BaseException | None]:
         outcome, self._outcome = self._outcome, (None, None)
         return outcome
 
     def _retire(self) -> None:
+        # Qt says that a thread has finished just before it has.
         self.wait()
         _threads.discard(self)
         if not _threads:

@@ -1,6 +1,8 @@
 import threading
+import weakref
 
 import pytest
+from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from mklgui.core.errors import Refusal
@@ -19,6 +21,11 @@ def refuse(monitor):
     raise Refusal("No.")
 
 
+def panic(monitor):
+    """As a fault in Clarabel or calamine does, since PyO3's panics are not `Exception`s."""
+    raise BaseException("Panicked.")
+
+
 def until_cancelled(monitor):
     while True:
         monitor.report("Waiting")
@@ -30,6 +37,7 @@ def until_cancelled(monitor):
     [
         (lambda monitor: 7, ("succeeded", 7)),
         (refuse, ("failed", "No.")),
+        (panic, ("failed", "Panicked.")),
         (until_cancelled, ("cancelled", None)),
     ],
 )
@@ -71,3 +79,18 @@ def test_destroying_the_parent_cancels_the_work_in_silence(qtbot):
     parent.deleteLater()
     qtbot.waitUntil(lambda: running_jobs() == 0)
     assert seen == []
+
+
+def test_what_failed_work_made_is_freed_on_its_own_thread(qtbot):
+    threads = []
+
+    def work(monitor):
+        threads.append(threading.get_ident())
+        document = QTextDocument()
+        weakref.finalize(document, lambda: threads.append(threading.get_ident()))
+        raise Refusal("No.")
+
+    job = Job(work)
+    with qtbot.waitSignal(job.ended):
+        job.start()
+    assert threads == [threads[0]] * 2

@@ -100,7 +100,7 @@ class DiagnosisDialog(JobDialog):
             if self.plots[title].chart.empty:
                 self.captions[title].say("")
 
-    def show_problem(self, error: Exception) -> None:
+    def show_problem(self, error: BaseException) -> None:
         super().show_problem(error)
         if self.diagnosis is None:
             self._clear("Not measured.")

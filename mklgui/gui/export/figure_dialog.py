@@ -123,6 +123,6 @@ class FigureDialog(ExportDialog):
             lambda monitor: as_image(figure, monitor, resolution), self.preview.show_image, self._fail
         )
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: BaseException) -> None:
         self.preview.show_image(None)
         self.allow(explain(error))

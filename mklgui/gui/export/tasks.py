@@ -95,7 +95,7 @@ class Task(QProgressDialog):
         self.hide()
         self._done(result)
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: BaseException) -> None:
         self._patience.stop()
         self.hide()
         show_error(self.parentWidget(), error)

@@ -162,7 +162,7 @@ class ImportDialog(QDialog):
         self.question.put("")
         self.plot.show_chart(_chart(reading.outcome))
 
-    def _show_fault(self, error: Exception) -> None:
+    def _show_fault(self, error: BaseException) -> None:
         self._abandon()
         self._use(None)
         question = error if isinstance(error, Ambiguous) else None

@@ -97,7 +97,7 @@ class DatasetPanel(Panel):
         experiment = self.document.experiment.replace(data=data)
         self.document.revise("change of system", experiment, finished=finished)
 
-    def _refuse(self, error: Exception) -> None:
+    def _refuse(self, error: BaseException) -> None:
         self.problem.say(explain(error))
 
 

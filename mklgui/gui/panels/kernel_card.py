@@ -75,7 +75,7 @@ class KernelCard(QWidget):
         )
         self.validity.setToolTip(tooltip(found.sentence))
 
-    def _show_unknown(self, error: Exception) -> None:
+    def _show_unknown(self, error: BaseException) -> None:
         if isinstance(error, Refusal) and error.setting:
             self.refused.emit(error)
         self.validity.say("Not checked on these data", "muted")

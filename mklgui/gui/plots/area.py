@@ -156,7 +156,7 @@ class PlotArea(QWidget):
             self.residuals.show_subject(subject)
             self._link_time(self.enlarged or self.top)
 
-    def _fail_shares(self, error: Exception) -> None:
+    def _fail_shares(self, error: BaseException) -> None:
         self.residuals.explain(explain(error))
 
     def _link_time(self, source: Panel) -> None:

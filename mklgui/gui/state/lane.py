@@ -14,7 +14,7 @@ from mklgui.gui.worker import Job
 class _Request:
     work: Callable[[Monitor], Any]
     on_result: Callable[[Any], object]
-    on_error: Callable[[Exception], object]
+    on_error: Callable[[BaseException], object]
 
 
 class Lane(QObject):
@@ -36,7 +36,7 @@ class Lane(QObject):
         self,
         work: Callable[[Monitor], Any],
         on_result: Callable[[Any], object],
-        on_error: Callable[[Exception], object],
+        on_error: Callable[[BaseException], object],
     ) -> None:
         """Start now, or once the running job has ended, in place of any request that was waiting."""
         self._waiting = _Request(work, on_result, on_error)
@@ -76,6 +76,6 @@ class Lane(QObject):
         if self._current:
             self._current.on_result(result)
 
-    def _pass_error(self, error: Exception) -> None:
+    def _pass_error(self, error: BaseException) -> None:
         if self._current:
             self._current.on_error(error)

@@ -90,7 +90,7 @@ class Runner(QObject):
         self._document.commit("run", session)
         self._take_next()
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: BaseException) -> None:
         self.draft = None
         self.failed.emit(error)
         if isinstance(error, Refusal):
