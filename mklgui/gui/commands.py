@@ -4,34 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtGui import QAction
 
 from mklgui.experiments import SeriesTask
+from mklgui.gui.actions import action
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.runner import Runner
-from mklgui.gui.widgets import tooltip
-
-
-def action(
-    parent: QObject,
-    text: str,
-    slot: Callable[[], object],
-    keys: str | QKeySequence.StandardKey = "",
-    help: str = "",
-) -> QAction:
-    """A command. Whatever is half typed in a field is taken first, as it would be on a click."""
-
-    def perform() -> None:
-        if isinstance(field := QApplication.focusWidget(), QLineEdit) and field.isModified():
-            field.editingFinished.emit()
-        slot()
-
-    made = QAction(text, parent, statusTip=help, toolTip=tooltip(help))
-    made.setShortcuts([QKeySequence(key) for key in keys.split()] if isinstance(keys, str) else keys)
-    made.triggered.connect(perform)
-    return made
 
 
 class RunCommands(QObject):
@@ -44,14 +23,14 @@ class RunCommands(QObject):
         self._once_loaded: Callable[[], None] | None = None
         self._state: object = None
         self.starts = {
-            "run": self._start("&Run", runner.run, "Ctrl+R F5", "Fit the kernel set with these settings."),
-            "auto": self._start(
+            "run": self._starter("&Run", runner.run, "Ctrl+R F5", "Fit the kernel set with these settings."),
+            "auto": self._starter(
                 "&Auto", runner.auto, "Ctrl+Shift+R", "Choose every setting for the longest forecast."
             ),
-            "tune": self._start(
+            "tune": self._starter(
                 "&Tune", runner.tune, "Ctrl+T", "Search C, ε and these kernels' settings by cross-validation."
             ),
-            "baselines": self._start(
+            "baselines": self._starter(
                 "&Baselines", runner.baselines, "Ctrl+B", "Score five simpler methods on the same split."
             ),
         }
@@ -69,7 +48,7 @@ class RunCommands(QObject):
     def activity(self) -> str | None:
         return self._runner.activity
 
-    def _start(self, text: str, begin: Callable[[], None], keys: str, help: str) -> QAction:
+    def _starter(self, text: str, begin: Callable[[], None], keys: str, help: str) -> QAction:
         return action(self, text, partial(self._when_loaded, begin), keys, help)
 
     def _when_loaded(self, begin: Callable[[], None]) -> None:
@@ -98,13 +77,14 @@ class RunCommands(QObject):
 
     def _show_state(self) -> None:
         series = isinstance(self._document.experiment.task, SeriesTask)
-        state = (series, self.activity, self._runner.live, self._runner.lane.busy or self._loading.busy)
-        if state == self._state:
+        busy = self._runner.lane.busy or self._loading.busy
+        # This is called at every step of a drag, when nothing here changes.
+        if (state := (series, busy, self.activity, self._runner.live)) == self._state:
             return
         self._state = state
         for name, start in self.starts.items():
             start.setEnabled(self.activity is None and (series or name in ("run", "tune")))
-        self.stop.setEnabled(state[-1])
+        self.stop.setEnabled(busy)
         keeps = self.activity in ("auto", "baselines")
         self.stop.setText("&Stop" if keeps else "&Cancel")
         self.stop.setStatusTip("Stop, and keep what has been found so far." if keeps else "Stop the work.")

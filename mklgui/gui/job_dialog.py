@@ -10,7 +10,7 @@ from mklgui.gui import export
 from mklgui.gui.errors import explain
 from mklgui.gui.plots import Chart
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import Note, describe
+from mklgui.gui.widgets import Note, describe, push_button
 
 _PROGRESS_STEPS = 1000
 
@@ -35,7 +35,7 @@ class JobDialog(QDialog):
         self.start_button = self.add_button(verb, "Start the work, or cancel it.", self._start_or_cancel)
         self.start_button.setProperty("role", "primary")
         self._export = self.add_button("Export &figure…", "Save what is plotted.", self._export_figure)
-        close = self.button("Close", "Close this dialog, cancelling any work.", self.reject)
+        close = push_button("Close", "Close this dialog, cancelling any work.", self.reject)
 
         footer = QHBoxLayout()
         footer.addWidget(self.status, 1)
@@ -63,7 +63,7 @@ class JobDialog(QDialog):
         return self._lane.busy
 
     def add_button(self, text: str, help: str, action: Callable[[], object]) -> QPushButton:
-        button = self.button(text, help, action)
+        button = push_button(text, help, action)
         self._buttons.addWidget(button)
         return button
 
@@ -89,12 +89,6 @@ class JobDialog(QDialog):
     def done(self, result: int) -> None:
         self._lane.abandon()
         super().done(result)
-
-    def button(self, text: str, help: str, action: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text, autoDefault=False)
-        describe(button, text.replace("&", ""), help)
-        button.clicked.connect(lambda: action())
-        return button
 
     def _start_or_cancel(self) -> None:
         if self.running:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from mklgui.data import EXAMPLES, SYSTEM_PRESETS
 from mklgui.experiments import GALLERY
 from mklgui.gui import appearance, storage
-from mklgui.gui.commands import action
+from mklgui.gui.actions import action
 from mklgui.gui.help import show_about, show_guide
 from mklgui.gui.widgets import menu_text
 

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from mklgui.experiments import Session, default_experiment, load_session, save_session
-from mklgui.gui import storage
+from mklgui.gui import prompts, storage
 from mklgui.gui.errors import explain, show_error
 from mklgui.gui.notice import Notice
-from mklgui.gui.state.autosave import Autosave, Slot, orphan
+from mklgui.gui.prompts import Answer
+from mklgui.gui.state.autosave import Autosave, AutosaveFile, orphan
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 
 SUFFIX = ".json"
-_Button = QMessageBox.StandardButton
 
 
 class SessionFiles(QObject):
@@ -29,7 +29,7 @@ class SessionFiles(QObject):
         self.autosave = Autosave(document, self)
         self.recovery = Notice()
         self._document, self._loading, self._window = document, loading, window
-        self._orphan: Slot | None = None
+        self._orphan: AutosaveFile | None = None
         self.autosave.failed.connect(self._report_autosave)
 
     def new(self) -> None:
@@ -54,18 +54,8 @@ class SessionFiles(QObject):
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         suggested = self._document.path or storage.last_folder() / f"session{SUFFIX}"
-        chosen, _ = QFileDialog.getSaveFileName(
-            self._window, "Save session", str(suggested), f"mklgui sessions (*{SUFFIX})"
-        )
-        if not chosen:
-            return
-        path = Path(chosen if chosen.lower().endswith(SUFFIX) else chosen + SUFFIX)
-        # The dialog asked about the name as typed, which is not this one.
-        if path != Path(chosen) and path.exists():
-            question = f"{path.name} already exists. Replace it?"
-            if ask(self._window, question, _Button.Yes | _Button.Cancel, _Button.Cancel) != _Button.Yes:
-                return
-        self.save_to(path, then)
+        if path := prompts.file_to_save(self._window, "Save session", suggested, {SUFFIX: "mklgui sessions"}):
+            self.save_to(path, then)
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
         session = self._document.session
@@ -85,19 +75,19 @@ class SessionFiles(QObject):
             proceed()
             return
         name = self._document.path.name if self._document.path else "this session"
-        choices = _Button.Save | _Button.Discard | _Button.Cancel
-        answer = ask(self._window, f"Save the changes to {name}?", choices, _Button.Save)
-        if answer == _Button.Save:
+        choices = Answer.Save | Answer.Discard | Answer.Cancel
+        answer = prompts.ask(self._window, f"Save the changes to {name}?", choices, Answer.Save)
+        if answer == Answer.Save:
             self.save(proceed)
-        elif answer == _Button.Discard:
+        elif answer == Answer.Discard:
             proceed()
 
     def offer_recovery(self) -> None:
-        if slot := orphan():
-            self._orphan = slot
+        if file := orphan():
+            self._orphan = file
             self.recovery.tell(
-                f"mklgui ended without saving your work of {slot.saved_at:%d %B, %H:%M}.",
-                {"Recover": partial(self._recover, slot), "Discard": partial(self._discard, slot)},
+                f"mklgui ended without saving your work of {file.saved_at:%d %B, %H:%M}.",
+                {"Recover": partial(self._recover, file), "Discard": partial(self._discard, file)},
             )
 
     def close(self) -> None:
@@ -106,37 +96,33 @@ class SessionFiles(QObject):
         if self._orphan:
             self._orphan.release()
 
-    def _recover(self, slot: Slot) -> None:
+    def _recover(self, file: AutosaveFile) -> None:
         def take(session: Session) -> None:
             self._document.reset(session, saved=False)
-            self.autosave.adopt(slot)
+            self.autosave.adopt(file)
 
-        self._load(partial(load_session, slot.path), take)
+        self._load(partial(load_session, file.path), take)
 
-    def _discard(self, slot: Slot) -> None:
-        slot.discard()
+    def _discard(self, file: AutosaveFile) -> None:
+        file.discard()
         self.offer_recovery()
 
     def _load(self, read: Callable[[], Session], take: Callable[[Session], None]) -> None:
         """The file is read first, so that a damaged one costs the user no question and no work."""
 
-        def replace(session: Session) -> None:
-            self.saving.abandon()
-            take(session)
+        def offer(session: Session) -> None:
+            self.once_safe(partial(replace, session, was_modified=self._document.modified))
+
+        def replace(session: Session, was_modified: bool) -> None:
+            if was_modified and not self._document.modified:
+                # The work has just been saved, perhaps over the very file that was read.
+                self._load(read, take)
+            else:
+                self.saving.abandon()
+                take(session)
 
         self._loading.abandon()
-        self._loading.submit(
-            lambda _: read(), lambda session: self.once_safe(partial(replace, session)), self.failed.emit
-        )
+        self._loading.submit(lambda _: read(), offer, self.failed.emit)
 
     def _report_autosave(self, error: BaseException) -> None:
         self.said.emit(f"Autosave failed. {explain(error)}")
-
-
-def ask(parent: QWidget, question: str, choices: _Button, default: _Button) -> _Button:
-    box = QMessageBox(QMessageBox.Icon.Question, "mklgui", question, choices, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(default)
-    answer = _Button(box.exec())
-    box.deleteLater()
-    return answer

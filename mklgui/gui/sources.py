@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
@@ -20,7 +20,7 @@ from mklgui.data import (
     read_pasted,
 )
 from mklgui.experiments import Experiment
-from mklgui.gui import storage
+from mklgui.gui import prompts, storage
 from mklgui.gui.errors import explain
 from mklgui.gui.notice import Notice
 from mklgui.gui.session_files import SUFFIX, SessionFiles
@@ -43,11 +43,11 @@ class Sources(QObject):
         self._last_read: tuple[Path | str, FileOrigin] | None = None
 
     def choose_file(self) -> None:
-        if path := self._ask_for_file("Open", f"Data and sessions ({_DATA_FILES} *{SUFFIX})"):
+        if path := prompts.file_to_open(self._window, "Open", f"Data and sessions ({_DATA_FILES} *{SUFFIX})"):
             self.open(path)
 
     def choose_file_and_options(self) -> None:
-        if path := self._ask_for_file("Import", f"Data ({_DATA_FILES})"):
+        if path := prompts.file_to_open(self._window, "Import", f"Data ({_DATA_FILES})"):
             self.ask_how_to_read(path)
 
     def open(self, path: Path) -> None:
@@ -94,11 +94,6 @@ class Sources(QObject):
         dialog.accepted.connect(lambda: self._use(source, dialog.dataset))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
-
-    def _ask_for_file(self, title: str, kinds: str) -> Path | None:
-        folder = str(storage.last_folder())
-        chosen, _ = QFileDialog.getOpenFileName(self._window, title, folder, f"{kinds};;All files (*)")
-        return Path(chosen) if chosen else None
 
     def _load(self, read: Callable[[Monitor], Dataset], source: Path | str | None = None) -> None:
         self._loading.abandon()

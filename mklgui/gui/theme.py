@@ -83,7 +83,7 @@ def current() -> Theme:
 
 
 def apply(theme: Theme) -> None:
-    """Restyle the application. A label's role may be "muted", "heading", "warning" or "problem"."""
+    """Restyle the application. A label's role is "plain", "muted", "heading", "warning" or "problem"."""
     global _current
     application = QApplication.instance()
     assert isinstance(application, QApplication)

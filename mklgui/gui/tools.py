@@ -1,13 +1,20 @@
 """The dialogs that analyse data and reproduce the papers. Each is imported when it is first opened."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from mklgui.dynamics import Embedding
 from mklgui.experiments import Experiment, SeriesTask
-from mklgui.gui.commands import action
+from mklgui.gui.actions import action
 from mklgui.gui.state.document import Document
-from mklgui.gui.state.runner import Runner, as_edited
+from mklgui.gui.state.edits import as_edited
+from mklgui.gui.state.runner import Runner
+
+if TYPE_CHECKING:
+    from mklgui.gui.studies.dialog import ResultsDialog
+    from mklgui.gui.sweeps import SweepDialog
 
 
 class Tools(QObject):
@@ -42,28 +49,24 @@ class Tools(QObject):
     def _sweep(self) -> None:
         from mklgui.gui.sweeps import SweepDialog
 
-        dialog = SweepDialog(as_edited(self._document.experiment), self._window)
-        dialog.experiment_chosen.connect(self._open)
-        _show(dialog)
+        self._show_for_runs(SweepDialog(as_edited(self._document.experiment), self._window))
 
     def _kinds(self) -> None:
         from mklgui.gui.studies import KindsDialog
 
-        dialog = KindsDialog(as_edited(self._document.experiment), self._window)
-        dialog.experiment_chosen.connect(self._open)
-        _show(dialog)
+        self._show_for_runs(KindsDialog(self._document.experiment, self._window))
 
     def _mkl_paper(self) -> None:
         from mklgui.gui.studies import MklStudyDialog
 
-        dialog = MklStudyDialog(self._window)
-        dialog.experiment_chosen.connect(self._open)
-        _show(dialog)
+        self._show_for_runs(MklStudyDialog(self._window))
 
     def _chebyshev_paper(self) -> None:
         from mklgui.gui.studies import ChebyshevStudyDialog
 
-        dialog = ChebyshevStudyDialog(self._window)
+        self._show_for_runs(ChebyshevStudyDialog(self._window))
+
+    def _show_for_runs(self, dialog: "SweepDialog | ResultsDialog") -> None:
         dialog.experiment_chosen.connect(self._open)
         _show(dialog)
 

@@ -128,6 +128,14 @@ def describe(widget: QWidget, name: str, help: str) -> None:
     widget.setToolTip(tooltip(help))
 
 
+def push_button(text: str, help: str, action: Callable[[], object]) -> QPushButton:
+    """For a dialog, where Enter must not press it."""
+    button = QPushButton(text, autoDefault=False)
+    describe(button, text.replace("&", ""), help)
+    button.clicked.connect(lambda: action())
+    return button
+
+
 def rule() -> QFrame:
     line = QFrame()
     line.setProperty("role", "rule")

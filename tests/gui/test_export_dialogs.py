@@ -68,7 +68,7 @@ def test_a_figure_is_previewed_saved_and_copied(desk, tmp_path):
 
 def test_an_added_suffix_does_not_overwrite_unasked(desk, tmp_path, monkeypatch):
     (tmp_path / "report.html").write_text("old")
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.No)
+    monkeypatch.setattr("mklgui.gui.prompts.ask", lambda *_: QMessageBox.StandardButton.Cancel)
     desk.answer = tmp_path / "report"
     desk.choose("Report")
     assert (tmp_path / "report.html").read_text() == "old"

@@ -1,6 +1,6 @@
 """Figures, tables and reports, out of the window and into files or onto the clipboard."""
 
-from mklgui.gui.export.actions import ExportActions, copy_figure, copy_table, export_figure, export_table
+from mklgui.gui.export.actions import ExportActions, copy_figure, export_figure, export_table
 from mklgui.gui.export.figure import Figure
 from mklgui.gui.export.folder import write_folder
 from mklgui.gui.export.formats import write_figure
@@ -12,7 +12,6 @@ __all__ = [
     "Figure",
     "FigureOptions",
     "copy_figure",
-    "copy_table",
     "export_figure",
     "export_table",
     "write_figure",

@@ -9,14 +9,17 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Result, Run, Session
+from mklgui.gui import prompts
+from mklgui.gui.actions import action
 from mklgui.gui.errors import show_error
+from mklgui.gui.export.destination import ask_where
 from mklgui.gui.export.figure import Figure
 from mklgui.gui.export.figure_dialog import FigureDialog, remembered_options
 from mklgui.gui.export.folder import write_folder
 from mklgui.gui.export.formats import as_image
+from mklgui.gui.export.progress import ExportJob
 from mklgui.gui.export.report import REPORT_FORMATS, write_report
-from mklgui.gui.export.table_dialog import TableDialog, as_text
-from mklgui.gui.export.tasks import Task, ask_where, new_folder
+from mklgui.gui.export.table_dialog import TableDialog
 from mklgui.gui.plots import Chart, PlotArea
 from mklgui.gui.state.edits import selected_runs
 from mklgui.publishing import (
@@ -29,7 +32,7 @@ from mklgui.publishing import (
     settings_table,
     weights_table,
 )
-from mklgui.publishing.text import distinct
+from mklgui.publishing.text import distinct, for_file_name
 
 
 def export_figure(parent: QWidget, charts: Sequence[Chart] | Mapping[str, Chart]) -> FigureDialog:
@@ -44,21 +47,16 @@ def export_figure(parent: QWidget, charts: Sequence[Chart] | Mapping[str, Chart]
     return dialog
 
 
-def copy_figure(parent: QWidget, charts: Sequence[Chart]) -> None:
+def copy_figure(parent: QWidget, charts: Sequence[Chart]) -> ExportJob:
     """Put an image on the clipboard, at the size last chosen in the figure dialog."""
-    figure = Figure(charts, remembered_options().replace(height=None))
-    Task(parent.window(), "Drawing the figure…", partial(as_image, figure), QApplication.clipboard().setImage)
+    draw = partial(as_image, Figure(charts, remembered_options().replace(height=None)))
+    return ExportJob(parent.window(), "Drawing the figure…", draw, QApplication.clipboard().setImage)
 
 
 def export_table(parent: QWidget, table: Table) -> TableDialog:
     dialog = TableDialog(parent.window(), table)
     dialog.open()
     return dialog
-
-
-def copy_table(table: Table) -> None:
-    """Put a short table on the clipboard, ready to paste into a spreadsheet."""
-    QApplication.clipboard().setText(as_text(table, ".xlsx"))
 
 
 class ExportActions(QObject):
@@ -91,25 +89,30 @@ class ExportActions(QObject):
         export_figure(self._window, self._plots.charts())
 
     def copy_plot(self) -> None:
-        copy_figure(self._window, [(self._plots.enlarged or self._plots.top).as_seen()])
-        self.said.emit("Copied the plot as an image.")
+        copying = copy_figure(self._window, [(self._plots.enlarged or self._plots.top).as_seen()])
+        copying.job.succeeded.connect(lambda: self.said.emit("Copied the plot as an image."))
 
     def table(self, build: Callable[[Sequence[Run]], Table], which: Callable[[], Sequence[Run]]) -> None:
         runs = which()
-        Task(self._window, "Gathering the table…", lambda _: build(runs), self._offer)
+        ExportJob(self._window, "Gathering the table…", lambda _: build(runs), self._offer)
 
     def report(self) -> None:
         runs, charts = self._shown(), self._plots.charts()
         stem = f"{runs[-1].result.experiment.data.name} report"
         if path := ask_where(self._window, "Export report", stem, REPORT_FORMATS):
             write = partial(write_report, runs, charts, path)
-            Task(self._window, "Writing the report…", write, lambda _: self.said.emit(f"Saved {path.name}."))
+            ExportJob(
+                self._window, "Writing the report…", write, lambda _: self.said.emit(f"Saved {path.name}.")
+            )
 
     def everything(self) -> None:
         runs, shown = self._all(), self._shown()
-        if folder := new_folder(self._window, "Export everything", shown[-1].result.experiment.data.name):
+        stem = for_file_name(shown[-1].result.experiment.data.name)
+        if folder := prompts.new_folder(self._window, "Export everything", stem):
             write = partial(write_folder, runs, shown, folder)
-            Task(self._window, "Writing the files…", write, lambda _: self.said.emit(f"Saved into {folder}."))
+            ExportJob(
+                self._window, "Writing the files…", write, lambda _: self.said.emit(f"Saved into {folder}.")
+            )
 
     def copy(self, write: Callable[[Result], str], what: str) -> None:
         run = self._shown()[-1]
@@ -118,7 +121,7 @@ class ExportActions(QObject):
             QApplication.clipboard().setText(text)
             self.said.emit(f"Copied the {what} of {run.name}.")
 
-        Task(self._window, f"Writing the {what}…", lambda _: write(run.result), put)
+        ExportJob(self._window, f"Writing the {what}…", lambda _: write(run.result), put)
 
     def _offer(self, table: Table) -> None:
         if table.rows:
@@ -132,20 +135,17 @@ class ExportActions(QObject):
         raise Refusal("There is no run to export yet. Press Run first.")
 
     def _shown(self) -> Sequence[Run]:
-        if runs := self._all() and selected_runs(self._session()):
+        if self._all() and (runs := selected_runs(self._session())):
             return runs
         raise Refusal("Select the runs to export in the table of runs.")
 
     def _action(self, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
-        action = QAction(text, self)
-        action.setShortcut(shortcut)
-        action.triggered.connect(lambda: self._try(act))
-        return action
+        return action(self, text, partial(self._try, act), shortcut)
 
     def _separator(self) -> QAction:
-        action = QAction(self)
-        action.setSeparator(True)
-        return action
+        line = QAction(self)
+        line.setSeparator(True)
+        return line
 
     def _try(self, act: Callable[[], object]) -> None:
         try:

@@ -18,12 +18,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mklgui.gui.export.tasks import FORMAT_NAMES, Task, ask_where
+from mklgui.gui.export.destination import FORMAT_NAMES, ask_where
+from mklgui.gui.export.progress import ExportJob
 from mklgui.gui.widgets import Note, describe
 from mklgui.publishing.text import one_line
 
 
-class Ticks(QListWidget):
+class TickList(QListWidget):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -49,7 +50,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1000, 600)
-        self.ticks = Ticks(names)
+        self.ticks = TickList(names)
         describe(self.ticks, what, f"The {what.lower()} to include.")
         self.format = QComboBox()
         describe(self.format, "Format", "The kind of file to save.")
@@ -93,7 +94,9 @@ class ExportDialog(QDialog):
 
     def done(self, result: int) -> None:
         """Closing would silently cancel a save that is under way, so that is brought into view instead."""
-        unfinished = [task for task in self.findChildren(Task) if task.job.running and not task.wasCanceled()]
+        unfinished = [
+            each for each in self.findChildren(ExportJob) if each.job.running and not each.wasCanceled()
+        ]
         if unfinished:
             unfinished[0].show()
         else:
@@ -101,7 +104,7 @@ class ExportDialog(QDialog):
 
     def ask_path(self, stem: str) -> Path | None:
         others = (self.format.itemData(index) for index in range(self.format.count()))
-        return ask_where(self, self.windowTitle(), stem, dict.fromkeys([self.suffix, *others]))
+        return ask_where(self, self.windowTitle(), stem, [self.suffix, *others])
 
     def say(self, text: str) -> None:
         self.note.say(text, "muted")

@@ -1,11 +1,12 @@
 """Choose panels and sizes for a figure, see it, then save or copy it."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 
 from pydantic import ValidationError
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
 from mklgui.gui import theme
 from mklgui.gui.errors import explain
@@ -13,12 +14,12 @@ from mklgui.gui.export.dialog import ExportDialog
 from mklgui.gui.export.figure import MM_PER_INCH, Figure
 from mklgui.gui.export.formats import FIGURE_FORMATS, as_image, write_figure
 from mklgui.gui.export.options import FigureOptions
-from mklgui.gui.export.tasks import Task
+from mklgui.gui.export.progress import ExportJob
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.plots import Chart
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.storage import preferences
-from mklgui.gui.widgets import describe
+from mklgui.gui.widgets import push_button
 
 _WIDTHS = {"One column": 85.0, "Two columns": 180.0}
 _PREVIEW_PIXELS = 1500
@@ -63,10 +64,8 @@ class FigureDialog(ExportDialog):
         self.middle.addWidget(self.preview, 1)
         widths = QHBoxLayout()
         for name, width in _WIDTHS.items():
-            button = QPushButton(name, autoDefault=False)
-            describe(button, name, f"Make the figure {width:g} mm wide.")
-            button.clicked.connect(lambda _=False, width=width: self._set_width(width))
-            widths.addWidget(button)
+            help = f"Make the figure {width:g} mm wide."
+            widths.addWidget(push_button(name, help, partial(self._set_width, width)))
         self.side.addLayout(widths)
         self.side.addWidget(self.form)
         self.ticks.tick(ticked)
@@ -82,18 +81,13 @@ class FigureDialog(ExportDialog):
 
     def copy(self) -> None:
         figure = self.figure
-        Task(self, "Drawing the figure…", lambda monitor: as_image(figure, monitor), self._put_on_clipboard)
+        ExportJob(self, "Drawing the figure…", partial(as_image, figure), self._put_on_clipboard)
 
     def save(self) -> None:
         figure = self.figure
         if path := self.ask_path(figure.charts[0].title):
-            saved = f"Saved {path.name}."
-            Task(
-                self,
-                "Saving the figure…",
-                lambda monitor: write_figure(figure, path, monitor),
-                lambda _: self.say(saved),
-            )
+            write = partial(write_figure, figure, path)
+            ExportJob(self, "Saving the figure…", write, lambda _: self.say(f"Saved {path.name}."))
 
     def _put_on_clipboard(self, image: QImage) -> None:
         QApplication.clipboard().setImage(image)

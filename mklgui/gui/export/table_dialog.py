@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from mklgui.core.monitor import Monitor
 from mklgui.gui.export.dialog import ExportDialog
-from mklgui.gui.export.tasks import Task
+from mklgui.gui.export.progress import ExportJob
 from mklgui.publishing import TABLE_FORMATS, Table, as_csv, as_latex, as_markdown, write_table
 
 _PREVIEW_ROWS = 100
@@ -39,7 +39,7 @@ class TableDialog(ExportDialog):
 
     def copy(self) -> None:
         table, columns, suffix = self._table, self.ticks.ticked, self.suffix
-        Task(
+        ExportJob(
             self,
             "Copying the table…",
             lambda monitor: as_text(table.only(columns), suffix, monitor),
@@ -50,7 +50,7 @@ class TableDialog(ExportDialog):
         table, columns = self._table, self.ticks.ticked
         if path := self.ask_path(table.title):
             saved = f"Saved {path.name}."
-            Task(
+            ExportJob(
                 self,
                 "Saving the table…",
                 lambda monitor: write_table(table.only(columns), path, monitor),

@@ -28,8 +28,8 @@ from mklgui.gui.errors import explain
 from mklgui.gui.importing.choices import OptionsForm, Question
 from mklgui.gui.importing.preview import PreviewTable
 from mklgui.gui.plots import Axis, Chart, Line, Plot, named, time_axis
+from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import ElidedLabel, describe
-from mklgui.gui.worker import Job
 
 
 class ImportDialog(QDialog):
@@ -38,7 +38,7 @@ class ImportDialog(QDialog):
     def __init__(self, source: Path | str, options: ReadOptions, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._source = source
-        self._job: Job | None = None
+        self._lane = Lane(self)
         self._dataset: Dataset | None = None
         self.form = OptionsForm(options)
         self.question = Question()
@@ -52,6 +52,8 @@ class ImportDialog(QDialog):
         self.reset_button = QPushButton("Reset choices", autoDefault=False)
         self.setWindowTitle(f"Import {source.name if isinstance(source, Path) else 'pasted data'}")
         self._lay_out()
+        self._lane.progressed.connect(self._show_progress)
+        self._lane.busy_changed.connect(self.progress.setVisible)
         self.form.changed.connect(self._read)
         self.question.answered.connect(self.choose)
         self.table.chosen.connect(self.choose)
@@ -67,7 +69,7 @@ class ImportDialog(QDialog):
 
     @property
     def reading(self) -> bool:
-        return self._job is not None
+        return self._lane.busy
 
     def choose(self, name: str, value: object) -> None:
         self.form.set_spec(self.form.spec.replace(**{name: value}))
@@ -78,7 +80,7 @@ class ImportDialog(QDialog):
             super().accept()
 
     def done(self, result: int) -> None:
-        self._abandon()
+        self._lane.abandon()
         super().done(result)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -122,23 +124,12 @@ class ImportDialog(QDialog):
         self._read()
 
     def _read(self) -> None:
-        self._abandon()
         self._use(None)
         self.progress.setRange(0, 0)
-        self.progress.show()
-        self._job = Job(partial(examine, self._source, self.form.spec), self)
-        self._job.progressed.connect(self._show_progress)
-        self._job.succeeded.connect(self._show_reading)
-        self._job.failed.connect(self._show_fault)
-        self._job.start()
-
-    def _abandon(self) -> None:
-        """A reading that has been overtaken must not report."""
-        if self._job is not None:
-            self._job.blockSignals(True)
-            self._job.cancel()
-        self._job = None
-        self.progress.hide()
+        self._lane.abandon()
+        self._lane.submit(
+            partial(examine, self._source, self.form.spec), self._show_reading, self._show_fault
+        )
 
     def _use(self, dataset: Dataset | None) -> None:
         self._dataset = dataset
@@ -157,13 +148,11 @@ class ImportDialog(QDialog):
         if not isinstance(reading.outcome, Dataset):
             self._show_fault(reading.outcome)
             return
-        self._abandon()
         self._use(reading.outcome)
         self.question.put("")
         self.plot.show_chart(_chart(reading.outcome))
 
     def _show_fault(self, error: BaseException) -> None:
-        self._abandon()
         self._use(None)
         question = error if isinstance(error, Ambiguous) else None
         self.question.put(explain(error), question)

@@ -14,7 +14,7 @@ from mklgui.gui.errors import explain
 from mklgui.gui.plots.chart import Chart, Span
 from mklgui.gui.plots.charts.catalogue import CONVERGENCE, HORIZON, SHARES, all_charts, find_shares, topics
 from mklgui.gui.plots.charts.subject import Shares, Subject
-from mklgui.gui.plots.panels import Panel, TopPanel, TrajectoryPanel
+from mklgui.gui.plots.panels import PlotPanel, TopPanel, TrajectoryPanel
 from mklgui.gui.state.lane import Lane
 
 _MOST_TEST_SHARE = 0.95
@@ -27,9 +27,9 @@ class PlotArea(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.subject: Subject | None = None
-        self.top, self.residuals, self.space = TopPanel(), Panel(), TrajectoryPanel()
-        self.panels = (self.top, self.residuals, self.space, Panel(), Panel())
-        self.enlarged: Panel | None = None
+        self.top, self.residuals, self.space = TopPanel(), PlotPanel(), TrajectoryPanel()
+        self.panels = (self.top, self.residuals, self.space, PlotPanel(), PlotPanel())
+        self.enlarged: PlotPanel | None = None
         self._column = ""
         self._lane = Lane(self)
         self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
@@ -74,7 +74,7 @@ class PlotArea(QWidget):
             self.toggle_enlarged(self.residuals)
         self.residuals.tabs.setCurrentIndex(self.residuals.topics.index(SHARES))
 
-    def toggle_enlarged(self, chosen: Panel) -> None:
+    def toggle_enlarged(self, chosen: PlotPanel) -> None:
         self.enlarged = None if self.enlarged is chosen else chosen
         for panel in self.panels:
             panel.setVisible(self.enlarged in (None, panel))
@@ -106,7 +106,7 @@ class PlotArea(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def _in_sight(self) -> tuple[Panel, ...]:
+    def _in_sight(self) -> tuple[PlotPanel, ...]:
         return self.panels if self.enlarged is None else (self.enlarged,)
 
     def _show(self, subject: Subject) -> None:
@@ -159,7 +159,7 @@ class PlotArea(QWidget):
     def _fail_shares(self, error: BaseException) -> None:
         self.residuals.explain(explain(error))
 
-    def _link_time(self, source: Panel) -> None:
+    def _link_time(self, source: PlotPanel) -> None:
         if source.chart.x.time is None:
             return
         span: Span | None = source.canvas.zoom[0]

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QTabBar, QWidget
 
 from mklgui.gui import theme
-from mklgui.gui.plots.base import Plot
 from mklgui.gui.plots.charts import series
 from mklgui.gui.plots.charts.catalogue import TRAJECTORY, Topic
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.gui.plots.charts.trajectory import Pose, Trajectory, real_coordinates, trajectory
+from mklgui.gui.plots.plot import Plot
 from mklgui.gui.widgets import ComboBox, ToolButton, describe, tooltip
 
 _DEGREES_PER_PIXEL = 0.6
@@ -22,7 +22,7 @@ _STRETCHES: dict[series.Stretch, str] = {
 }
 
 
-class Panel(Plot):
+class PlotPanel(Plot):
     enlarging = Signal()
     topic_changed = Signal()
 
@@ -82,7 +82,7 @@ class Panel(Plot):
         )
 
 
-class TopPanel(Panel):
+class TopPanel(PlotPanel):
     """Wide enough to have its legend beside the tabs, with a choice of column and of stretch."""
 
     column_chosen = Signal(str)
@@ -121,7 +121,7 @@ class TopPanel(Panel):
             self.canvas.zoom_to(series.stretch(self._subject, name))
 
 
-class TrajectoryPanel(Panel):
+class TrajectoryPanel(PlotPanel):
     """Turns under the mouse, and has a slider for how far the free run has gone."""
 
     def __init__(self) -> None:

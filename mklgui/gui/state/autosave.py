@@ -21,7 +21,7 @@ DELAY_SECONDS = 3
 _REST_PER_SECOND_OF_SAVING = 50
 
 
-class Slot:
+class AutosaveFile:
     """An autosave file. Its lock tells other windows that the owner is still alive."""
 
     def __init__(self, path: Path) -> None:
@@ -45,10 +45,10 @@ class Slot:
         return datetime.fromtimestamp(self.path.stat().st_mtime)
 
 
-def orphan() -> Slot | None:
+def orphan() -> AutosaveFile | None:
     """The newest autosave whose window has gone, claimed for this one."""
-    claimed = [slot for slot in map(Slot, _folder().glob("[!.]*.json")) if slot.claim()]
-    claimed.sort(key=lambda slot: slot.saved_at)
+    claimed = [file for file in map(AutosaveFile, _folder().glob("[!.]*.json")) if file.claim()]
+    claimed.sort(key=lambda file: file.saved_at)
     for older in claimed[:-1]:
         older.release()
     return claimed[-1] if claimed else None
@@ -63,7 +63,7 @@ class Autosave(QObject):
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
-        self.slot = Slot(_folder() / f"{secrets.token_hex(8)}.json")
+        self.file = AutosaveFile(_folder() / f"{secrets.token_hex(8)}.json")
         self.lane = Lane(self)
         self._document = document
         self._timer = QTimer(self, singleShot=True, interval=DELAY_SECONDS * 1000)
@@ -71,18 +71,18 @@ class Autosave(QObject):
         self.lane.busy_changed.connect(self._tidy)
         document.changed.connect(self._schedule)
 
-    def adopt(self, slot: Slot) -> None:
+    def adopt(self, file: AutosaveFile) -> None:
         """Carry on in a recovered file, so that the work is on disk at every moment."""
-        self.slot.discard()
-        self.slot = slot
+        self.file.discard()
+        self.file = file
 
     def write(self) -> None:
-        self.lane.submit(partial(_write, self._document.session, self.slot), self._rest, self.failed.emit)
+        self.lane.submit(partial(_write, self._document.session, self.file), self._rest, self.failed.emit)
 
     def close(self) -> None:
         """Call once no job is running."""
         self._timer.stop()
-        self.slot.discard()
+        self.file.discard()
 
     def _schedule(self) -> None:
         if not self._document.modified:
@@ -93,19 +93,19 @@ class Autosave(QObject):
 
     def _tidy(self) -> None:
         if not self._document.modified and not self.lane.busy:
-            self.slot.discard()
+            self.file.discard()
 
     def _rest(self, seconds: float) -> None:
         self._timer.setInterval(round(1000 * max(DELAY_SECONDS, _REST_PER_SECOND_OF_SAVING * seconds)))
 
 
-def _write(session: Session, slot: Slot, monitor: Monitor) -> float:
+def _write(session: Session, file: AutosaveFile, monitor: Monitor) -> float:
     """Returns the processor time taken, since waiting for the disk does not slow the window."""
     started = time.thread_time()
     try:
-        slot.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise Refusal(f"Could not write {slot.path.parent}: {error.strerror}.") from error
-    slot.claim()
-    save_session(session, slot.path)
+        raise Refusal(f"Could not write {file.path.parent}: {error.strerror}.") from error
+    file.claim()
+    save_session(session, file.path)
     return time.thread_time() - started

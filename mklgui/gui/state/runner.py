@@ -11,13 +11,9 @@ from mklgui.experiments import Experiment, Result, Run, Session, run
 from mklgui.forecasting import BASELINES
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
+from mklgui.gui.state.edits import as_edited
 from mklgui.gui.state.lane import Lane
 from mklgui.models.tuning import Tuning
-
-
-def as_edited(experiment: Experiment) -> Experiment:
-    """What Run runs. The editor also holds the settings for Tune, which Run leaves aside."""
-    return experiment.replace(method="kernels", tuning=None)
 
 
 class Runner(QObject):

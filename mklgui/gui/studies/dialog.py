@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from mklgui.experiments import Experiment
 from mklgui.gui.export import export_table
 from mklgui.gui.job_dialog import JobDialog
-from mklgui.gui.widgets import ComboBox, Note, describe
+from mklgui.gui.widgets import ComboBox, Note, describe, push_button
 from mklgui.publishing import Table
 
 
@@ -31,11 +31,11 @@ class ResultsDialog(JobDialog):
         self._runs: Sequence[dict[str, Experiment]] = ()
         self.table = _table()
         self.table.itemSelectionChanged.connect(self._offer_runs)
-        self.table.activated.connect(lambda: self.open_run())
+        self.table.activated.connect(self.open_run)
         self.choice = ComboBox()
         self.choice.setMinimumContentsLength(24)
         describe(self.choice, "Run to open", "Which of the selected row's models to open.")
-        self.open_button = self.button(
+        self.open_button = push_button(
             "Open as a run", "Put this row's settings in the window and run them.", self.open_run
         )
         self._export_table = self.add_button(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, training_problem
 from mklgui.gui.plots import Chart, Plot
+from mklgui.gui.state.edits import as_edited
 from mklgui.gui.studies.dialog import ResultsDialog
 from mklgui.gui.studies.figures import kind_charts
 from mklgui.models.kinds import KindComparison, KindPair, compare_kinds
@@ -34,7 +35,7 @@ class KindsDialog(ResultsDialog):
             "Pairs of figures read first kind / second kind.",
             parent,
         )
-        self._experiment = experiment
+        self._experiment = as_edited(experiment)
         waiting = "The comparison has not finished."
         self.plots = [Plot("Error alone", waiting), Plot("Weight together", waiting)]
         row = QHBoxLayout()
@@ -60,7 +61,7 @@ class KindsDialog(ResultsDialog):
 
     def _runs_of(self, pair: KindPair) -> dict[str, Experiment]:
         sets = {"First kind": pair.kernels[:1], "Second kind": pair.kernels[1:], "Both kinds": pair.kernels}
-        base = self._experiment.replace(method="kernels", tuning=None)
+        base = self._experiment
         return {
             name: base.replace(machine=base.machine.replace(kernels=kernels))
             for name, kernels in sets.items()

@@ -3,16 +3,17 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QTabWidget, QVBoxLayout, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments.studies import ChebyshevStudy, MklStudy, Study, reproduce_chebyshev, reproduce_mkl
 from mklgui.experiments.studies.small_tables import SERVO_SOURCE, read_servo
+from mklgui.gui import prompts
 from mklgui.gui.plots import Chart, Plot
-from mklgui.gui.storage import last_folder, preferences, remember_folder
+from mklgui.gui.storage import preferences
 from mklgui.gui.studies.dialog import ResultsDialog
 from mklgui.gui.studies.figures import errors_by_kernel, henon_figure, lorenz_figure
-from mklgui.gui.widgets import Note, describe
+from mklgui.gui.widgets import Note, describe, push_button
 from mklgui.publishing import Table
 
 _NOT_YET = "Press Run to repeat the paper's experiments on this computer."
@@ -42,7 +43,7 @@ class _StudyDialog(ResultsDialog):
     ) -> None:
         """`figures` gives each figure's name and its number of columns."""
         super().__init__(title, introduction, parent)
-        self.caption, self.findings = Note(_NOT_YET), Note(role="text")
+        self.caption, self.findings = Note(_NOT_YET), Note(role="plain")
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.addWidget(self.table, 1)
@@ -102,7 +103,7 @@ class ChebyshevStudyDialog(_StudyDialog):
         )
         self.nested = QCheckBox("Nested scores")
         describe(self.nested, "Nested scores", "Also score on rows that the tuning never saw. Much slower.")
-        self.servo_button = self.button(
+        self.servo_button = push_button(
             "Choose servo.data…", "Include the Servo data set.", self._ask_for_servo
         )
         self.options.addWidget(self.nested)
@@ -128,7 +129,5 @@ class ChebyshevStudyDialog(_StudyDialog):
         self.show_study(outcome, [[errors_by_kernel(outcome, name) for name in outcome.datasets]])
 
     def _ask_for_servo(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Choose servo.data", str(last_folder()))
-        if name:
-            remember_folder(Path(name))
-            self.use_servo(Path(name))
+        if path := prompts.file_to_open(self, "Choose servo.data", "Data (*.data)"):
+            self.use_servo(path)

@@ -17,7 +17,7 @@ class User:
     def __init__(self, qtbot, monkeypatch, session):
         self.qtbot, self.monkeypatch = qtbot, monkeypatch
         self.answer, self.questions = QMessageBox.StandardButton.Discard, []
-        monkeypatch.setattr("mklgui.gui.session_files.ask", self._reply)
+        monkeypatch.setattr("mklgui.gui.prompts.ask", self._reply)
         self.window = MainWindow(session)
         self.document, self.sidebar = self.window.document, self.window.sidebar
         qtbot.addWidget(self.window, before_close_func=self._give_up_work)

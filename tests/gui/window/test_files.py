@@ -115,6 +115,14 @@ def test_unsaved_work_is_asked_about(user, tmp_path):
     assert load_session(tmp_path / "kept.json").experiment.machine.C == 7
 
 
+def test_saving_on_the_way_to_opening_the_same_file_keeps_the_changes(user, tmp_path):
+    user.save_as(tmp_path / "work.json")
+    user.enter(user.sidebar.solver.fit, "C", "7")
+    user.answer = Button.Save
+    user.open(tmp_path / "work.json")
+    assert (user.machine.C, user.document.modified, len(user.questions)) == (7, False, 1)
+
+
 def test_a_failed_save_keeps_the_old_file_the_work_and_the_window(user, tmp_path, monkeypatch):
     path = tmp_path / "work.json"
     user.save_as(path)
@@ -146,7 +154,7 @@ def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(new_user, 
     user = new_user()
     user.window.files.offer_recovery()
     assert not user.window.files.recovery.isVisible()
-    crashed.window.files.autosave.slot.release()
+    crashed.window.files.autosave.file.release()
     user.window.files.offer_recovery()
     user.window.files.recovery.buttons["Recover"].click()
     user.wait()
@@ -160,7 +168,7 @@ def test_an_offer_that_is_ignored_is_made_again(new_user, app_home):
     crashed.enter(crashed.sidebar.solver.fit, "C", "7")
     crashed.window.files.autosave.write()
     crashed.wait()
-    crashed.window.files.autosave.slot.release()
+    crashed.window.files.autosave.file.release()
     for user in (new_user(), new_user()):
         user.window.files.offer_recovery()
         assert user.window.files.recovery.isVisible()

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
-from mklgui.gui import app, session_files
+from mklgui.gui import app, prompts
 print(*sys.modules)
 
 def look():
@@ -20,7 +20,7 @@ def look():
     elif not window.loading.busy:
         raise KeyError("a fault")
 
-session_files.ask = lambda *arguments: QMessageBox.StandardButton.Discard
+prompts.ask = lambda *arguments: QMessageBox.StandardButton.Discard
 application = QApplication([])
 timer = QTimer(interval=20, timeout=look)
 timer.start()
