@@ -1,14 +1,23 @@
 """The choices behind a reading. The dialog's form and the command line's options derive from them."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import ConfigDict
 
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, setting
 
 
+def _as_stored(schema: dict[str, Any]) -> None:
+    """A session file says what became of the blank lines, so it never holds "auto" for them."""
+    schema["properties"]["blank_lines"].update(enum=["skip", "gap"], default="skip")
+
+
 class ReadOptions(Spec):
     """Every choice is made from the file unless it is given here."""
+
+    model_config = ConfigDict(json_schema_extra=_as_stored)
 
     column: str = setting("", "Column", "The series to read: a name, or a number from 1.")
     sheet: str = setting("", "Sheet", "The sheet of a workbook, or the variable of a .mat file.")
@@ -75,11 +84,11 @@ class ReadOptions(Spec):
     last_line: int | None = setting(
         None, "Last line", "The last line of data, counted from 1.", ge=1, labels=("Automatic",)
     )
-    blank_lines: Literal["skip", "gap"] = setting(
-        "skip",
+    blank_lines: Literal["auto", "skip", "gap"] = setting(
+        "auto",
         "Blank lines",
         "Whether a blank line among rows that have no time is skipped, or is a missing value.",
-        labels=("Skip", "Missing values"),
+        labels=("Automatic", "Skip", "Missing values"),
     )
 
 
@@ -87,7 +96,7 @@ class FileOrigin(Spec):
     type: Literal["file"] = "file"
     file_name: str
     """Without its folder, so that a shared session does not reveal it."""
-    options: ReadOptions = ReadOptions()
+    options: ReadOptions = ReadOptions(blank_lines="skip")
 
 
 class Ambiguous(Refusal):

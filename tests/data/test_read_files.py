@@ -2,6 +2,7 @@
 
 import json
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -68,6 +69,17 @@ def test_a_workbook_with_a_title_a_total_and_a_sheet_of_notes(tmp_path, times, s
     np.testing.assert_array_equal(data.column("level").values, VALUES)
     assert data.time.step_text == step
     assert "Skipped row 2: above the data." in data.notes
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+@pytest.mark.parametrize(("times", "step"), [("dates", "10 min"), ("durations", "2 hours")])
+def test_the_other_workbook_formats(times, step, suffix):
+    """The files were written with xlwt and odfpy: a title, a header, and 30 rows with one error value."""
+    data = read_dataset(Path(__file__).with_name("workbooks") / f"{times}.{suffix}")
+    expected = np.sin(np.arange(30) / 1.7 + 0.3).round(3) * 8
+    expected[5] = np.nan
+    np.testing.assert_array_equal(data.column("level").values, expected)
+    assert data.time.step_text == step
 
 
 def test_two_sheets_of_data_are_a_question(tmp_path):

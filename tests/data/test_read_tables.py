@@ -106,10 +106,6 @@ def test_skipped_and_spoilt_lines_are_reported_by_number():
     assert all(part in notes for part in ("line 1:", '"<0.1" on line 6', "line 9:"))
 
 
-def test_blank_lines_are_gaps_on_request():
-    np.testing.assert_array_equal(series("x\n\n1.5\n\n2.5\n", blank_lines="gap"), [NAN, 1.5, NAN, 2.5])
-
-
 def test_a_blank_cell_of_aligned_columns_does_not_shift_the_others():
     text = "   t        a        b\n" + rows(lambda i, v: f"{i:4} {'' if i == 9 else v:>8} {v / 2:8.1f}")
     np.testing.assert_array_equal(series(text, column="a"), [*VALUES[:9], NAN, *VALUES[10:]])

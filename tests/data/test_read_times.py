@@ -257,3 +257,18 @@ def test_years_along_the_top_are_the_time():
 def test_a_signal_is_not_taken_for_time(heading):
     data = read(wave(60)[::-1], heading, column="2")
     assert (len(data), len(data.columns), data.time.step_text) == (60, 2, None)
+
+
+@pytest.mark.parametrize("form", ["15/{month:02}/{year:02}", "{year:02}{month:02}15", "{year},{month}"])
+def test_two_digit_years_stay_in_one_run(form):
+    heading = "year,month" if "," in form else "date"
+    lines = [f"{form.format(year=20 + i // 12, month=1 + i % 12)},{np.sin(i):.3f}" for i in range(12 * 70)]
+    data = read_pasted("\n".join([f"{heading},x", *lines]))
+    assert (len(data), data.time.labels([0])[0][:7]) == (12 * 70, "1920-01")
+
+
+def test_dates_under_a_microsecond_apart_are_a_question():
+    text = "date,x\n" + "".join(f"2020-01-01 00:00:00.{100 * i:09},{np.sin(i):.3f}\n" for i in range(40))
+    with pytest.raises(Ambiguous, match="under a microsecond"):
+        read_pasted(text)
+    assert len(read_pasted(text, ReadOptions(spacing="rows"))) == 40

@@ -97,7 +97,7 @@ def find_block(text: Text, shape: Shape, reading: Reading) -> range:
     else:
         top = options.header_line or 0
         start = _outer_edge(text.lines(top, stop), shape, set(), reading, from_end=False)
-        start = stop if start < 0 else _adjusted_start(text, shape, range(top, stop), start)
+        start = stop if start < 0 else _with_spoilt_rows(text, shape, top, start)
     if options.last_line:
         return range(start, stop)
     above = {line for _, line in text.lines(max(0, start - 100), start)}
@@ -150,16 +150,9 @@ def _outer_edge(
     return runs[main].edge
 
 
-def _adjusted_start(text: Text, shape: Shape, allowed: range, start: int) -> int:
-    """Pass over headings that are numbers, and take in spoilt rows that lie directly under the headings."""
-    first, *rest = [
-        split(line, shape.separator) for _, line in text.lines(start, min(start + 3, allowed.stop))
-    ]
-    labels = first[1:] if first[0] == "" else first
-    numbered = len(first) > 1 and labels in ([str(i + base) for i in range(len(labels))] for base in (0, 1))
-    if numbered and rest and not all(cell.isdecimal() for row in rest for cell in row):
-        return start + 1 if start == allowed.start else start
-    for index, line in islice(text.lines_backwards(allowed.start, start), _SURELY_DATA):
+def _with_spoilt_rows(text: Text, shape: Shape, top: int, start: int) -> int:
+    """The start, moved up to take in spoilt rows that lie directly under the headings."""
+    for index, line in islice(text.lines_backwards(top, start), _SURELY_DATA):
         kinds = set(shape.kinds_in(line))
         if shape.could_name(line):
             return index + 1

@@ -73,7 +73,6 @@ class Body:
     columns: Sequence[ColumnParser]
     spans: Sequence[Span]
     reading: Reading
-    blanks_are_gaps: bool
     blank_lines: list[int] = field(default_factory=list)
     comment_lines: list[int] = field(default_factory=list)
     overlong_lines: list[int] = field(default_factory=list)
@@ -110,8 +109,6 @@ class Body:
                 kept[number] = line
             elif line.strip(" \t,;|\u00a0"):
                 self.comment_lines.append(number)
-            elif self.blanks_are_gaps:
-                kept[number] = '""'
             else:
                 self.blank_lines.append(number)
         return "".join(f"{line}\n" for line in kept.values()), np.array(list(kept), np.int64)

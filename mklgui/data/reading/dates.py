@@ -20,6 +20,7 @@ from mklgui.data.reading.words import MONTH_NUMBERS
 from mklgui.data.time_axis import DAY
 
 _CHUNK = 100_000
+_YEARS_AHEAD = 5
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?|\d{8}T\d+Z?")
 _DAY_AND_HOUR = re.compile(r"(.*?)[ T_,]*(\d{1,6})")
 _AFTER_THE_HOUR = re.compile(
@@ -202,10 +203,24 @@ def _try_formats(texts: NDArray[Any], formats: Sequence[str]) -> Floats:
             break
         stamps = pd.to_datetime(texts[rows], format=form, errors="coerce")
         if "%y" in form:
-            # Measurements are seldom from the future, so '49 is 1949.
-            stamps = stamps.where(stamps.year <= date.today().year + 5, stamps - pd.DateOffset(years=100))
-        days[rows] = _seconds(stamps)
+            year, month, day = (
+                np.asarray(part, np.float64) for part in (stamps.year, stamps.month, stamps.day)
+            )
+            days[rows] = from_parts(full_years(year % 100), month, day)
+        else:
+            days[rows] = _seconds(stamps)
     return days
+
+
+def full_years(short: Floats) -> Floats:
+    """Two-digit years as one unbroken run. Measurements are seldom from the future, so '49 is 1949."""
+    latest = date.today().year + _YEARS_AHEAD
+    years = latest - (latest - short) % 100
+    used = np.unique(years[~np.isnan(years)])
+    if len(used) > 1 and np.diff(used).max() > 5 * (100 - np.ptp(used)):
+        # The run was cut in two at `latest`, a century ago.
+        return np.where(years > used[np.diff(used).argmax()], years - 100, years)
+    return years
 
 
 def from_parts(year: Floats, month: Floats | float = 1.0, day: Floats | float = 1.0) -> Floats:

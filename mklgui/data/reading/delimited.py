@@ -11,6 +11,7 @@ from mklgui.data.reading.block import Shape, column_kinds, find_block, usual_sha
 from mklgui.data.reading.body import Body, ColumnParser
 from mklgui.data.reading.cells import NUMERIC, Kind, kind_of
 from mklgui.data.reading.header import Header, aligned_spans, find_header
+from mklgui.data.reading.numbered_header import numbered_header
 from mklgui.data.reading.printed import named_by_labels
 from mklgui.data.reading.record import PreviewLine, Reading, Role
 from mklgui.data.reading.separators import decimal_marks, find_separator, no_numbers
@@ -43,13 +44,15 @@ def table_from_text(
     if not turned and _runs_along_rows(text, shape, block, reading):
         return _turned_table(text, shape, block, reading)
     reading.check_size(len(block), shape.width)
+    if numbered := None if turned else numbered_header(text, shape, block, reading):
+        block = block[1:]
 
     size = min(600, max(50, _CELLS_SAMPLED // shape.width))
     lines = [
         line for line in text.sample(block.start, block.stop, size) if shape.fits(line, may_be_short=True)
     ]
     spans = aligned_spans(lines, shape.width) if separator == " " else []
-    header = find_header(text, shape, block.start, spans, reading)
+    header = numbered or find_header(text, shape, block.start, spans, reading)
     rows = [split(line, separator) for line in lines]
     width = max(shape.width, len(header.names) or _widest(rows, separator, shape))
     reading.headings = names = distinct_names(header.names, width)
@@ -59,26 +62,16 @@ def table_from_text(
     numbers = [[row[i] for row in rows if i < len(row) and kind_of(row[i]) in NUMERIC] for i in range(width)]
     marks = decimal_marks(numbers, separator, reading)
     columns = list(map(ColumnParser, column_kinds(rows, width), marks))
-    wants_gaps = options.blank_lines == "gap"
-    blanks_are_gaps = wants_gaps or _is_column_of_cells(text, shape, block, reading)
-    body = Body(separator, columns, spans, reading, blanks_are_gaps)
+    body = Body(separator, columns, spans, reading)
     # In a single column, a blank line under the heading may be an empty first value.
     first = header.lines[-1] + 1 if width == 1 and header.lines and not options.first_line else block.start
     only_blank = not any(line.strip() for _, line in text.lines(first, block.start))
-    is_spacer = blanks_are_gaps and not wants_gaps
-    row_lines = body.parse(text, range(first, block.stop) if only_blank and not is_spacer else block)
+    row_lines = body.parse(text, range(first, block.stop) if only_blank else block)
     units = [*header.units, *[""] * width]
     fields = [_field(i + 1, names[i], units[i], column) for i, column in enumerate(columns)]
-    table = without_stray_rows(Table(fields, row_lines, remarks), shape, body, reading)
+    table = Table(fields, row_lines, remarks, np.array(body.blank_lines, np.int64))
+    table = without_stray_rows(table, shape, body, reading)
     return named_by_labels(without_side_settings(table, reading))
-
-
-def _is_column_of_cells(text: Text, shape: Shape, block: range, reading: Reading) -> bool:
-    """In a sheet's only column an empty cell is a missing value, unless the rows are double-spaced."""
-    if reading.place != "row" or sum(kind is not Kind.EMPTY for kind in shape.kinds) > 1:
-        return False
-    filled = [bool(line.strip()) for _, line in text.lines(block.start, min(block.stop, block.start + 200))]
-    return any(map(all, pairwise(filled)))
 
 
 def _widest(rows: Sequence[Sequence[str]], separator: str, shape: Shape) -> int:

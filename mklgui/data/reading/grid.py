@@ -93,4 +93,5 @@ def _one_column(table: Table, columns: Sequence[Field], reading: Reading) -> Tab
     reading.found["layout"] = "across"
     reading.note(f"Columns {columns[0].number} to {columns[-1].number} were read as one series, row by row.")
     series = Field(1, "value", Kind.NUMBER, values, columns[0].units, unreadable)
-    return Table([series], np.repeat(table.lines, len(columns)), table.remarks)
+    lines, blanks = (np.repeat(each, len(columns)) for each in (table.lines, table.blank_lines))
+    return Table([series], lines, table.remarks, blanks)

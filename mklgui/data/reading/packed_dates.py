@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks
+from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks, full_years
 from mklgui.data.reading.table import Field, rises_steadily, whole_numbers
 from mklgui.data.reading.words import DATE_WORDS, names_time, time_unit, words_of
 from mklgui.data.time_axis import DAY
@@ -69,7 +69,7 @@ def _short_year(column: Field) -> Unpacked:
     year, month, day = column.cells // 10_000, column.cells // 100 % 100, column.cells % 100
     if not _are_days(month, day) or not (_says_date(column) or np.nanmax(day) >= 28):
         return None
-    return from_parts(year + np.where(year < 40, 2000, 1900), month, day), "dates in the form YYMMDD"
+    return from_parts(full_years(year), month, day), "dates in the form YYMMDD"
 
 
 def _year_and_count(column: Field) -> Unpacked:

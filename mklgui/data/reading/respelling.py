@@ -33,6 +33,8 @@ _SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(\d\d?)\. (\d\d?)\. (\d{4}.*)": r"\1.\2.\3",
     # 2021-152
     rf"((?:19|20)\d\d)-([0-3]\d\d)([ t]{_CLOCK}z?)?": _day_of_year,
+    # PT33H30M00S, as an .ods file holds a duration
+    r"pt(\d{1,6})h(\d\d)m(\d\d(?:\.\d+)?)s": r"\1:\2:\3",
     # 2 days 09:30:00
     r"(\d{1,4}) days?,? (\d\d?)(:\d\d:\d\d(?:\.\d+)?)": (
         lambda found: f"{24 * int(found[1]) + int(found[2])}{found[3]}"

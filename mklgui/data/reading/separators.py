@@ -64,6 +64,9 @@ def _spaces_leave_commas(sample: Sequence[str]) -> bool:
 def _is_one_column(text: Text, separator: str, reading: Reading) -> bool:
     """Whether lines such as "12,5" or "1 250" hold one number each, not two."""
     lines = [line for _, line in text.lines(0, 500) if not NO_CONTENT.match(line)]
+    if lines[:1] == [f"{separator}0"]:
+        # pandas' heading for an index and an unnamed series.
+        return False
     is_data = [kind_of(line.strip()) in NUMERIC for line in lines]
     rows = [split(line, separator) for line, data in zip(lines, is_data, strict=True) if data]
     firsts = [int(row[0]) for row in rows if row[0].isdecimal()]

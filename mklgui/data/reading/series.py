@@ -5,6 +5,7 @@ import numpy as np
 from mklgui.core.errors import Refusal
 from mklgui.data.dataset import Column, Dataset
 from mklgui.data.options import FileOrigin
+from mklgui.data.reading.blank_lines import note_skipped, with_blank_lines_settled
 from mklgui.data.reading.grid import unrolled
 from mklgui.data.reading.groups import choose_group
 from mklgui.data.reading.ordering import in_order, with_known_times, without_repeats
@@ -22,6 +23,7 @@ from mklgui.data.time_axis import StepAxis, quantity, rough_span
 
 _MOST_CATEGORIES = 1000
 _MOST_PLACES_PER_ROW = 20
+_FINEST_DATE_STEP = 0.9e-6
 
 
 def dataset_from(table: Table, reading: Reading) -> Dataset:
@@ -40,11 +42,17 @@ def dataset_from(table: Table, reading: Reading) -> Dataset:
             reading.found["time"] = times.name
         elif options.layout != "table" and not options.time:
             _mention_possible_time(table, series, reading)
+        if times is None and (options.layout != "table" or options.blank_lines == "gap"):
+            table = with_blank_lines_settled(table, series, reading)
+        else:
+            note_skipped(table.blank_lines, reading)
         if times is None or options.spacing == "rows" or options.group == "all" or len(table) < 2:
             columns, axis = _columns(table, times, series, reading), _row_axis(table, reading)
         else:
             table, times = without_repeats(table, times, series.number, reading)
             columns, axis = _on_even_axis(_columns(table, times, series, reading), table, times, reading)
+    if options.blank_lines == "auto":
+        options = options.replace(blank_lines=reading.found.get("blank_lines", "skip"))
     return Dataset(
         name=reading.name,
         columns=tuple(columns),
@@ -146,6 +154,9 @@ def _on_even_axis(
     options = reading.options
     if len(table) < 2:
         return columns, StepAxis()
+    if times.is_date and np.ptp(times.values) < _FINEST_DATE_STEP * (len(table) - 1):
+        cause = f"The times in {quoted(times.name)} are under a microsecond apart, too fine to hold as dates."
+        raise reading.ask(cause, "spacing", ["rows"])
     if options.spacing == "resample" or (options.step and not times.counts_rows):
         return resample(columns, times, reading)
     reading.monitor.check()

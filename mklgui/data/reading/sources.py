@@ -68,7 +68,7 @@ def _contents(path: Path, reading: Reading) -> bytes:
             raise too_large
         with path.open("rb") as file:
             # A pipe has no size until it has been read.
-            raw = file.read(status.st_size or MOST_BYTES + 1) if status.st_size or not path.is_file() else b""
+            raw = file.read() if stat.S_ISREG(status.st_mode) else file.read(MOST_BYTES + 1)
     except FileNotFoundError as error:
         raise Refusal(f"There is no file named {path}.") from error
     except OSError as error:

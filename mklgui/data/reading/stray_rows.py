@@ -8,7 +8,7 @@ from mklgui.core.errors import Refusal
 from mklgui.data.reading.block import Shape
 from mklgui.data.reading.body import Body
 from mklgui.data.reading.cells import Kind, is_missing
-from mklgui.data.reading.record import Reading, counted
+from mklgui.data.reading.record import Reading
 from mklgui.data.reading.table import Field, Mask, Table
 from mklgui.data.reading.words import SUMMARY_LABEL
 
@@ -16,12 +16,6 @@ _SETTINGS_ROWS = 40
 
 
 def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading) -> Table:
-    if body.blank_lines:
-        reading.note(
-            f"Skipped {counted(len(body.blank_lines), 'blank ' + reading.place)} inside the data "
-            f"({reading.places(body.blank_lines)})."
-            + (" To keep their places, read blank lines as gaps." if shape.width == 1 else "")
-        )
     reading.skip(body.comment_lines, "comments inside the data")
     stray = _text_rows(table, shape)
     if stray.any():

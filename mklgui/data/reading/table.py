@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
@@ -55,10 +56,8 @@ class Field:
 
     def levels(self) -> tuple[Integers, list[str]]:
         """Each row's position among the distinct values, in order of appearance; and those values."""
-        positions: dict[Any, int] = {}
-        cells = np.nan_to_num(self.cells, nan=np.inf) if self.numeric else self.cells
-        codes = np.fromiter((positions.setdefault(cell, len(positions)) for cell in cells), np.int64)
-        return codes, [f"{value:.15g}" if self.numeric else value for value in positions]
+        codes, values = pd.factorize(self.cells, use_na_sentinel=False)
+        return codes, [f"{value:.15g}" if self.numeric else value for value in values]
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,8 @@ class Table:
     """Where each row stood in the file, from 1."""
     remarks: Sequence[Sequence[str]] = ()
     """The cells of the lines around the data, which may give the time step or the missing-value mark."""
+    blank_lines: Integers = field(default_factory=lambda: np.empty(0, np.int64))
+    """Those among the rows. Whether they are gaps is settled once the time is known."""
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.data.reading.cells import Kind
-from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks
+from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks, full_years
 from mklgui.data.reading.packed_dates import packed_clock
 from mklgui.data.reading.table import Field, whole_numbers
 from mklgui.data.reading.times import Times
@@ -31,7 +31,7 @@ def times_from_parts(fields: Sequence[Field]) -> Times | None:
     # A table made for the eye gives each year once.
     given = ~np.isnan(values["year"])
     year = values["year"][np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))]
-    year = np.where(year < 100, year + np.where(year < 40, 2000, 1900), year)
+    year = np.where(year < 100, full_years(np.where(year < 100, year, np.nan)), year)
     if "month" in values:
         seconds = from_parts(year, values["month"], values.get("day", 1.0))
     elif "day of year" in values:

@@ -1,0 +1,83 @@
+"""Headings that only number the columns, as pandas writes them: 0, or 0,1,2. They look like a row of data."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.data.reading.block import Shape
+from mklgui.data.reading.cells import Kind, read_number
+from mklgui.data.reading.header import Header
+from mklgui.data.reading.record import Reading
+from mklgui.data.reading.text import NO_CONTENT, Text, split
+
+_ROWS_JUDGED, _FEWEST_VALUES = 1000, 4
+_WHOLE = re.compile(r"-?\d+")
+_SPELLED_OUT = re.compile(r"-?\d+[.,]\d*0|-?[1-9][\d.,]{16,}|-?0[.,]0*[1-9]\d{15,}")
+
+
+def numbered_header(text: Text, shape: Shape, block: range, reading: Reading) -> Header | None:
+    """The first line of the block, if it is such a header. A note says which way the line was read."""
+    options, start = reading.options, block.start
+    if options.header_line is not None or options.first_line or len(block) < 2:
+        return None
+    if not all(NO_CONTENT.match(line) for _, line in text.lines(0, start)):
+        return None
+    first, *rows = (
+        split(line, shape.separator)
+        for _, line in text.lines(start, min(start + _ROWS_JUDGED, block.stop))
+        if not NO_CONTENT.match(line)
+    )
+    filled = [index for index, cell in enumerate(first) if cell]
+    labels = [first[index] for index in filled]
+    if not _count_columns(labels):
+        return None
+    header = Header(first, (), (start,))
+    if not first[0] and shape.kinds[0] is not Kind.EMPTY:
+        # Nothing stands over the index.
+        return header
+    columns = [[row[index] for row in rows if index < len(row)] for index in filled]
+    # A sheet's numbers have no spelling of their own.
+    is_plain = reading.place == "line" and any(map(_spells_out_decimals, columns))
+    line, heading = reading.places([start + 1]), "the heading that pandas gives to unnamed columns"
+    if is_plain or not _could_be_data(labels, columns):
+        reading.note(f"{line} was read as {heading}. If it is data, give 0 as the header line.")
+        return header
+    reading.note(f"{line} was read as data. If it is {heading}, give {start + 1} as the header line.")
+    return None
+
+
+def _count_columns(labels: list[str]) -> bool:
+    """Whether they are 0, 1, 2, … or 1, 2, 3, … A lone 1 is only a value."""
+    numbers = [str(number) for number in range(len(labels) + 1)]
+    return labels not in ([], ["1"]) and labels in (numbers[:-1], numbers[1:])
+
+
+def _spells_out_decimals(cells: Sequence[str]) -> bool:
+    """A program that writes 3.0, 2.50 or all 17 digits, and never 3, would not write a value as a bare 0."""
+    return any(map(_SPELLED_OUT.fullmatch, cells)) and not any(map(_WHOLE.fullmatch, cells))
+
+
+def _could_be_data(labels: Sequence[str], columns: Sequence[Sequence[str]]) -> bool:
+    """The more columns there are, the greater the coincidence, and the better each has to fit."""
+    for label, values in zip(map(float, labels), map(_numbers, columns), strict=True):
+        if len(values) < _FEWEST_VALUES or _leads_into(label, values):
+            continue
+        is_near = np.abs(values - label).min() <= np.ptp(values) / 4
+        if not is_near or len(labels) > (2 if np.any(values % 1 == 0) else 1):
+            return False
+    return True
+
+
+def _numbers(cells: Sequence[str]) -> Floats:
+    values = np.array([number[0] for cell in cells if (number := read_number(cell, "."))], np.float64)
+    # Larger ones, and infinities, would overflow when squared.
+    return values[np.abs(values) < 1e150]
+
+
+def _leads_into(label: float, values: Floats) -> bool:
+    """Whether the series is smooth, and would be as smooth with `label` before it."""
+    differences = (np.abs(np.diff(np.r_[label, values[:15]], order)) for order in (1, 2, 3))
+    first, *rest = min(differences, key=lambda each: each[1:].mean())
+    return bool(np.mean(rest) <= values.std() / 2 and first <= 2 * max(rest))
