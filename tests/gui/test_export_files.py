@@ -10,6 +10,7 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from scipy.ndimage import minimum_filter
 
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
@@ -18,7 +19,7 @@ from mklgui.experiments import Experiment, Pairs, Run, run
 from mklgui.gui import theme
 from mklgui.gui.export import Figure, FigureOptions, write_figure, write_report
 from mklgui.gui.export.formats import as_image, as_pdf, as_png, as_svg
-from mklgui.gui.plots import Axis, Chart, HeatMap, Line
+from mklgui.gui.plots import Axis, Chart, HeatMap, Line, Points
 from mklgui.gui.plots.charts.catalogue import all_charts
 from mklgui.gui.plots.charts.subject import Subject
 
@@ -121,6 +122,25 @@ def test_other_programs_draw_the_vector_files_like_the_png(figure, tmp_path, suf
 def test_a_million_points_make_a_small_file():
     line = Line(np.arange(1e6), np.random.default_rng(0).normal(size=10**6))
     assert len(as_svg(Figure([Chart("Noise", marks=(line,), along_time=True)], FigureOptions()))) < 200_000
+
+
+def test_a_tangle_is_drawn_from_few_pieces_and_keeps_its_outliers(monkeypatch):
+    turn = np.arange(20_000) / 3
+    radius = 1 + 0.03 * np.sin(turn / 7.1)
+    radius[12_345] = 2
+    line = Line(radius * np.cos(turn), radius * np.sin(turn), width=0.5)
+    figure = Figure([Chart("", marks=(line,))], FigureOptions(width=60, resolution=150))
+    size, thinned = len(as_svg(figure)), as_image(figure)
+    monkeypatch.setattr("mklgui.gui.plots.painting.uncovered", lambda pieces, *_: pieces)
+    assert size < len(as_svg(figure)) / 2
+    ours, whole = (grey(image, image.width(), image.height()) for image in (thinned, as_image(figure)))
+    # No ink lies more than a pixel from ink that was kept.
+    assert (minimum_filter(ours, 3) - whole).max() < 64
+
+
+def test_a_cloud_of_dots_makes_a_small_pdf():
+    dots = Points(*np.random.default_rng(0).normal(size=(2, 10_000)), size=2, opacity=0.5)
+    assert len(as_pdf(Figure([Chart("", marks=(dots,))], FigureOptions()))) < 400_000
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPolygon
 from mklgui.core.arrays import Floats
 from mklgui.gui.plots.chart import Chart, Span, View
 from mklgui.gui.plots.marks import Band, Bars, HeatMap, Line, Points, Rule, Text, in_sight
+from mklgui.gui.plots.overdraw import uncovered
 from mklgui.gui.plots.style import Style, heat_colours
 from mklgui.gui.plots.thinning import outline, thin_line, thin_points, unbroken
 
@@ -18,12 +19,14 @@ _FAR = 1e6
 """Pixels from the plot beyond which coordinates are drawn in, since Qt's rasteriser overflows."""
 _WIDE_INK, _SMOOTH_INK = 15_000, 250_000
 """On screen, lines longer than these, in pixels, give up their width and then their antialiasing."""
-_CROWDED_POINTS = 5000
-"""A longer line crosses itself so often that a transparent colour would build up to a solid one."""
+_CROWDED_POINTS, _CROWDED_DOTS = 5000, 1500
+"""A longer line, or more dots, overlap so often that a transparent colour would build up to a solid one."""
 _PIECE = 30
 """Turning a wide line into pixels takes time quadratic in its length, so it goes in pieces this long."""
 _LONG_PIECE = 2000
 """Other lines go in pieces too, since Python's other threads wait while Qt draws one."""
+_SHORT_PIECE = 10
+"""A crowded line on paper goes in pieces this short, so that many are wholly hidden and can be left out."""
 
 
 @dataclass(frozen=True)
@@ -95,29 +98,39 @@ def _line(easel: Easel, line: Line) -> None:
         part = easel.sighted(x)
         x, y = thin_line(x[part], y[part], easel.columns(x[part]))
     x, y = easel.across(x), easel.down(y)
-    painter = easel.painter
-    pen = easel.style.pen(line, line.width, line.dash)
-    if not easel.style.paper:
+    painter, style = easel.painter, easel.style
+    pen = style.pen(line, line.width, line.dash)
+    crowded = len(x) > _CROWDED_POINTS
+    if not style.paper:
         ink = np.nansum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
         if ink > _WIDE_INK or len(x) > _WIDE_INK / 5:
             pen.setWidth(0)
-        if len(x) > _CROWDED_POINTS:
-            pen.setColor(easel.style.tint(line))
+        if crowded:
+            pen.setColor(style.tint(line))
         if ink > _SMOOTH_INK:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    stretches = unbroken(x, y)
+    if style.paper and crowded and line.dash == "solid" and not easel.chart.along_time:
+        pieces = uncovered(_pieces(x, y, stretches, _SHORT_PIECE), easel.frame, line.width)
+    else:
+        raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        wide = style.paper or pen.widthF() * style.detail > 1
+        pieces = _pieces(x, y, stretches, _PIECE if raster and wide else _LONG_PIECE)
     painter.setPen(pen)
-    raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
-    wide = easel.style.paper or pen.widthF() * easel.style.detail > 1
-    piece = _PIECE if raster and wide else _LONG_PIECE
-    lone = []
-    for stretch in unbroken(x, y):
-        if stretch.stop - stretch.start == 1:
-            lone.append(stretch.start)
-        for start in range(stretch.start, stretch.stop - 1, piece):
-            part = slice(start, min(start + piece + 1, stretch.stop))
-            painter.drawPolyline(_polygon(x[part], y[part]))
+    for piece in pieces:
+        painter.drawPolyline(piece)
     # A value between two gaps has no neighbour to be joined to.
-    _dots(painter, x[lone], y[lone], easel.style.pen(line, line.width + 1))
+    lone = [stretch.start for stretch in stretches if stretch.stop - stretch.start == 1]
+    _dots(painter, x[lone], y[lone], style.pen(line, line.width + 1))
+
+
+def _pieces(x: Floats, y: Floats, stretches: list[slice], length: int) -> list[QPolygonF]:
+    parts = (
+        slice(start, min(start + length + 1, stretch.stop))
+        for stretch in stretches
+        for start in range(stretch.start, stretch.stop - 1, length)
+    )
+    return [_polygon(x[part], y[part]) for part in parts]
 
 
 def _dots(painter: QPainter, x: Floats, y: Floats, pen: QPen, hollow: bool = False) -> None:
@@ -135,12 +148,22 @@ def _points(easel: Easel, points: Points) -> None:
     box = easel.frame.adjusted(-points.size, -points.size, points.size, points.size)
     inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
     x, y = thin_points(x[inside], y[inside], points.size / 2 / easel.style.detail)
-    if len(x) > 1500 and not easel.style.paper:
-        easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        easel.painter.setPen(QPen(easel.style.colour(points.colour, points.opacity), points.size / 2))
-        easel.painter.drawPoints(_polygon(x, y))
+    painter, style = easel.painter, easel.style
+    pen = style.pen(points, points.size)
+    crowded = len(x) > _CROWDED_DOTS
+    if crowded and not style.paper:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QPen(pen.color(), points.size / 2))
+        painter.drawPoints(_polygon(x, y))
+        return
+    if crowded:
+        pen.setColor(style.tint(points))
+    if crowded and not points.hollow and painter.paintEngine().type() == QPaintEngine.Type.Pdf:
+        # A circle would be four curves, and the window waits while Qt compresses them.
+        painter.setPen(pen)
+        painter.drawPoints(_polygon(x, y))
     else:
-        _dots(easel.painter, x, y, easel.style.pen(points, points.size), points.hollow)
+        _dots(painter, x, y, pen, points.hollow)
 
 
 def _band(easel: Easel, band: Band) -> None:
