@@ -138,6 +138,12 @@ def test_a_tangle_is_drawn_from_few_pieces_and_keeps_its_outliers(monkeypatch):
     assert (minimum_filter(ours, 3) - whole).max() < 64
 
 
+def test_the_legend_leaves_out_what_is_beyond_the_view():
+    marks = Line([0, 1], [0, 1], label="Near"), Line([5, 6], [0, 1], label="Far")
+    words = svg_texts(as_svg(Figure([Chart("", Axis(limits=(0, 2)), marks=marks)], FigureOptions())))
+    assert ("Near" in words, "Far" in words) == (True, False)
+
+
 def test_a_cloud_of_dots_makes_a_small_pdf():
     dots = Points(*np.random.default_rng(0).normal(size=(2, 10_000)), size=2, opacity=0.5)
     assert len(as_pdf(Figure([Chart("", marks=(dots,))], FigureOptions()))) < 400_000

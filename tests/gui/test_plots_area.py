@@ -278,6 +278,25 @@ def test_a_map_opens_close_enough_to_read_unless_the_horizon_was_chosen():
     assert views[1][1] == 3499
 
 
+def test_overlaid_runs_open_where_they_can_be_judged(lorenz, baseline):
+    low, high = all_charts(Subject.of([lorenz, baseline]))["Series"].x.limits
+    times = lorenz.result.series.time.positions(lorenz.result.free_run.rows)
+    assert low < times[0] < low + (high - low) / 4
+    assert times[lorenz.result.errors.reliable_steps] < high <= times[-1]
+
+
+@pytest.mark.parametrize(("factor", "drawn"), [(-10.0, 2), (10.0, 6)])
+def test_a_run_that_runs_away_ends_as_it_leaves_the_data_but_growth_is_drawn(lorenz, factor, drawn):
+    forecast = lorenz.result.forecast.replace(values=factor ** np.arange(6)[:, None], lower=None, upper=None)
+    wild = lorenz.replace(result=lorenz.result.replace(forecast=forecast, free_run=None))
+    marks = [
+        mark for mark in all_charts(Subject.of([wild]))["Series"].marks if isinstance(mark, Line | Points)
+    ]
+    values = {value for mark in marks if mark.kind == "Forecast" for value in mark.y}
+    assert values == set(factor ** np.arange(drawn))
+    assert [list(mark.y) for mark in marks if mark.label == "Ran away"] == [[-10]] * (drawn == 2)
+
+
 def test_the_forecast_of_a_long_series_is_in_view(area):
     data = Dataset.from_array(np.sin(np.arange(30_000) / 9))
     area.show_runs([run_of(Experiment.on(data, method="persistence"))])

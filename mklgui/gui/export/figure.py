@@ -111,8 +111,9 @@ class Figure:
             keys = []
             for chart, width in zip(row, widths, strict=True):
                 known = {mark.label for mark in chart.marks if (mark.label, mark.colour) in explained}
-                keys.append(legend.lay_out(chart, self._style, width, known))
-                explained |= _colour_key(chart)
+                unseen = chart.out_of_sight(chart.fit_x())
+                keys.append(legend.lay_out(chart, self._style, width, known | unseen))
+                explained |= {entry for entry in _colour_key(chart) if entry[0] not in unseen}
             listed = min(max(len(chart.y.categories) for chart in row), 50)
             usual = max(_TALL_PLOT if len(self.charts) == 1 else _USUAL_PLOT, 13 * listed + 40)
             bands.append(_Band(row, keys, widths, heading, heading + max(map(legend.height, keys)), usual))

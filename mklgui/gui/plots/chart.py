@@ -1,5 +1,6 @@
 """What a plot shows, as plain values. The window and every export draw from the same description."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -56,7 +57,8 @@ class Axis:
 
 def named(name: str, unit: str) -> str:
     """An axis label, such as "current (mA)"."""
-    return f"{name} ({unit})" if unit and f"({unit})" not in name and f"[{unit}]" not in name else name
+    said = unit.casefold() == name.casefold() or f"({unit})" in name or f"[{unit}]" in name
+    return f"{name} ({unit})" if unit and not said else name
 
 
 def time_axis(time: TimeAxis, limits: Span | None = None) -> Axis:
@@ -95,8 +97,18 @@ class Chart:
         return _fit(self.y, [span for mark in self.marks if (span := mark.y_extent(self, within))], 0.07)
 
     def shows_data(self, x_view: Span) -> bool:
-        ends = [self.x.forward(span) for mark in self.marks if (span := mark.x_extent(self))]
-        return any(not (high < x_view[0] or low > x_view[1]) for low, high in ends)
+        return any(seen for _, seen in self._sightings(x_view))
+
+    def out_of_sight(self, x_view: Span) -> set[str]:
+        """The legend's entries whose marks all lie beyond the view."""
+        named = [(name, seen) for mark, seen in self._sightings(x_view) for name in (mark.label, mark.kind)]
+        return {name for name, _ in named} - {name for name, seen in named if seen}
+
+    def _sightings(self, x_view: Span) -> Iterator[tuple[Mark, bool]]:
+        for mark in self.marks:
+            if span := mark.x_extent(self):
+                low, high = self.x.forward(span)
+                yield mark, not (high < x_view[0] or low > x_view[1])
 
     def first_view(self) -> View:
         x_view = self.fit_x()

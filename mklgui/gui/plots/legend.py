@@ -22,12 +22,12 @@ class Entry:
     box: QRectF
 
 
-def lay_out(chart: Chart, style: Style, width: float, known: Collection[str] = ()) -> list[Entry]:
-    """An entry for each label not already `known`, flowing from the top left in rows of `width`."""
+def lay_out(chart: Chart, style: Style, width: float, omitted: Collection[str] = ()) -> list[Entry]:
+    """An entry for each label that is not `omitted`, flowing from the top left in rows of `width`."""
     entries: dict[str, Entry] = {}
     left = top = 0.0
     for mark in chart.marks:
-        if chart.empty or not (mark.label and mark.listed) or mark.label in entries or mark.label in known:
+        if chart.empty or not (mark.label and mark.listed) or mark.label in entries or mark.label in omitted:
             continue
         key = _key_width(mark, style) + 4
         text = style.shorten(mark.label, width - key)

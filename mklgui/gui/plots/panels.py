@@ -7,15 +7,15 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QTabBar, QWidget
 
 from mklgui.gui import theme
-from mklgui.gui.plots.charts import series
 from mklgui.gui.plots.charts.catalogue import TRAJECTORY, Topic
+from mklgui.gui.plots.charts.stretches import Stretch, stretch
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.gui.plots.charts.trajectory import Pose, Trajectory, real_coordinates, trajectory
 from mklgui.gui.plots.plot import Plot
 from mklgui.gui.widgets import ComboBox, ToolButton, describe, tooltip
 
 _DEGREES_PER_PIXEL = 0.6
-_STRETCHES: dict[series.Stretch, str] = {
+_STRETCHES: dict[Stretch, str] = {
     "all": "Show the whole series.",
     "test": "Show the free run at the start of the test part.",
     "forecast": "Show the forecast past the last row.",
@@ -116,9 +116,9 @@ class TopPanel(PlotPanel):
             )
         super().show_subject(subject)
 
-    def _go_to(self, name: series.Stretch) -> None:
+    def _go_to(self, name: Stretch) -> None:
         if self._subject is not None:
-            self.canvas.zoom_to(series.stretch(self._subject, name))
+            self.canvas.zoom_to(stretch(self._subject, name))
 
 
 class TrajectoryPanel(PlotPanel):

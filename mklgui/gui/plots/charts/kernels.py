@@ -4,7 +4,7 @@ import numpy as np
 
 from mklgui.experiments import Run, SeriesResult
 from mklgui.gui.plots.chart import Axis, Chart
-from mklgui.gui.plots.charts.series import time_axis_for
+from mklgui.gui.plots.charts.stretches import time_axis_for
 from mklgui.gui.plots.charts.subject import Subject
 from mklgui.gui.plots.marks import Bars, Line, Mark, Points, Text
 from mklgui.publishing.text import distinct

@@ -1,91 +1,36 @@
 """Charts along a series' time."""
 
-from dataclasses import replace
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
-from mklgui.experiments import Run, SeriesResult
+from mklgui.experiments import Prediction, Run, SeriesResult
 from mklgui.experiments.evaluation import SplitSeries
-from mklgui.gui.plots.chart import Axis, Chart, Span, time_axis
+from mklgui.gui.plots.chart import Axis, Chart, time_axis
+from mklgui.gui.plots.charts.stretches import first_stretch, time_axis_for
 from mklgui.gui.plots.charts.subject import Subject, times
 from mklgui.gui.plots.marks import Band, Line, Mark, Points, Rule
 
-Stretch = Literal["all", "test", "forecast"]
-
-_UNRELIABLE = "Unreliable"
-_READABLE_ROWS = 700
-"""About as many rows as the top plot shows without blurring into a band."""
-_JAGGED_ROWS = 200
-"""The same, for a series that leaps about at every step, as a map does."""
-
-
-def stretch(subject: Subject, name: Stretch) -> Span:
-    """The times that show the whole series, its free run or its forecast."""
-    rows = len(subject.data)
-    split, steps = subject.task.split(rows), subject.task.forecast_steps(rows)
-    end = rows - 1 + (steps if subject.runs else 0)
-    first, last = {
-        "all": (0, end),
-        "test": (split - max(steps // 2, 20), split + max(steps, 30)),
-        "forecast": (rows - max(2 * steps, 60), end),
-    }[name]
-    low, high = subject.data.time.positions([max(first, 0), max(min(last, end), 1)]).tolist()
-    return low, high
-
-
-def first_stretch(subject: Subject) -> Span:
-    """As much as stays readable: everything, or from a little before the split, or only the forecast."""
-    rows = len(subject.data)
-    split, steps = subject.task.split(rows), subject.task.forecast_steps(rows)
-    if not subject.runs or rows + steps <= min(max(8 * steps, 150), _READABLE_ROWS):
-        return stretch(subject, "all")
-    if subject.task.steps is None and _jagged(subject):
-        around = [max(rows - 2 * _JAGGED_ROWS // 3, 0), rows - 1 + min(steps, _JAGGED_ROWS // 3)]
-        low, high = subject.data.time.positions(around).tolist()
-        return low, high
-    if split < rows <= split + max(3 * steps, 60):
-        return stretch(subject, "test")[0], stretch(subject, "forecast")[1]
-    return stretch(subject, "forecast")
-
-
-def _jagged(subject: Subject) -> bool:
-    recent = subject.data.column(subject.column).values[-_READABLE_ROWS:]
-    recent = recent[np.isfinite(recent)]
-    return len(recent) > 1 and bool(np.abs(np.diff(recent)).mean() > np.abs(recent - recent.mean()).mean())
-
-
-def time_axis_for(subject: Subject, x: Floats) -> Axis:
-    """The series' first view or, if the times `x` end before it, the start of the test part."""
-    first = first_stretch(subject)
-    return time_axis(subject.data.time, stretch(subject, "test") if len(x) and x[-1] < first[0] else first)
+_FREE_RUN, _UNRELIABLE, _RAN_AWAY = "Free run", "Unreliable", "Ran away"
+_OVERLAID_WIDTH = 2.5
+"""Wide enough to show on both sides of the data, which lies on top."""
+_WILD_LEAP = 1.5
+"""A run has run away if it leaps both up and down by this many times the series' whole range."""
 
 
 def series_chart(subject: Subject) -> Chart:
     data, runs = subject.data, subject.series_runs
-    marks: list[Mark] = []
-    if len(subject.runs) > 1:
-        marks += [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
-        labels = dict.fromkeys(result.direct.label for _, result in runs)
-        marks += [Line([], [], label=label, colour="muted", dash="dashed") for label in labels]
-        if runs:
-            marks.append(Line([], [], label="Free run", colour="muted", width=2))
-            marks.append(Line([], [], label=_UNRELIABLE, colour="muted", width=1, opacity=0.65))
     direct = [_direct(subject, run, result) for run, result in runs]
-    sources = [data]
-    for _, result in runs[:-1]:
-        if result.series not in sources:
-            sources.append(result.series)
-    observed = []
-    for source in sources:
-        x, y = times(source.time, len(source)), source.column(subject.column).values
-        observed.append(Line(x, y, label="Observed", colour="ink" if runs else "observed", width=1))
-    # Several direct predictions would bury the data. Under it, they show where they miss.
-    marks += observed + direct if len(direct) == 1 else direct + observed
-    for run, result in runs:
-        marks += _free_runs(subject, run, result)
+    # Where runs agree they cover each other, so those that give out first go on top.
+    by_reach = sorted(runs, key=lambda each: -each[1].errors.reliable_steps if each[1].errors else 0)
+    free = [mark for run, result in by_reach for mark in _free_runs(subject, run, result)]
+    if len(subject.runs) > 1:
+        # Several runs would bury the data. Under it, they show where they miss.
+        marks = [*_overlay_key(subject, free), *direct, *free, *_observed(subject)]
+    else:
+        marks = [*_observed(subject), *direct, *free]
     if runs:
         marks += _details(subject, *runs[-1])
     marks += [*_boundaries(subject), *subject.left_out]
@@ -109,6 +54,30 @@ def prepared_chart(subject: Subject) -> Chart:
     return Chart(title, x, y, (line, *_boundaries(subject)), along_time=True)
 
 
+def _overlay_key(subject: Subject, free: list[Mark]) -> list[Mark]:
+    """Marks for the legend alone: a colour for each run, then a style for each kind of prediction."""
+    runs, kinds = subject.series_runs, {mark.kind for mark in free}
+    key: list[Mark] = [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
+    labels = dict.fromkeys(result.direct.label for _, result in runs)
+    key += [Line([], [], label=label, colour="muted", dash="dashed") for label in labels]
+    styles = (
+        Line([], [], label=_FREE_RUN, colour="muted", width=_OVERLAID_WIDTH),
+        Line([], [], label=_UNRELIABLE, colour="muted", width=1),
+        Points([], [], label=_RAN_AWAY, colour="muted"),
+    )
+    return key + [style for style in styles if style.label in kinds]
+
+
+def _observed(subject: Subject) -> list[Line]:
+    """Overlaid runs may be of different data, such as one system at two levels of noise."""
+    sources = [subject.data]
+    for _, result in subject.series_runs[:-1]:
+        if result.series not in sources:
+            sources.append(result.series)
+    line = partial(Line, label="Observed", colour="ink" if subject.series_runs else "observed", width=1)
+    return [line(times(each.time, len(each)), each.column(subject.column).values) for each in sources]
+
+
 def _direct(subject: Subject, run: Run, result: SeriesResult) -> Line:
     series, direct = result.series, result.direct
     x = times(series.time, len(series))[direct.start : direct.start + len(direct.values)]
@@ -117,26 +86,45 @@ def _direct(subject: Subject, run: Run, result: SeriesResult) -> Line:
     return Line(x, y, label=label, kind=direct.label, colour=run.colour, dash="dashed", width=1)
 
 
-def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Line]:
-    """Each is strong for as long as such runs proved reliable, and pale from there on."""
-    strong, pale, errors = [], [], result.errors
+def _free_runs(subject: Subject, run: Run, result: SeriesResult) -> list[Mark]:
+    """Each is bold for as long as such runs proved reliable, and thin from there on."""
+    alone, errors = len(subject.runs) == 1, result.errors
+    bold: list[Mark] = []
+    thin: list[Mark] = []
     for free in filter(None, (result.free_run, result.forecast)):
-        x = result.series.time.positions(free.rows)
-        y = free.values[:, result.task.columns.index(subject.column)]
-        trusted = len(x)
+        trusted = tame = _tame_steps(subject, result, free)
+        x = result.series.time.positions(free.rows[:tame])
+        y = free.values[:tame, result.task.columns.index(subject.column)]
         if errors is not None and errors.reliable_steps < errors.steps:
             trusted = max(errors.reliable_steps - result.rows_missing_before(free.start), 0)
-        label = subject.name(run, "Free run and forecast" if result.free_run else "Forecast")
-        line = Line(x[:trusted], y[:trusted], label=label, kind=free.label, colour=run.colour, width=2)
-        strong.append(line)
-        if trusted < len(x):
-            rest = slice(max(trusted - 1, 0), None)
-            line = replace(line, x=x[rest], y=y[rest], width=1)
-            if len(subject.runs) == 1:
-                pale.append(replace(line, label=_UNRELIABLE, opacity=0.8))
-            else:
-                pale.append(replace(line, kind=_UNRELIABLE, opacity=0.45, sets_range=run is subject.runs[-1]))
-    return strong + pale
+        rest = slice(max(trusted - 1, 0), None)
+        before = partial(Line, x[:trusted], y[:trusted], colour=run.colour)
+        after = partial(Line, x[rest], y[rest], colour=run.colour, width=1)
+        if alone:
+            label = "Free run and forecast" if result.free_run else "Forecast"
+            bold.append(before(label=label, kind=free.label, width=2))
+            unreliable = after(label=_UNRELIABLE, kind=free.label, opacity=0.8)
+        else:
+            bold.append(before(label=run.name, kind=_FREE_RUN, width=_OVERLAID_WIDTH))
+            unreliable = after(label=run.name, kind=_UNRELIABLE, sets_range=run is subject.runs[-1])
+        if trusted < tame:
+            thin.append(unreliable)
+        if tame < len(free.values):
+            label = subject.name(run, _RAN_AWAY)
+            thin.append(Points(x[-1:], y[-1:], label=label, kind=_RAN_AWAY, colour=run.colour, size=6))
+    return bold + thin
+
+
+def _tame_steps(subject: Subject, result: SeriesResult, free: Prediction) -> int:
+    """How much of a run to draw. One that runs away would fill the plot, so it ends as it leaves the data."""
+    known = result.series.column(subject.column).values
+    low, high = np.fmin.reduce(known), np.fmax.reduce(known)
+    values = free.values[:, result.task.columns.index(subject.column)]
+    leaps, wild = np.diff(values), _WILD_LEAP * (high - low)
+    if not ((leaps > wild).any() and (leaps < -wild).any()):
+        return len(values)
+    before = values[: np.argmax(np.abs(leaps) > wild) + 1]
+    return int(np.flatnonzero((low <= before) & (before <= high)).max(initial=0)) + 1
 
 
 def _details(subject: Subject, run: Run, result: SeriesResult) -> list[Mark]:
@@ -146,7 +134,9 @@ def _details(subject: Subject, run: Run, result: SeriesResult) -> list[Mark]:
     marks: list[Mark] = []
     for free in filter(None, (result.free_run, result.forecast)):
         if free.lower is not None and free.upper is not None:
-            x, lower, upper = series.time.positions(free.rows), free.lower[:, channel], free.upper[:, channel]
+            tame = _tame_steps(subject, result, free)
+            x = series.time.positions(free.rows[:tame])
+            lower, upper = free.lower[:tame, channel], free.upper[:tame, channel]
             marks.append(Band(x, lower, upper, label=label, colour=run.colour, opacity=0.15))
     if alone and len(support := np.sort(result.support_rows(channel))):
         x, y = series.time.positions(support), series.column(subject.column).values[support]

@@ -85,6 +85,11 @@ class Subject:
         ]
 
     @property
+    def reliable_steps(self) -> int:
+        """Of the run that sees furthest."""
+        return max((each.errors.reliable_steps for _, each in self.series_runs if each.errors), default=0)
+
+    @property
     def left_out(self) -> tuple[Mark, ...]:
         """A word in the legend about runs that these axes cannot show."""
         count = len(self.runs) - len(self.series_runs) - len(self.table_runs)

@@ -145,8 +145,8 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
             paths.append(Path(label, run.colour, (both[1] - middle) / half))
             if lacking := [name for name, _ in sources if name not in result.task.columns]:
                 remarks[f"{', '.join(lacking)} reconstructed from {', '.join(result.task.columns)}"] = None
-    reliable = max((each.errors.reliable_steps for _, each in subject.series_runs if each.errors), default=0)
-    return Trajectory(names, (observed - middle) / half, tuple(paths), jumps, reliable, tuple(remarks))
+    scaled = (observed - middle) / half
+    return Trajectory(names, scaled, tuple(paths), jumps, subject.reliable_steps, tuple(remarks))
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
