@@ -1,7 +1,6 @@
 """Independent pieces of work, on every local core or on a Dask cluster."""
 
 import atexit
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from mklgui.core.cluster import connected, killed_its_workers
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.threads import ONE_THREAD, one_blas_thread
@@ -19,14 +19,17 @@ Outcome = TypeVar("Outcome")
 
 _POLL_SECONDS = 0.05
 _IDLE_SECONDS = 120
-_CONNECT_SECONDS = 10
+_WORKER_DIED = "A worker process died, perhaps for lack of memory."
 
 _inside_task = ContextVar("inside_task", default=False)
 _warm_pools: dict[int, Any] = {}
 
 
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """The cores that this process may use, within a container's quota and Windows' limit on workers."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 def process_context() -> Any:
@@ -53,8 +56,9 @@ def parallel_map(
             monitor.check()
             yield index, _attempt(function, item)
     elif scheduler is not None:
-        with _cluster(scheduler) as cluster:
-            yield from _drain(cluster, function, waiting, len(waiting), monitor)
+        with connected(scheduler) as (cluster, in_flight):
+            for index, outcome in _drain(cluster, function, waiting, in_flight, monitor):
+                yield index, Refusal(_WORKER_DIED) if killed_its_workers(outcome) else outcome
     else:
         yield from _survive_crashes(function, waiting, workers, monitor)
 
@@ -131,7 +135,7 @@ def _survive_crashes(
                 with _local_pool(workers) as pool:
                     yield from _drain(pool, function, deque([suspect]), 1, monitor)
             except BrokenExecutor:
-                yield suspect[0], Refusal("A worker process died, perhaps for lack of memory.")
+                yield suspect[0], Refusal(_WORKER_DIED)
 
 
 @contextmanager
@@ -156,17 +160,3 @@ def _close_warm_pools() -> None:
     """Left to the garbage collector, a pool would report an error while Python shuts down."""
     while _warm_pools:
         _warm_pools.popitem()[1].shutdown()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise Refusal("Running on a cluster needs Dask: install mklgui with its [dask] extra.") from error
-    try:
-        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise Refusal(f"No Dask scheduler answered at {address}.", "scheduler") from error
-    with client:
-        yield client.get_executor(pure=False)
