@@ -33,6 +33,7 @@ def diagnose(
         for measure, finding in dynamics.findings(found, dataset.time).items():
             print(f"{measure:<23}{finding}")
         return
+    parting, test = found.divergence, found.surrogate_test
     print_json(
         {
             "column": column.name,
@@ -41,11 +42,9 @@ def diagnose(
             "delay": found.delay,
             "dimension": found.dimension,
             "lyapunov_per_step": found.lyapunov_per_step,
-            "lyapunov_fitted_steps": found.lyapunov_per_step
-            and found.divergence
-            and found.divergence.fitted_range,
+            "lyapunov_fitted_steps": parting.fitted_range if parting and found.lyapunov_per_step else None,
             "correlation_dimension": found.correlation_dimension,
-            "surrogate_p_value": found.surrogate_test and found.surrogate_test.p_value,
+            "surrogate_p_value": test.p_value if test else None,
             "period": found.spectrum.period,
             "step": dataset.time.step_text,
             "notes": notes,

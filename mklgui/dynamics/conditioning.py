@@ -55,6 +55,16 @@ def tamed(values: Floats) -> Floats | None:
     return standardised(np.arcsinh((values - middle) / spread))
 
 
+def turning_rate(values: Floats) -> Floats | None:
+    """If a series wraps round as an angle does, how far each step is from the usual one, in turns."""
+    turns = np.diff(values) / (np.nanmax(values) - np.nanmin(values))
+    turns -= np.angle(np.nansum(np.exp(2j * np.pi * turns))) / (2 * np.pi)
+    rate = turns - np.rint(turns)
+    # An angle jumps by whole turns, where other series jump by any amount.
+    wraps, other_jumps = np.count_nonzero(np.abs(turns) > 0.5), np.count_nonzero(np.abs(rate) > 0.25)
+    return rate if wraps > 4 and wraps > 10 * other_jumps else None
+
+
 def oversampling(correlation: Floats, length: int) -> int:
     """How many neighbouring samples say the same thing. Measuring from lag 1 leaves white noise out."""
     if correlation[1] < 0.8:

@@ -15,7 +15,7 @@ from mklgui.dynamics.false_neighbours import FalseNeighbours, false_neighbours
 from mklgui.dynamics.geometry import CorrelationSums, Recurrences, correlation_sums, recurrences
 from mklgui.dynamics.spectrum import Spectrum, spectrum
 from mklgui.dynamics.surrogates import SurrogateTest, surrogate_test
-from mklgui.dynamics.verdict import FEWEST_DELAYS, Evidence, Verdict, judge
+from mklgui.dynamics.verdict import FEWEST_DELAYS, WRAPS, Evidence, Verdict, judge
 
 FEWEST_VALUES = 50
 MOST_VALUES = 1_000_000
@@ -60,10 +60,30 @@ class Diagnosis(Spec):
 @one_blas_thread()
 def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -> Diagnosis:
     """Diagnose one evenly sampled series, in which NaN marks a gap."""
-    monitor, random = monitor or Monitor(), np.random.default_rng(seed)
+    monitor = monitor or Monitor()
     notes: list[str] = []
     monitor.report("Preparing", 0.0)
     first_row, series = _checked(values, notes)
+    found = _examined(series, first_row, notes, seed, monitor)
+    # A wrap throws neighbours apart as chaos does. Real chaos shows in the rate of turning too.
+    rate = conditioning.turning_rate(series) if found.verdict == "chaotic" else None
+    if rate is not None and not _is_chaotic(rate, seed, monitor.child()):
+        return found.replace(verdict="inconclusive", reason=WRAPS)
+    if found.verdict == "chaotic" and found.divergence and found.divergence.rise() < AMPLE_RISE:
+        rough = "The exponent is rough: noise or the record's length leaves few close neighbours."
+        return found.replace(notes=(*found.notes, rough))
+    return found
+
+
+def _is_chaotic(values: Floats, seed: int, monitor: Monitor) -> bool:
+    try:
+        return _examined(_checked(values, [])[1], 0, [], seed, monitor).verdict == "chaotic"
+    except Refusal:
+        return False
+
+
+def _examined(series: Floats, first_row: int, notes: list[str], seed: int, monitor: Monitor) -> Diagnosis:
+    random = np.random.default_rng(seed)
     series = _without_trend(series, notes)
     unevenness = conditioning.unevenness(series)
     series = _without_spikes(series, notes)
@@ -91,8 +111,6 @@ def diagnose(values: ArrayLike, monitor: Monitor | None = None, seed: int = 0) -
     delays = len(series) / (curves.chosen or len(series))
     unfolds = unfolding.dimension is not None
     verdict, reason = judge(Evidence(points, delays, unevenness, unfolds, power, parting, test))
-    if verdict == "chaotic" and parting and parting.rise() < AMPLE_RISE:
-        notes.append("The exponent is rough: noise or the record's length leaves few close neighbours.")
     return Diagnosis(
         verdict=verdict,
         reason=reason,

@@ -25,6 +25,10 @@ ALL_LINES = 0.999
 """Chaos has a broad spectrum, so at least the rest of the variance must lie outside sharp lines."""
 FEWEST_DELAYS = 40
 """About ten swings of the series."""
+WRAPS = (
+    "The series wraps round like an angle. That throws nearby orbits apart, but its rate of turning shows no "
+    "chaos. Unwrap it, and diagnose its differences."
+)
 
 
 @dataclass(frozen=True)

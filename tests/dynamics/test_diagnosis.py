@@ -1,3 +1,5 @@
+from itertools import accumulate
+
 import numpy as np
 import pytest
 from scipy.signal import butter, lfilter
@@ -69,6 +71,15 @@ def test_distortion_that_beats_the_surrogates_is_still_not_chaos(make, seed, len
     found = diagnose(make(np.random.default_rng(seed), length))
     assert found.surrogate_test.ratio < 0.6
     assert found.verdict != "chaotic"
+
+
+def test_a_drifting_angle_is_not_chaos_but_a_stretching_one_is():
+    drifting = (0.13 * np.arange(2000) + np.cumsum(np.random.default_rng(19).normal(0, 0.004, 2000))) % 1
+    found = diagnose(drifting)
+    assert (found.verdict, found.lyapunov_per_step) == ("inconclusive", None)
+    assert "wraps round" in found.reason
+    stretching = list(accumulate(TIME, lambda x, _: (1.3 * x + 0.1) % 1))
+    assert diagnose(stretching).lyapunov_per_step == pytest.approx(np.log(1.3), rel=0.15)
 
 
 def test_a_sawtooth_leans_one_way_in_time_and_noise_does_not():
