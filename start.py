@@ -9,6 +9,9 @@
 It needs only Python's standard library.
 """
 
+# So that an old Python gets as far as the message that it is too old.
+from __future__ import annotations
+
 import ctypes
 import hashlib
 import importlib.util
@@ -115,4 +118,7 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -10,6 +10,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 DIST = ROOT / "dist"
 BUNDLE = DIST / "mklgui"
+PROGRAM = BUNDLE / ("mklgui.exe" if sys.platform == "win32" else "mklgui")
 # Built with debugging symbols. Others are left alone: stripping breaks libraries that wheels have patched.
 WITH_SYMBOLS = ("libpython*", "python3*/lib-dynload/*.so", "cvxpy/**/*.so", "qdldl*.so")
 
@@ -24,7 +25,7 @@ def main() -> None:
     subprocess.run(command, cwd=ROOT, check=True)
     if sys.platform == "linux":
         strip_symbols()
-    version = subprocess.check_output([BUNDLE / "mklgui", "--version"], text=True).split()[-1]
+    version = subprocess.check_output([PROGRAM, "--version"], text=True).split()[-1]
     (BUNDLE / "VERSION").write_text(f"{version}\n")
     extras = [ROOT / "LICENSE", ROOT / "build" / "mklgui" / "THIRD-PARTY-LICENCES.txt"]
     if sys.platform == "linux":

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from build_bundle import BUNDLE
+from build_bundle import BUNDLE, PROGRAM
 
 MOST_MEGABYTES = 350
 PATIENCE_SECONDS = 60
@@ -19,7 +19,7 @@ def megabytes() -> float:
 def seconds_to_window(folder: str) -> float:
     environment = {"HOME": folder} | {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY")}
     began = time.perf_counter()
-    with subprocess.Popen([BUNDLE / "mklgui"], cwd=folder, env=environment) as app:
+    with subprocess.Popen([PROGRAM], cwd=folder, env=environment) as app:
         try:
             while app.poll() is None and time.perf_counter() - began < PATIENCE_SECONDS:
                 windows = subprocess.check_output(["xwininfo", "-root", "-children"], text=True)
@@ -39,7 +39,9 @@ def main() -> None:
             return
         # Windows cannot start a process without knowing where Windows is.
         environment = {"SYSTEMROOT": os.environ["SYSTEMROOT"]} if sys.platform == "win32" else {}
-        subprocess.run([BUNDLE / "mklgui", "selftest"], cwd=folder, env=environment, check=True)
+        # The window's own program, where there is one, has no streams, so only its exit status tells.
+        for program in PROGRAM, *BUNDLE.glob("mklgui-window*"):
+            subprocess.run([program, "selftest"], cwd=folder, env=environment, check=True)
     print(f"The bundle takes {megabytes():.0f} MB.", flush=True)
     if sys.platform == "linux":
         if megabytes() > MOST_MEGABYTES:

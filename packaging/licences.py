@@ -15,7 +15,7 @@ _COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 
 def write_licences(path: Path, binaries: Iterable[str]) -> None:
-    sections = [*_python(), *_python_packages(), *_system_libraries(binaries)]
+    sections = [*_python(), *_python_packages(), *_qt(), *_system_libraries(binaries)]
     rule = "=" * 100
     path.write_text("".join(f"{rule}\n{title}\n{rule}\n{text}\n\n" for title, text in sections), "utf-8")
 
@@ -38,6 +38,12 @@ def _python_packages() -> Iterator[tuple[str, str]]:
         yield f"{package.name} {package.version}", "\n\n".join([terms, *texts])
 
 
+def _qt() -> Iterator[tuple[str, str]]:
+    """Qt's wheels name their licences without quoting them, and the LGPL asks for a copy of both."""
+    for path in sorted(Path(__file__).with_name("qt-licences").iterdir()):
+        yield path.stem, _read(path)
+
+
 def _system_libraries(binaries: Iterable[str]) -> Iterator[tuple[str, str]]:
     """On Linux, PyInstaller copies in libraries of the build machine."""
     if not shutil.which("dpkg-query"):
@@ -47,6 +53,6 @@ def _system_libraries(binaries: Iterable[str]) -> Iterator[tuple[str, str]]:
     for package in sorted(set(re.findall(r"^([\w.+-]+):", owners, re.MULTILINE))):
         notice = Path("/usr/share/doc", package, "copyright")
         yield package, _read(notice) if notice.exists() else f"See the Debian package {package}."
-    # Debian's notices, and Qt's wheels, name these without quoting them.
-    for name in "Apache-2.0", "GPL-2", "GPL-3", "LGPL-2.1", "LGPL-3":
+    # Debian's notices name these without quoting them.
+    for name in "Apache-2.0", "GPL-2", "LGPL-2.1":
         yield name, _read(_COMMON_LICENCES / name)
