@@ -272,3 +272,9 @@ def test_dates_under_a_microsecond_apart_are_a_question():
     with pytest.raises(Ambiguous, match="under a microsecond"):
         read_pasted(text)
     assert len(read_pasted(text, ReadOptions(spacing="rows"))) == 40
+
+
+def test_a_step_far_too_short_is_named_as_the_cause():
+    with pytest.raises(Refusal, match="step of 1e-09 would make") as refused:
+        read_pasted("t,x\n0,1.5\n1,2.5\n2,0.5\n3,4.5\n", ReadOptions(step="1e-9"))
+    assert refused.value.setting == "step"

@@ -5,7 +5,7 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.dataset import Column
-from mklgui.data.reading.record import Reading
+from mklgui.data.reading.record import MOST_ROWS, Reading
 from mklgui.data.reading.spacing import Axis, axis_from, calendar_from
 from mklgui.data.reading.times import Times, asked_step
 from mklgui.data.time_axis import DAY, SECONDS_IN
@@ -17,8 +17,11 @@ _LONGEST_BRIDGE = 5
 def resample(columns: list[Column], times: Times, reading: Reading) -> tuple[list[Column], Axis]:
     usual = float(np.median(np.diff(times.values)))
     axis, step = _target(times, usual, reading)
-    reading.check_size(int(min((times.values[-1] - times.values[0]) / step, 1e15)), len(columns))
-    edges = axis.positions(np.arange(int((times.values[-1] - times.values[0]) / step) + 4))
+    rows = (times.values[-1] - times.values[0]) / step
+    if rows > MOST_ROWS:
+        raise Refusal(f"A step of {axis.step_text} would make over {MOST_ROWS:,} rows. Lengthen it.", "step")
+    reading.check_size(int(rows), len(columns))
+    edges = axis.positions(np.arange(int(rows) + 4))
     edges += 60 * (times.utc_offset or 0)
     # Times that lie on the axis must not fall off it by a rounding error.
     slack = 1e-6 * step
