@@ -56,7 +56,6 @@ def measured_series(window):
 
 
 def comparison(window):
-    window.sidebar.dataset.forecast.controls["steps"].edited.emit(120)
     for preset in window.sidebar.kernels.preset_menu.actions():
         preset.trigger()
         press(window, "run")

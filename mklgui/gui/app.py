@@ -18,7 +18,7 @@ from mklgui.gui import appearance
 from mklgui.gui.errors import show_error
 from mklgui.gui.export.figure import paper_font
 from mklgui.gui.main_window import MainWindow
-from mklgui.gui.worker import Job, stop_all_jobs
+from mklgui.gui.worker import Job, running_jobs, stop_all_jobs
 
 # The window's thread gives up the interpreter lock at each numpy call. With Python's usual 5 ms, it would
 # wait that long for a busy worker to hand it back, hundreds of times in one redraw.
@@ -55,7 +55,7 @@ def open_window(file: Path | None = None) -> MainWindow:
         window.sources.open(file)
     # What exists now lives to the end, so the collector need not pause the window to look through it.
     gc.freeze()
-    QTimer.singleShot(_REHEARSAL_MILLISECONDS, window, Job(_rehearse, window).start)
+    _rehearse_once_idle(window)
     return window
 
 
@@ -63,6 +63,18 @@ def _ensure_font() -> None:
     """A bare system may have no font at all, and Qt would then draw boxes."""
     if not QFontMetrics(QApplication.font()).inFont("a"):
         QApplication.setFont(QFont(paper_font().family(), QApplication.font().pointSize()))
+
+
+def _rehearse_once_idle(window: MainWindow) -> None:
+    """Threads share one interpreter, so it would slow whatever the user is waiting for."""
+
+    def attempt() -> None:
+        if running_jobs():
+            _rehearse_once_idle(window)
+        else:
+            Job(_rehearse, window).start()
+
+    QTimer.singleShot(_REHEARSAL_MILLISECONDS, window, attempt)
 
 
 def _rehearse(monitor: Monitor) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from mklgui.core.errors import Refusal
 from mklgui.experiments import Session, default_experiment, load_session, save_session
 from mklgui.gui import prompts, storage
 from mklgui.gui.errors import explain, show_error
@@ -67,7 +68,7 @@ class SessionFiles(QObject):
             if then:
                 self.once_safe(then)
 
-        self.saving.submit(lambda _: save_session(session, path), finish, partial(show_error, self._window))
+        self.saving.submit(lambda _: save_session(session, path), finish, self._report_save)
 
     def once_safe(self, proceed: Callable[[], object]) -> None:
         """Proceed once the work is saved, or the user has given it up."""
@@ -123,6 +124,11 @@ class SessionFiles(QObject):
 
         self._loading.abandon()
         self._loading.submit(lambda _: read(), offer, self.failed.emit)
+
+    def _report_save(self, error: BaseException) -> None:
+        if isinstance(error, Refusal):
+            error = Refusal(f"{error} Your work is still open, and File ▸ Save as can put it elsewhere.")
+        show_error(self._window, error)
 
     def _report_autosave(self, error: BaseException) -> None:
         self.said.emit(f"Autosave failed. {explain(error)}")

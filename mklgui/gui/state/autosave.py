@@ -22,7 +22,7 @@ _REST_PER_SECOND_OF_SAVING = 50
 
 
 class AutosaveFile:
-    """An autosave file. Its lock tells other windows that the owner is still alive."""
+    """Its lock tells other windows that the owner is still alive."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -47,8 +47,12 @@ class AutosaveFile:
 
 def orphan() -> AutosaveFile | None:
     """The newest autosave whose window has gone, claimed for this one."""
-    claimed = [file for file in map(AutosaveFile, _folder().glob("[!.]*.json")) if file.claim()]
-    claimed.sort(key=lambda file: file.saved_at)
+    try:
+        claimed = [file for file in map(AutosaveFile, _folder().glob("[!.]*.json")) if file.claim()]
+        claimed.sort(key=lambda file: file.saved_at)
+    except OSError:
+        # A folder that cannot be read must not keep the window from opening. Autosave will report it.
+        return None
     for older in claimed[:-1]:
         older.release()
     return claimed[-1] if claimed else None

@@ -1,5 +1,6 @@
 """The Reproduce dialogs, one for each paper."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -109,8 +110,8 @@ class ChebyshevStudyDialog(_StudyDialog):
         self.options.addWidget(self.nested)
         self.options.addWidget(self.servo_button)
         self.servo: Path | None = None
-        if (remembered := Path(str(preferences().value("servo", "")))).is_file():
-            self.use_servo(remembered)
+        if os.access(remembered := str(preferences().value("servo", "")), os.R_OK):
+            self.use_servo(Path(remembered))
 
     def use_servo(self, path: Path) -> None:
         try:

@@ -163,6 +163,16 @@ def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(new_user, 
     assert len(autosaves(app_home)) == 1
 
 
+def test_an_autosave_folder_that_cannot_be_read_offers_nothing(user, monkeypatch):
+    def denied(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("pathlib.Path.glob", denied)
+        user.window.files.offer_recovery()
+    assert not user.window.files.recovery.isVisible()
+
+
 def test_an_offer_that_is_ignored_is_made_again(new_user, app_home):
     crashed = new_user()
     crashed.enter(crashed.sidebar.solver.fit, "C", "7")
