@@ -47,9 +47,13 @@ def run_isolated(work: Callable[[Report], Outcome], report: Report, check: Calla
 
 
 def _serve(connection: Connection) -> None:
+    def report(value: float) -> None:
+        connection.send(("report", value))
+
     # The work is sent only now, since sending it blocks the sender until it is read.
     connection.send(("ready", None))
     try:
-        connection.send(("outcome", connection.recv()(lambda value: connection.send(("report", value)))))
+        work = connection.recv()
+        connection.send(("outcome", work(report)))
     except Exception as error:
         connection.send(("error", error))
