@@ -10,13 +10,13 @@ from mklgui.experiments.studies.chebyshev_paper import KERNEL_SETS, PRINTED, Pri
 from mklgui.kernels.edge import REACH
 from mklgui.models.batched_scores import BatchedScorer, ScaledFold
 from mklgui.models.expansion import fit_expansion
+from mklgui.models.fold_scores import CrossValidation, FoldFit, summarise_folds
 from mklgui.models.scaling import Scaler
 from mklgui.models.search import search
 from mklgui.models.settings import MachineSettings
 from mklgui.models.splits import Split, Validation
 from mklgui.models.tuning import Tuning
-from mklgui.models.validation import CrossValidation, FoldFit, cross_validate, summarise_folds
-from mklgui.solvers import Status
+from mklgui.models.validation import cross_validate
 
 TEN_BY_TEN = Validation(folds=10, repeats=10)
 SWARM = Tuning(method="swarm", budget=400, loss=False)
@@ -82,6 +82,4 @@ def run_row(job: tuple[Dataset, str], tuning: Tuning = SWARM, nested: bool = Fal
 
 def _fit(settings: MachineSettings, X: Floats, y: Floats, split: Split) -> FoldFit:
     fit = fit_expansion(settings, X[split.training], y[split.training], None, lambda as_given: as_given)
-    return FoldFit(
-        fit.predict(X[split.held_out]), fit.weights, len(fit.support), fit.status is Status.CONVERGED
-    )
+    return FoldFit(fit.predict(X[split.held_out]), fit.weights, len(fit.support), fit.gap)
