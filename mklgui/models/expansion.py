@@ -16,7 +16,7 @@ from mklgui.core.spec import Spec
 from mklgui.core.threads import one_blas_thread
 from mklgui.kernels import FittedKernel, fit_kernel, gram_matrices
 from mklgui.models.settings import MachineSettings
-from mklgui.solvers import TOLERANCE, Problem, Route, Solution, Status, solve
+from mklgui.solvers import TOLERANCE, Hint, Problem, Route, Solution, Status, solve
 from mklgui.solvers.grams import TILE, slices
 
 Model = TypeVar("Model", covariant=True)
@@ -110,6 +110,7 @@ def fit_expansion(
     monitor: Monitor | None,
     wrap: Callable[[Expansion], Model],
     tolerance: float = TOLERANCE,
+    hint: Hint | None = None,
 ) -> Model:
     """Solve on X and y as they are. `wrap` makes the caller's model of the result and of each snapshot."""
     if not settings.active_kernels:
@@ -149,5 +150,6 @@ def fit_expansion(
         tolerance=tolerance,
         monitor=monitor,
         preview=preview if monitor is not None and monitor.listening else None,
+        hint=hint,
     )
     return model(solution)

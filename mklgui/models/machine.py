@@ -9,7 +9,7 @@ from mklgui.models.arrays import input_array, training_arrays
 from mklgui.models.expansion import Expansion, History, Snapshot, fit_expansion
 from mklgui.models.scaling import Scaler
 from mklgui.models.settings import MachineSettings
-from mklgui.solvers import Route, Status
+from mklgui.solvers import Hint, Route, Status
 
 __all__ = ["Machine", "Snapshot", "fit_machine"]
 
@@ -80,18 +80,22 @@ class Machine(Spec):
 
 
 def fit_machine(
-    settings: MachineSettings, X: ArrayLike, y: ArrayLike, monitor: Monitor | None = None
+    settings: MachineSettings,
+    X: ArrayLike,
+    y: ArrayLike,
+    monitor: Monitor | None = None,
+    *,
+    hint: Hint | None = None,
 ) -> Machine:
     """Scale X and y from the rows given, and solve. Each iteration is reported with a `Snapshot`."""
     inputs, targets = training_arrays(X, y)
-    input_scaler, target_scaler = (
-        Scaler.learn(inputs, settings.scaling),
-        Scaler.learn(targets, settings.scaling),
-    )
+    input_scaler = Scaler.learn(inputs, settings.scaling)
+    target_scaler = Scaler.learn(targets, settings.scaling)
 
     def machine(expansion: Expansion) -> Machine:
         return Machine(
             settings=settings, input_scaler=input_scaler, target_scaler=target_scaler, expansion=expansion
         )
 
-    return fit_expansion(settings, input_scaler.apply(inputs), target_scaler.apply(targets), monitor, machine)
+    scaled = input_scaler.apply(inputs), target_scaler.apply(targets)
+    return fit_expansion(settings, *scaled, monitor, machine, hint=hint)

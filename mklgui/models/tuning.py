@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from mklgui.models.search import Tuned, search
 from mklgui.models.search_space import Tuning
 from mklgui.models.settings import MachineSettings
 from mklgui.models.splits import Split, Validation
+from mklgui.solvers import Hint
 
 __all__ = ["Tuned", "Tuning", "tune"]
 
@@ -61,15 +63,21 @@ def tune(
 
 
 def _held_out_error(settings: MachineSettings, X: Floats, y: Floats, splits: list[Split]) -> float:
+    """The largest fold is solved first, as a hint for the others. Each still ends at its own optimum."""
     residuals = []
-    for training, held_out in splits:
+    first: Hint | None = None
+    for training, held_out in sorted(splits, key=lambda split: -len(split.training)):
+        hint = replace(first, errors=first.errors[training]) if first else None
         try:
-            machine = fit_machine(settings, X[training], y[training])
+            machine = fit_machine(settings, X[training], y[training], hint=hint)
         except Refusal:
             return math.inf
         if machine.gap > USABLE_GAP:
             return math.inf
         residuals.append(y[held_out] - machine.predict(X[held_out]))
+        first = first or Hint(
+            machine.route, machine.weights, len(machine.support), np.abs(y - machine.predict(X))
+        )
     return float(np.mean(np.concatenate(residuals) ** 2))
 
 

@@ -31,7 +31,7 @@ def settle(problem: Problem, grams: DenseGrams, start: Point, aim: float, pivots
     rows, kernels = np.flatnonzero(problem.is_free(start.dual)), np.flatnonzero(start.weights)
     if not len(rows):
         rows = np.argsort(-problem.wrongness(start))[:2]
-    while pivots > 0 and best.gap > aim and unchanged < _PASSES_WITHOUT_CHANGE:
+    while pivots > 0 and unchanged < _PASSES_WITHOUT_CHANGE and not problem.is_finished(best, aim):
         face = _Face(problem, grams.part(rows, kernels), point, rows, kernels)
         try:
             pivots -= face.solve(pivots)

@@ -28,8 +28,16 @@ _SURE = 0.8
 
 def interior_point(problem: Problem, grams: DenseGrams, start: Point, aim: float, watch: Watch) -> Point:
     """The first sparse solution with a gap of at most `aim`, or else the best one found."""
-    iterate = Iterate.start(problem, grams, start)
-    landed = inside = start
+    point = _land(Iterate.start(problem, grams, start), grams, start, aim, watch)
+    if point.gap > _FIRST_LANDING and start.dual.any():
+        # Coefficients far smaller or larger than the answer's lead the method astray, where none would not.
+        blank = problem.point_at(grams, np.zeros_like(start.dual), start.weights)
+        point = _land(Iterate.start(problem, grams, blank), grams, point, aim, watch)
+    return point
+
+
+def _land(iterate: Iterate, grams: DenseGrams, known: Point, aim: float, watch: Watch) -> Point:
+    problem, landed, inside = iterate.problem, known, known
     next_landing = _FIRST_LANDING
     for point, remaining in _steps(iterate):
         watch(point)
@@ -37,7 +45,7 @@ def interior_point(problem: Problem, grams: DenseGrams, start: Point, aim: float
         if remaining <= next_landing:
             guess = problem.point_at(grams, *_at_limits(iterate, _LASTING))
             landed = better(landed, settle(problem, grams, guess, aim, _LANDING_PIVOTS))
-            if landed.gap <= aim:
+            if problem.is_finished(landed, aim):
                 return landed
             next_landing = remaining / 10
     inside = problem.point_at(grams, problem.feasible_dual(inside.dual), inside.weights)

@@ -53,7 +53,7 @@ class Iterate:
         count = len(point.weights)
         if problem.loss == "squared":
             multipliers, slacks = np.zeros(0), np.zeros(0)
-            point = _least_squares(problem, grams, np.full(count, 1 / count))
+            point = least_squares(problem, grams, np.full(count, 1 / count))
             slack = max(float(point.energies.max()), 1e-9 * point.objective)
         else:
             multipliers, slacks = _centred_rows(problem, point)
@@ -189,7 +189,8 @@ def _centred_rows(problem: Problem, point: Point) -> tuple[Floats, Floats]:
     return np.repeat([push, push, room], size), np.repeat([epsilon + beyond, epsilon + beyond, beyond], size)
 
 
-def _least_squares(problem: Problem, grams: Grams, weights: Floats) -> Point:
+def least_squares(problem: Problem, grams: Grams, weights: Floats) -> Point:
+    """The optimum of the squared loss while the weights stay as given."""
     system = BorderedSystem(grams, weights, np.full(len(problem.y), 1 / problem.C), None)
     point = problem.point_at(grams, system.solve(problem.y, 0, weights)[0], weights)
     # A second solve, for what the first left, recovers the digits that a large C costs.

@@ -21,6 +21,9 @@ Loss = Literal["epsilon", "squared"]
 Mask = NDArray[np.bool_]
 
 ROUNDING = float(np.finfo(float).eps)
+_NEARLY = 1e-4
+# No aim is under a twentieth of the tolerance, so rounding this much larger leaves no hope of converging.
+_OUT_OF_REACH = 30
 
 
 class Multiplier(Protocol):
@@ -109,16 +112,20 @@ class Problem:
         outside = np.maximum(np.abs(residuals) - self.epsilon, 0)
         return float(self.C * outside.sum() + self.epsilon * np.abs(dual).sum() - dual @ residuals)
 
-    def with_rounding(self, point: Point) -> Point:
-        """Widen the gap by what rounding in K·a may hide, which tells only when C and a are both huge."""
-        if self.loss == "squared" or not point.objective > 0:
-            return point
-        error = ROUNDING / 3 * float(np.linalg.norm(point.dual))
+    def hidden_gap(self, point: Point) -> float:
+        """What rounding in K·a may hide of the gap, which tells only when C and a are both huge."""
+        error = ROUNDING / 3 * math.sqrt(point.dual @ point.dual)
+        if self.loss == "squared" or not (error > 0 and point.objective > 0):
+            return 0.0
         # A row counts in full on the tube's edge, and fades over several times the usual error.
-        at_risk = (
-            float(np.exp(-np.abs(np.abs(point.residuals) - self.epsilon) / (6 * error)).sum()) if error else 0
-        )
-        return replace(point, gap=min(point.gap + self.C * error * at_risk / point.objective, 1.0))
+        at_risk = float(np.exp(-np.abs(np.abs(point.residuals) - self.epsilon) / (6 * error)).sum())
+        return self.C * error * at_risk / point.objective
+
+    def is_finished(self, point: Point, aim: float) -> bool:
+        """Whether the gap is within `aim`, or is lost in rounding that puts `aim` far out of reach."""
+        if point.gap <= aim:
+            return True
+        return point.gap < _NEARLY and self.hidden_gap(point) > max(point.gap, _OUT_OF_REACH * aim)
 
     def is_free(self, dual: Floats) -> Mask:
         """Which coefficients are at none of their limits."""

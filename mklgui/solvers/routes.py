@@ -1,25 +1,26 @@
 """The routes to a solution. Each starts in its own way, and finishes on a working set of true kernels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mklgui.core.arrays import Integers
 from mklgui.solvers import memory
-from mklgui.solvers.general import through_clarabel
+from mklgui.solvers.clarabel_route import through_clarabel
 from mklgui.solvers.grams import Grams, TrueGrams
 from mklgui.solvers.interior_point import rough_solution
 from mklgui.solvers.low_rank import accuracy_for, factorise
 from mklgui.solvers.problem import Point, Problem
-from mklgui.solvers.selection import first_rows, next_rows
-from mklgui.solvers.solution import Route
+from mklgui.solvers.selection import first_rows, largest, next_rows
+from mklgui.solvers.solution import Hint, Route
 from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels, placed
 
-# Numbers of rows: quickest solved all at once; quick enough to solve all at once on a guess; in the pilot;
-# too many to gather one working set at a time; and added to those in doubt after a rough solution.
-_SMALL = 320
-_MODEST = 3000
+# Numbers of rows.
+_SMALL = 320  # Quickest solved all at once.
+_MODEST = 3000  # Quick enough to solve all at once on a guess.
 _PILOT = 100
-_CROWD = 200
-_SPARE = 30
+_CROWD = 200  # Too many to gather one working set at a time.
+_SPARE = 30  # Added to those that are likely to be needed.
 # At this gap, nearly every row shows which side of the tube's edge it belongs on.
 _ROUGH = 1e-4
 # Beyond this share of the rows, a step on factors costs more than a dense one.
@@ -28,8 +29,8 @@ _CHEAP_RANK = 600
 _MAX_RANK = 4000
 
 
-class Search:
-    """One solve in progress."""
+class Routes:
+    """One solve in progress. Each public method is a way to finish it."""
 
     def __init__(self, problem: Problem, grams: TrueGrams, aim: float, watch: Watcher) -> None:
         self.problem, self.grams, self.aim = problem, grams, aim
@@ -55,6 +56,22 @@ class Search:
         dense_pays = size <= _MODEST and self._likely_support(point) > 0.3 * size
         or_dense = dense_pays or self.problem.loss == "squared"
         return self._all_rows(kernels, rank, or_dense) or self._without_factors(point)
+
+    def hinted(self, hint: Hint) -> Point:
+        """The hint takes the pilot's place, and spares the routes that led nowhere for it."""
+        size, squared = len(self.rows), self.problem.loss == "squared"
+        kernels, start = np.flatnonzero(hint.weights), replace(self.origin, weights=hint.weights)
+        likely = 3 * hint.support_vectors // 2 + _SPARE
+        if not squared and likely < min(_CROWD, size / 2):
+            self.route = "working-set"
+            return self.working.improve(self.working.solve_part(start, largest(hint.errors, likely), kernels))
+        if hint.route == "low-rank":
+            return self._all_rows(kernels, int(_USEFUL_RANK * size), False) or self.automatic(None)
+        if squared or size <= _SMALL:
+            return self.working.improve(self.working.solve_part(start, self.rows, kernels, squared))
+        if hint.route == "working-set" and size > 3 * hint.support_vectors + _SMALL:
+            return self.automatic(None)
+        return self._all_rows(kernels, 0, True) or self.automatic(None)
 
     def dense(self, start: Point | None = None) -> Point:
         self.route = "interior-point"
@@ -88,12 +105,15 @@ class Search:
             return point
         return self._all_rows(np.flatnonzero(point.weights), 0, True) or point
 
+    def _is_finished(self, point: Point) -> bool:
+        return self.problem.is_finished(point, self.aim)
+
     def _is_noise(self, point: Point) -> bool:
         """Whether most rows stay as far outside the tube as after the pilot, despite many support vectors."""
         # A mistake costs little when the dense route is modest, so less evidence will do.
         many = 1.4 * _PILOT if len(self.rows) <= _MODEST else 2 * _CROWD
         return bool(
-            point.gap > self.aim
+            not self._is_finished(point)
             and np.count_nonzero(point.dual) > many
             and self._likely_support(point) > 0.4 * len(self.rows)
             and np.abs(point.residuals).mean() > self._pilot_error / 2
@@ -108,7 +128,7 @@ class Search:
         """Whether a working set would be slow to gather all the support vectors."""
         free = int(np.count_nonzero(self.problem.is_free(point.dual)))
         bound, likely = int(np.count_nonzero(point.dual)) - free, self._likely_support(point)
-        if point.gap <= self.aim or likely < max(_CROWD, 2 * (free + bound)):
+        if self._is_finished(point) or likely < max(_CROWD, 2 * (free + bound)):
             return False
         # Coefficients at their bound are the mark of noise, which no larger working set will fit.
         size = len(self.rows)
@@ -121,7 +141,7 @@ class Search:
         max_rank = memory.affordable_rank(min(max_rank, _MAX_RANK), len(self.rows), memory.FACTOR_ENTRY)
         while True:
             chosen = self.grams.only(kernels)
-            grams: Grams | None = factorise(chosen, accuracy_for(problem), max_rank)
+            grams: Grams | None = factorise(chosen, accuracy_for(problem), max_rank) if max_rank else None
             if grams is None and not or_dense:
                 return None
             self.route = "interior-point" if grams is None else "low-rank"
@@ -138,6 +158,6 @@ class Search:
                 rows = next_rows(self.grams.X, nearness, problem.is_free(dual), _SPARE)
                 point = self.working.solve_part(point, rows, kernels, nearly_right=True)
             missed = missed_kernels(point, kernels, 0.0 if squared else 0.05)
-            if point.gap <= self.aim or not len(missed):
+            if self._is_finished(point) or not len(missed):
                 return point if squared else self.working.improve(point)
             kernels = np.union1d(kernels, missed)

@@ -28,13 +28,13 @@ def next_rows(X: Floats, wrongness: Floats, kept: Mask, added: int) -> Integers:
     urgency = np.where(kept, np.inf, wrongness)
     wrong = np.flatnonzero((wrongness > 0) & ~kept)
     if len(wrong) > added:
-        pool = _largest(np.where(kept, -np.inf, wrongness), max(len(wrong), 4 * added))
+        pool = largest(np.where(kept, -np.inf, wrongness), max(len(wrong), 4 * added))
         cells, _ = _cells(X[pool], X[_evenly(pool, min(added, _MOST_CELLS))])
         urgency[pool[_best_of_each(cells, wrongness[pool])]] = np.inf
-    return _largest(urgency, int(np.count_nonzero(kept)) + added)
+    return largest(urgency, int(np.count_nonzero(kept)) + added)
 
 
-def _largest(values: Floats, count: int) -> Integers:
+def largest(values: Floats, count: int) -> Integers:
     count = min(count, len(values))
     return np.sort(np.argpartition(-values, count - 1)[:count])
 

@@ -1,4 +1,4 @@
-"""How a solve ends, and what it shows on the way."""
+"""How a solve ends, and what that can tell the next one."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -35,3 +35,14 @@ class Solution:
     gaps: Floats
     """At each iteration, the gap of the part then being solved. The last is `gap`."""
     weight_history: Floats
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What the same settings gave on much the same rows. It shortens the way, and leaves the optimum."""
+
+    route: Route
+    weights: Floats
+    support_vectors: int
+    errors: Floats
+    """How far that fit misses each of the rows now being fitted, in any unit."""

@@ -13,8 +13,8 @@ from mklgui.kernels import FittedKernel
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.problem import Point, Problem
 from mklgui.solvers.refits import active_refits
-from mklgui.solvers.routes import Search
-from mklgui.solvers.solution import TOLERANCE, Route, Solution, Status
+from mklgui.solvers.routes import Routes
+from mklgui.solvers.solution import TOLERANCE, Hint, Route, Solution, Status
 
 Solver = Literal["auto", Route]
 Preview = Callable[[int, float, Floats, Callable[[], Solution]], None]
@@ -34,6 +34,7 @@ def solve(
     tolerance: float = TOLERANCE,
     monitor: Monitor | None = None,
     preview: Preview | None = None,
+    hint: Hint | None = None,
 ) -> Solution:
     watched, monitor = monitor is not None, monitor or Monitor()
     if max(float(np.abs(problem.y).max()), problem.C, 1 / problem.C) > _LARGEST:
@@ -44,6 +45,8 @@ def solve(
     grams = TrueGrams(kernels, X, monitor.check, averaged=equal_weights)
     if refits := active_refits.get():
         grams = refits.with_matrices(grams)
+    if hint and equal_weights:
+        hint = replace(hint, weights=np.ones(1))
     gaps: list[float] = []
     history: list[Floats] = []
 
@@ -59,7 +62,7 @@ def solve(
             point.objective,
             point.gap,
             status,
-            search.route,
+            routes.route,
             np.array(gaps[:steps]),
             np.array(history[:steps]),
         )
@@ -68,37 +71,36 @@ def solve(
         record(point.gap, weights)
         steps = len(gaps)
         if preview is not None:
-            preview(
-                steps,
-                point.gap,
-                history[-1],
-                lambda: solution(point, dual(), Status.UNFINISHED, steps),
-            )
+            preview(steps, point.gap, history[-1], lambda: solution(point, dual(), Status.UNFINISHED, steps))
         monitor.check()
 
     # Aiming lower leaves room for the rounding of whoever checks the gap.
-    search = Search(problem, grams, tolerance / 10, watch)
+    routes = Routes(problem, grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
         start = refits.start(problem, grams) if refits else None
-        point = problem.with_rounding(_follow(search, solver, watched, start))
+        point = _follow(routes, solver, watched, start, hint)
+        point = replace(point, gap=min(point.gap + problem.hidden_gap(point), 1.0))
     if refits:
         refits.remember(problem, grams, point)
     record(point.gap, point.weights)
     if point.gap <= tolerance:
         status = Status.CONVERGED
     else:
-        status = Status.ITERATION_LIMIT if search.working.out_of_rounds else Status.STALLED
+        status = Status.ITERATION_LIMIT if routes.working.out_of_rounds else Status.STALLED
     return solution(point, point.dual, status, len(gaps))
 
 
-def _follow(search: Search, solver: Solver, watched: bool, start: Point | None) -> Point:
-    if search.origin.gap == 0:
-        return search.origin
-    routes: dict[Solver, Callable[[], Point]] = {
-        "auto": lambda: search.automatic(start),
-        "interior-point": search.dense,
-        "working-set": search.working_set,
-        "low-rank": search.low_rank,
-        "clarabel": lambda: search.clarabel(watched),
-    }
-    return routes[solver]()
+def _follow(routes: Routes, solver: Solver, watched: bool, start: Point | None, hint: Hint | None) -> Point:
+    if routes.origin.gap == 0:
+        return routes.origin
+    match solver:
+        case "auto":
+            return routes.hinted(hint) if hint else routes.automatic(start)
+        case "interior-point":
+            return routes.dense()
+        case "working-set":
+            return routes.working_set()
+        case "low-rank":
+            return routes.low_rank()
+        case "clarabel":
+            return routes.clarabel(watched)

@@ -1,6 +1,7 @@
 """Solves for a few rows and kernels at a time, and certifies each answer against all of them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.solvers.active_set import settle
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.interior_point import interior_point
+from mklgui.solvers.newton import least_squares
 from mklgui.solvers.problem import Point, Problem, better
 from mklgui.solvers.selection import next_rows
 
@@ -38,7 +40,7 @@ class WorkingSet:
         entries, solved = np.zeros(len(problem.y), np.int64), np.zeros(len(problem.y), bool)
         kernels = np.flatnonzero(point.weights)
         for _ in range(MAX_ROUNDS):
-            if point.gap <= self.aim or (not nearly_right and give_up(point)):
+            if problem.is_finished(point, self.aim) or (not nearly_right and give_up(point)):
                 return point
             free, wrongness = problem.is_free(point.dual), problem.wrongness(point)
             wrong = (wrongness > 0) & ~free
@@ -48,7 +50,11 @@ class WorkingSet:
             # Kernels stay, and so does a row that keeps coming back, which rules out cycles.
             kernels, wrong_count = np.union1d(kernels, missed), int(np.count_nonzero(wrong))
             added = _rows_to_add(wrong_count, int(np.count_nonzero(free)), int(np.count_nonzero(point.dual)))
-            rows = next_rows(self.grams.X, wrongness, free | (entries >= 3), added)
+            kept = free | (entries >= 3)
+            if len(missed) and point.gap == 1:
+                # Under the new kernels, held coefficients could cost more than the part can ever gain.
+                kept |= point.dual != 0
+            rows = next_rows(self.grams.X, wrongness, kept, added)
             entries[rows] += ~solved[rows]
             solved[:], solved[rows] = False, True
             point = self.solve_part(point, rows, kernels, nearly_right or wrong_count <= _FEW_WRONG)
@@ -59,13 +65,17 @@ class WorkingSet:
     def solve_part(
         self, point: Point, rows: Integers, kernels: Integers, nearly_right: bool = False
     ) -> Point:
-        """`kernels` must include all that have weight at `point`."""
+        """`kernels` must include all that have weight at `point`. If that is `nearly_right`, pivot first."""
         grams, aim = self.grams.only(kernels).dense(rows), self.aim / 2
         part = self.problem.part(point, rows, kernels)
         solved = part.certify(point.dual[rows], point.weights[kernels], point.products[kernels][:, rows])
         if nearly_right:
+            if part.loss == "squared":
+                # Only the weights can be nearly right, since they decide every coefficient.
+                with suppress(np.linalg.LinAlgError):
+                    solved = least_squares(part, grams, solved.weights)
             solved = settle(part, grams, solved, aim, _PIVOTS)
-        if solved.gap > aim:
+        if not part.is_finished(solved, aim):
             solved = interior_point(part, grams, solved, aim, self.watcher(point.dual, rows, kernels))
         dual = placed(solved.dual, rows, point.dual)
         if len(rows) == len(dual) and len(kernels) == self.grams.count:

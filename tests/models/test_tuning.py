@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.solver_problems import one_step_problem
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.kernels import KERNELS, Gaussian, Linear, ModifiedChebyshev
@@ -79,6 +80,17 @@ def test_both_losses_are_tried_and_progress_carries_the_best_so_far():
     assert fractions == sorted(fractions)
     assert reports[-1].partial == tuned == Tuned.model_validate_json(tuned.model_dump_json())
     assert tuned.errors.min() == pytest.approx(cross_validate(tuned.settings, X, y, ONE_PASS).mse.mean, 0.02)
+
+
+@pytest.mark.parametrize("loss", ["epsilon", "squared"])
+@pytest.mark.parametrize("scheme", ["blocked", "rolling"])
+def test_folds_that_follow_a_hint_score_as_independent_ones_do(loss, scheme, monkeypatch):
+    monkeypatch.setattr("mklgui.core.parallel.core_count", lambda: 1)
+    X, y = one_step_problem("Hénon", 450, 0.02)
+    start, validation = MachineSettings(loss=loss), Validation(scheme=scheme)
+    tuned = tune(start, X, y, Tuning(budget=4, loss=False), validation)
+    for settings, error in (start, tuned.errors[0]), (tuned.settings, tuned.errors.min()):
+        assert error == pytest.approx(cross_validate(settings, X, y, validation).mse.mean, rel=1e-3)
 
 
 @pytest.mark.parametrize("kernel", [Gaussian(enabled=False), Gaussian(widths=(1, 2))])

@@ -8,8 +8,10 @@ from sklearn.svm import SVR
 
 from benchmarks.solver_problems import KERNEL_SETS, awkward_problem, one_step_problem, recomputed_gap
 from mklgui.kernels import Gaussian, Linear, fit_kernel
-from mklgui.models import MKLSVR, ConvergenceWarning, Status
-from mklgui.solvers import Problem, working_set
+from mklgui.models import MKLSVR, ConvergenceWarning, MachineSettings, Status, fit_machine
+from mklgui.solvers import Hint, Problem, working_set
+from mklgui.solvers.grams import DenseGrams
+from mklgui.solvers.interior_point import interior_point
 
 PAPER = KERNEL_SETS[3]
 OWN_ROUTES = ("interior-point", "working-set", "low-rank")
@@ -108,6 +110,44 @@ def test_weights_do_not_swing_between_a_very_narrow_and_a_very_wide_kernel():
     model, X, y = awkward_problem(30300)
     assert model.kernels[1].sigma > 30 * model.kernels[0].sigma
     assert recomputed_gap(model.fit(X, y), X, y) <= 1e-6
+
+
+@pytest.mark.parametrize("changes", [{"weighting": "lp", "p": 1.0001}, {"loss": "squared", "C": 1e-5}])
+def test_clarabel_copes_with_p_near_one_and_with_a_tiny_objective(changes):
+    X, y = one_step_problem("Hénon", 100, 0.02)
+    model = MKLSVR(PAPER, solver="clarabel", **changes).fit(X, y)
+    assert recomputed_gap(model, X, y) <= 1e-6
+
+
+@pytest.mark.parametrize("route", OWN_ROUTES)
+@pytest.mark.parametrize(
+    ("loss", "weighting", "support_vectors"),
+    [
+        ("epsilon", "sparse", 5),
+        ("epsilon", "sparse", 300),
+        ("squared", "sparse", 340),
+        ("squared", "equal", 340),
+    ],
+)
+def test_a_misleading_hint_still_ends_at_the_optimum(route, loss, weighting, support_vectors):
+    X, y = one_step_problem("Hénon", 340, 0.01)
+    settings = MachineSettings(loss=loss, weighting=weighting)
+    only_linear = Hint(route, np.array([1.0, 0, 0]), support_vectors, np.arange(340.0))
+    hinted, fresh = fit_machine(settings, X, y, hint=only_linear), fit_machine(settings, X, y)
+    assert hinted.converged
+    assert hinted.objective == pytest.approx(fresh.objective, rel=1e-6)
+
+
+def test_a_start_with_far_too_small_coefficients_is_left_behind():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (60, 5))
+    y = X[:, 0] + rng.uniform(-0.17, 0.17, 60)
+    problem, grams = Problem(y, C=1000, epsilon=0.15), DenseGrams((X @ X.T)[None], lambda: None)
+    # The smallest coefficients that give the true slope. The optimum needs some at C.
+    small = np.linalg.lstsq(np.vstack([X.T, np.ones(60)]), np.eye(6)[0])[0]
+    solved = interior_point(problem, grams, problem.point_at(grams, small, np.ones(1)), 1e-7, lambda _: None)
+    assert solved.gap <= 1e-7
+    assert np.abs(solved.dual).max() == 1000
 
 
 def test_two_points_have_a_closed_form():

@@ -12,7 +12,7 @@ from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.kernels import Gaussian, Linear, Matern
 from mklgui.models import MKLSVR, MachineSettings, Status, fit_machine
-from mklgui.solvers import Refits, general, memory, refits
+from mklgui.solvers import Refits, clarabel_route, memory, refits
 
 PAPER = KERNEL_SETS[3]
 SOLVERS = ("auto", "interior-point", "working-set", "low-rank", "clarabel")
@@ -57,7 +57,7 @@ def test_cancel_stops_at_the_next_iteration(solver):
 def test_a_long_clarabel_solve_runs_in_a_process_that_cancel_ends(monkeypatch):
     X, y = one_step_problem("Hénon", 100, 0.02)
     here = MKLSVR(solver="clarabel").fit(X, y)
-    monkeypatch.setattr(general, "_BRIEF", 0)
+    monkeypatch.setattr(clarabel_route, "_BRIEF", 0)
     before, during = set(multiprocessing.active_children()), set()
     apart = MKLSVR(solver="clarabel").fit(
         X, y, Monitor(lambda _: during.update(multiprocessing.active_children()))
