@@ -49,10 +49,7 @@ def solve_batch(
                 break
             if not unfinished.all():
                 stack, products = stack.subset(unfinished), products[unfinished]
-            try:
-                stack.step(products)
-            except np.linalg.LinAlgError:
-                break
+            stack.step(products)
     return best
 
 
@@ -172,8 +169,19 @@ class _Newton:
                 stack.weights.sum(axis=1, keepdims=True) - 1,
             ]
         )
-        change = np.linalg.solve(self.matrix, right_side[..., None])[..., 0]
+        change = _solve_each(self.matrix, right_side)
         alpha = (up + down + self.below * change[:, :n]) / self.total
         starred = (up + down - self.above * change[:, :n]) / self.total
         multipliers = np.hstack([alpha, starred, -alpha, -starred, change[:, n:-2]])
         return multipliers, aims - stack.slacks - self.ratios * multipliers, change[:, -2:]
+
+
+def _solve_each(matrices: Floats, right_sides: Floats) -> Floats:
+    """A singular matrix gives NaN, which ends its problem and spares the others."""
+    try:
+        return np.linalg.solve(matrices, right_sides[..., None])[..., 0]
+    except np.linalg.LinAlgError:
+        regular = np.linalg.slogdet(matrices).sign != 0
+        changes = np.full_like(right_sides, np.nan)
+        changes[regular] = np.linalg.solve(matrices[regular], right_sides[regular, :, None])[..., 0]
+        return changes

@@ -54,3 +54,10 @@ def test_a_broken_problem_is_flagged_and_spares_the_others():
     grams[1] = np.nan
     gaps = solve_batch(grams, y, np.ones(3), np.full(3, 0.01)).gaps
     assert list(gaps <= 1e-6) == [True, False, True]
+
+
+def test_a_singular_problem_spares_the_others():
+    _, y, grams, _ = problems(MKL_PAPER_SET[1:2], 3, 3)
+    grams[1] = 2.0**80
+    gaps = solve_batch(grams, y, np.ones(3), np.full(3, 0.01)).gaps
+    assert list(gaps <= 1e-6) == [True, False, True]
