@@ -59,10 +59,12 @@ def _overlay_key(subject: Subject, free: list[Mark]) -> list[Mark]:
     runs, kinds = subject.series_runs, {mark.kind for mark in free}
     key: list[Mark] = [Line([], [], label=run.name, colour=run.colour) for run, _ in runs]
     labels = dict.fromkeys(result.direct.label for _, result in runs)
-    key += [Line([], [], label=label, colour="muted", dash="dashed") for label in labels]
+    # Grey stands for any run's colour, and must not be taken for the data's black.
+    grey = partial(Line, [], [], colour="muted", opacity=0.6)
+    key += [grey(label=label, dash="dashed") for label in labels]
     styles = (
-        Line([], [], label=_FREE_RUN, colour="muted", width=_OVERLAID_WIDTH),
-        Line([], [], label=_UNRELIABLE, colour="muted", width=1),
+        grey(label=_FREE_RUN, width=_OVERLAID_WIDTH),
+        grey(label=_UNRELIABLE, width=1),
         Points([], [], label=_RAN_AWAY, colour="muted"),
     )
     return key + [style for style in styles if style.label in kinds]
