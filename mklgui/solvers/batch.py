@@ -178,10 +178,10 @@ class _Newton:
 
 def _solve_each(matrices: Floats, right_sides: Floats) -> Floats:
     """A singular matrix gives NaN, which ends its problem and spares the others."""
+    changes = np.full_like(right_sides, np.nan)
     try:
-        return np.linalg.solve(matrices, right_sides[..., None])[..., 0]
+        changes[:] = np.linalg.solve(matrices, right_sides[..., None])[..., 0]
     except np.linalg.LinAlgError:
         regular = np.linalg.slogdet(matrices).sign != 0
-        changes = np.full_like(right_sides, np.nan)
         changes[regular] = np.linalg.solve(matrices[regular], right_sides[regular, :, None])[..., 0]
-        return changes
+    return changes

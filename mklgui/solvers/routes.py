@@ -61,17 +61,17 @@ class Routes:
         """The hint takes the pilot's place, and spares the routes that led nowhere for it."""
         size, squared = len(self.rows), self.problem.loss == "squared"
         kernels, start = np.flatnonzero(hint.weights), replace(self.origin, weights=hint.weights)
-        likely = 3 * hint.support_vectors // 2 + _SPARE
-        if not squared and likely < min(_CROWD, size / 2):
-            self.route = "working-set"
-            return self.working.improve(self.working.solve_part(start, largest(hint.errors, likely), kernels))
         if hint.route == "low-rank":
             return self._all_rows(kernels, int(_USEFUL_RANK * size), False) or self.automatic(None)
         if squared or size <= _SMALL:
             return self.working.improve(self.working.solve_part(start, self.rows, kernels, squared))
-        if hint.route == "working-set" and size > 3 * hint.support_vectors + _SMALL:
+        if hint.route != "working-set":
+            return self._all_rows(kernels, 0, True) or self.automatic(None)
+        if hint.support_vectors > _CROWD:
             return self.automatic(None)
-        return self._all_rows(kernels, 0, True) or self.automatic(None)
+        self.route = "working-set"
+        likely = largest(hint.errors, 3 * hint.support_vectors // 2 + _SPARE)
+        return self.working.improve(self.working.solve_part(start, likely, kernels))
 
     def dense(self, start: Point | None = None) -> Point:
         self.route = "interior-point"
