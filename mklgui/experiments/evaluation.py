@@ -12,9 +12,8 @@ from mklgui.data import Dataset, Transform
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
-from mklgui.forecasting import HorizonErrors, KernelPredictor, Predictor, choose_origins, stretches
+from mklgui.forecasting import HorizonErrors, Predictor, choose_origins, stretches
 from mklgui.forecasting.horizon import extent_of
-from mklgui.forecasting.neighbours import NeighbourPredictor
 from mklgui.forecasting.predictor import complete, complete_lengths
 from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse
@@ -118,7 +117,7 @@ class SplitSeries:
             raise Refusal("Undoing the difference needs that many rows in a row without a gap.", "difference")
         origin = int(ready[-1]) + 1
         unseen = start - origin
-        path = _continued(predictor, self.prepared[:origin], unseen + steps, monitor)
+        path = predictor.continue_from(self.prepared[:origin], unseen + steps, monitor)
         path = self._restore(path, origin)
         label = "Free run" if start < len(self) else "Forecast"
         prediction = Prediction(label=label, start=start, values=path[unseen:])
@@ -179,18 +178,6 @@ def _check_columns(names: tuple[str, ...], observed: Floats) -> None:
         except Refusal as refusal:
             raise Refusal(f"{name}: {refusal}", "columns") from None
     check_series(observed)
-
-
-def _continued(predictor: Predictor, history: Floats, steps: int, monitor: Monitor) -> Floats:
-    """A model that remembers nothing but its window can run in stretches, and be cancelled between them."""
-    at_once = steps
-    if isinstance(predictor, KernelPredictor | NeighbourPredictor):
-        at_once = max(_ROWS_AT_ONCE, predictor.window)
-    pieces = [predictor.continue_from(history, min(steps, at_once))]
-    for done in range(at_once, steps, at_once):
-        monitor.report("Forecasting", done / steps)
-        pieces.append(predictor.continue_from(pieces[-1], min(steps - done, at_once)))
-    return np.concatenate(pieces)
 
 
 def _logarithm(values: Floats) -> Floats:

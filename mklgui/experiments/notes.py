@@ -5,14 +5,15 @@ import numpy as np
 from mklgui.experiments.evaluation import SplitSeries
 from mklgui.experiments.result import SeriesResult
 from mklgui.forecasting import AutoModel, KernelPredictor
+from mklgui.forecasting.series import gap_notes
 
 
 def notes_on(result: SeriesResult, series: SplitSeries) -> tuple[str, ...]:
     notes = [note for machine in result.machines for note in machine.notes]
     if isinstance(result.predictor, AutoModel):
         notes += result.predictor.notes
-    elif gaps := np.isnan(series.observed[: series.split]).any(axis=1).sum():
-        notes.append(f"Training windows that touch a gap were left out (missing values: {gaps:,}).")
+    else:
+        notes += gap_notes(series.observed[: series.split])
     if lost := np.count_nonzero(series.observed <= 0) * series.transform.log:
         notes.append(f"Test values with no logarithm were not used as inputs ({lost:,} of them).")
     rows = result.direct.rows

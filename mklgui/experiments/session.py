@@ -17,7 +17,7 @@ from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import StoredResult
 
 FORMAT: Final = "mklgui-session"
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 MOST_BYTES = 2 * 2**30
 
 
@@ -46,7 +46,8 @@ class _SessionFile(Spec):
     """An mklgui session."""
 
     format: Literal["mklgui-session"]
-    version: Literal[1]
+    version: Literal[1, 2]
+    """Format 2 only adds to format 1, so one description fits both."""
     written_by: str
     datasets: tuple[Dataset, ...]
     session: Session

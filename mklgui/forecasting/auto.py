@@ -15,31 +15,40 @@ from mklgui.dynamics import Embedding
 from mklgui.forecasting.automatic.contest import Contest, Entry
 from mklgui.forecasting.automatic.design import windows
 from mklgui.forecasting.automatic.editing import as_settings
-from mklgui.forecasting.automatic.frame import EnsemblePredictor, Frame
+from mklgui.forecasting.automatic.ensemble import Ensemble
+from mklgui.forecasting.automatic.frame import Frame
+from mklgui.forecasting.automatic.predictors import EnsemblePredictor, FlowPredictor
 from mklgui.forecasting.automatic.search import search
 from mklgui.forecasting.automatic.workshop import Trial, Workshop
 from mklgui.forecasting.baselines import Baseline, best_recipe
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.predictor import Predictor, complete
-from mklgui.forecasting.series import check_series
+from mklgui.forecasting.series import check_series, gap_notes
+from mklgui.kernels.inspection import spread_rows
 from mklgui.models.settings import MachineSettings
 
 _MOST_ROWS = 500_000
 _MOST_KERNEL_ROWS = 20_000
 _MOST_THREADS = 4
+_LEAST_NOISE = 1e-4
+"""A smaller misfit is as likely to be the model's error as the instrument's."""
 _EXACT = 1e-7
 """A baseline whose free runs keep errors this small makes the kernel search needless."""
+
+Chosen = EnsemblePredictor | FlowPredictor | Baseline
 
 
 class AutoModel(Predictor):
     type: Literal["auto"] = "auto"
-    chosen: Annotated[EnsemblePredictor | Baseline, Field(discriminator="type")]
+    chosen: Annotated[Chosen, Field(discriminator="type")]
     weights: StoredFloats
     """The mean share of each of `kernel_labels` in a step of the forecast."""
     errors: HorizonErrors
     """Of free runs that were held out inside the training values."""
     persistence_errors: HorizonErrors
     notes: tuple[str, ...] = ()
+    runner_up: tuple[Embedding, MachineSettings] | None = None
+    """The editor cannot hold equations of motion. Where they were chosen, it gets the best ensemble."""
 
     @property
     def label(self) -> str:
@@ -51,9 +60,7 @@ class AutoModel(Predictor):
 
     @property
     def kernel_labels(self) -> tuple[str, ...]:
-        if isinstance(self.chosen, EnsemblePredictor):
-            return tuple(member.label for member in self.chosen.ensemble.members)
-        return (self.chosen.label,)
+        return (self.chosen.label,) if isinstance(self.chosen, Baseline) else self.chosen.parts
 
     @property
     def window(self) -> int:
@@ -67,16 +74,17 @@ class AutoModel(Predictor):
     def direct_window(self) -> int:
         return self.chosen.direct_window
 
-    def run(self, histories: Floats, steps: int) -> Floats:
+    def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         with one_blas_thread():
-            return self.chosen.run(histories, steps)
+            return self.chosen.run(histories, steps, monitor)
 
     def editable(self) -> tuple[Embedding, MachineSettings]:
         """The nearest single machine: the kernels and per-lag widths, without the ensemble or its filter."""
-        chosen = self.chosen
-        if not isinstance(chosen, EnsemblePredictor):
-            raise Refusal(f"Auto chose a baseline ({chosen.label}), so there are no kernels to edit.")
-        return as_settings(chosen, self.weights)
+        if isinstance(self.chosen, EnsemblePredictor):
+            return as_settings(self.chosen, self.weights)
+        if self.runner_up is None:
+            raise Refusal(f"Auto chose a baseline ({self.chosen.label}), so there are no kernels to edit.")
+        return self.runner_up
 
 
 def fit_auto(values: Floats, seed: int = 0, monitor: Monitor | None = None) -> AutoModel:
@@ -106,6 +114,7 @@ class _AutoFit:
         self._shop = Workshop(frame.apply(self._values), longest, seed, threads, monitor.child())
         self._contest = Contest(self._values, frame, self._shop.folds)
         self._baselines: list[Entry] = []
+        self._trials: list[Trial] = []
         self.best: AutoModel | None = None
 
     def run(self) -> AutoModel:
@@ -129,6 +138,7 @@ class _AutoFit:
         shop, contest = self._shop, self._contest
         leader: Trial | None = None
         for stage, fraction, trials in search(shop, self._frame.scaler.apply(np.zeros(1))):
+            self._trials += trials
             best = min([leader, *trials] if leader else trials, key=shop.loss)
             if best is leader:
                 self._monitor.report(stage, fraction)
@@ -146,25 +156,33 @@ class _AutoFit:
     def _publish(
         self, winner: Entry, errors: tuple[HorizonErrors, HorizonErrors], stage: str, fraction: float
     ) -> None:
-        chosen, weights = winner.predictor, np.ones(1)
+        chosen, weights, runner_up = winner.predictor, np.ones(1), None
         if isinstance(chosen, EnsemblePredictor):
-            lags, rows = chosen.ensemble.lags, self._shop.rows(chosen.ensemble.lags)
-            inputs = windows(self._shop.values, rows[:: 1 + len(rows) // 100], lags)
-            weights = chosen.ensemble.shares(inputs)
+            weights = self._shares(chosen.ensemble)
+        elif isinstance(chosen, FlowPredictor):
+            weights, runner_up = chosen.flow.shares(), self._best_ensemble()
         self.best = AutoModel(
             chosen=chosen,
             weights=weights,
             errors=errors[0],
             persistence_errors=errors[1],
             notes=self._notes(chosen),
+            runner_up=runner_up,
         )
         self._monitor.report(stage, fraction, self.best)
 
-    def _notes(self, chosen: EnsemblePredictor | Baseline) -> tuple[str, ...]:
-        notes = []
-        if missing := np.count_nonzero(np.isnan(self._values).any(axis=1)):
-            notes.append(f"Training windows that touch a gap were left out ({missing:,} missing).")
-        if not isinstance(chosen, EnsemblePredictor):
+    def _shares(self, ensemble: Ensemble) -> Floats:
+        rows = spread_rows(self._shop.rows(ensemble.lags), 100)
+        return ensemble.shares(windows(self._shop.values, rows, ensemble.lags))
+
+    def _best_ensemble(self) -> tuple[Embedding, MachineSettings]:
+        ranked = (trial.model for trial in sorted(self._trials, key=self._shop.loss))
+        ensemble = next(model for model in ranked if isinstance(model, Ensemble))
+        return as_settings(EnsemblePredictor(frame=self._frame, ensemble=ensemble), self._shares(ensemble))
+
+    def _notes(self, chosen: Chosen) -> tuple[str, ...]:
+        notes = gap_notes(self._values)
+        if isinstance(chosen, Baseline):
             name = chosen.label[0].lower() + chosen.label[1:]
             return (*notes, f"No kernel machine clearly beat a baseline, so Auto uses it: {name}.")
         if self._frame.stride > 1:
@@ -173,8 +191,8 @@ class _AutoFit:
             )
         if self._frame.differenced:
             notes.append("The level drifts, so Auto forecasts the changes and adds them up.")
-        if chosen.ensemble.noise is not None:
-            share = float(np.sqrt(chosen.ensemble.noise.mean()))
+        noise = (chosen.flow if isinstance(chosen, FlowPredictor) else chosen.ensemble).noise
+        if noise is not None and (share := float(np.sqrt(noise.mean()))) > _LEAST_NOISE:
             notes.append(
                 f"Auto found measurement noise of about {100 * share:.2g}% of the spread, and filters it out."
             )

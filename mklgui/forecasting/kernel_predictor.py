@@ -1,5 +1,6 @@
 """Forecasting with a kernel set that the user chose: one machine for each channel, on a delay embedding."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec, setting
 from mklgui.dynamics.embedding import Embedding
-from mklgui.forecasting.predictor import Predictor, complete
+from mklgui.forecasting.predictor import Predictor, complete, counted
 from mklgui.models.machine import Machine, fit_machine
 from mklgui.models.settings import MachineSettings
 
@@ -92,13 +93,14 @@ class KernelPredictor(Predictor):
         predicted[places[whole]] = self._predict(inputs[whole])
         return predicted
 
-    def run(self, histories: Floats, steps: int) -> Floats:
+    def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         runs, window, channels = histories.shape
         stride = self.embedding.horizon
         # A model that looks `stride` rows ahead has the inputs for that many rows at once.
         offsets = np.arange(stride)[:, None] - self.embedding.lags
         paths = np.concatenate([histories, np.empty((runs, steps + stride, channels))], axis=1)
-        for row in range(window, window + steps, stride):
+        for step in counted(math.ceil(steps / stride), monitor):
+            row = window + step * stride
             inputs = paths[:, row + offsets].reshape(runs * stride, -1)
             predicted = self._predict(inputs).clip(self.bounds[0], self.bounds[1])
             paths[:, row : row + stride] = predicted.reshape(runs, stride, channels)

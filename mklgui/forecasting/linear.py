@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
-from mklgui.forecasting.predictor import Predictor, complete, complete_lengths
+from mklgui.core.monitor import Monitor
+from mklgui.forecasting.predictor import Predictor, complete, complete_lengths, counted
 from mklgui.forecasting.series import spread_of
 
 _MOST_INPUTS = 96
@@ -32,11 +33,12 @@ class LinearPredictor(Predictor):
     def window(self) -> int:
         return int(self.lags.max())
 
-    def run(self, histories: Floats, steps: int) -> Floats:
+    def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         runs, known, channels = histories.shape
         path = np.concatenate([histories - self.centre, np.empty((runs, steps, channels))], axis=1)
         limit = np.maximum(self.largest_step, 2 * np.ptp(histories, axis=1))
-        for row in range(known, known + steps):
+        for step in counted(steps, monitor):
+            row = known + step
             value = path[:, row - self.lags].reshape(runs, -1) @ self.coefficients + self.intercept
             path[:, row] = np.clip(value, path[:, row - 1] - limit, path[:, row - 1] + limit)
         return path[:, known:] + self.centre

@@ -5,8 +5,9 @@ from typing import Literal
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.monitor import Monitor
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.predictor import Predictor
+from mklgui.forecasting.predictor import Predictor, counted
 from mklgui.forecasting.series import spread_of
 
 _MOST_ROWS = 20_000
@@ -26,7 +27,7 @@ class NeighbourPredictor(Predictor):
     def window(self) -> int:
         return self.embedding.span
 
-    def run(self, histories: Floats, steps: int) -> Floats:
+    def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         from scipy.spatial import KDTree
 
         spread = spread_of(self.library)
@@ -35,7 +36,8 @@ class NeighbourPredictor(Predictor):
         ranks = list(range(1, min(self.count, len(rows)) + 1))
         runs, known, channels = histories.shape
         path = np.concatenate([histories, np.empty((runs, steps, channels))], axis=1)
-        for row in range(known, known + steps):
+        for step in counted(steps, monitor):
+            row = known + step
             distances, nearest = tree.query(
                 (path[:, row - self.embedding.lags] / spread).reshape(runs, -1), ranks
             )

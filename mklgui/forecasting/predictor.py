@@ -1,15 +1,18 @@
 """What every fitted way of forecasting can do."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 
 _DIRECT_ROWS = 1000
+_STEPS_PER_REPORT = 50
 _LONGEST_BRIDGE = 5000
 """How many rows before the end a complete stretch is looked for."""
 
@@ -25,7 +28,7 @@ class Predictor(Spec):
         """How many rows of history a free run starts from."""
 
     @abstractmethod
-    def run(self, histories: Floats, steps: int) -> Floats:
+    def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         """Continue each of `histories`, shaped (runs, window, channels), to (runs, steps, channels)."""
 
     @property
@@ -55,7 +58,7 @@ class Predictor(Spec):
                 predicted[places[whole]] = self.run(histories[whole], 1)[:, 0]
         return predicted
 
-    def continue_from(self, history: Floats, steps: int) -> Floats:
+    def continue_from(self, history: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         """The `steps` rows after `history`, shaped (rows, channels), which may be short or have gaps.
 
         The run starts from the last complete stretch, and takes up each later observation as it passes.
@@ -76,13 +79,21 @@ class Predictor(Spec):
             if whole[row:].all() and row < len(recent):
                 row = len(recent)
             elif not np.isfinite(recent[row:]).any():
-                return self.run(known, len(recent) - row + steps)[0, len(recent) - row :]
+                return self.run(known, len(recent) - row + steps, monitor)[0, len(recent) - row :]
             elif whole[row]:
                 row += int(np.argmin(whole[row:]))
             else:
                 gap = recent[row : row + int(np.argmax(np.append(whole[row:], True)))]
                 np.copyto(gap, self.run(known, len(gap))[0], where=np.isnan(gap))
                 row += len(gap)
+
+
+def counted(steps: int, monitor: Monitor | None) -> Iterator[int]:
+    """The steps of a free run, which reports its progress and can be cancelled."""
+    for step in range(steps):
+        if monitor is not None and step % _STEPS_PER_REPORT == 0:
+            monitor.report("Forecasting", step / steps)
+        yield step
 
 
 def complete(values: Floats) -> NDArray[np.bool_]:

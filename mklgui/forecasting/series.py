@@ -53,6 +53,11 @@ def check_series(values: Floats) -> None:
         )
 
 
+def gap_notes(values: Floats) -> list[str]:
+    missing = np.count_nonzero(~complete(values))
+    return [f"Training windows that touch a gap were left out ({missing:,} missing)."] if missing else []
+
+
 def spread_of(values: Floats) -> Floats:
     """Each channel's standard deviation, or a harmless unit for a channel that does not vary."""
     return Scaler.learn(values, "standard").spread

@@ -4,7 +4,16 @@ from pydantic import TypeAdapter
 
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting import AnyPredictor, AutoModel, Forecaster, auto, fit_auto, fit_kernel_predictor
+from mklgui.forecasting import (
+    BASELINES,
+    AnyPredictor,
+    AutoModel,
+    Forecaster,
+    auto,
+    fit_auto,
+    fit_baseline,
+    fit_kernel_predictor,
+)
 from mklgui.forecasting.kernel_predictor import Pairs
 
 T = np.arange(3000.0)
@@ -216,3 +225,16 @@ def test_unusable_requests_are_refused(fitted_noisy, request_, message):
 def test_short_noise_is_not_taken_for_predictable(shape):
     errors = fit_auto(np.random.default_rng(1).standard_normal(shape)).errors
     assert errors.nrmse[0] > 0.8
+
+
+def test_a_long_run_of_any_method_can_be_cancelled(fitted_lorenz, fitted_noisy, henon):
+    values = henon[:200, None]
+    baselines = [fit_baseline(name, values) for name in BASELINES]
+
+    def stop_midway(progress):
+        if progress.fraction:
+            raise Cancelled
+
+    for predictor in fitted_lorenz.model_, fitted_noisy.model_, *baselines:
+        with pytest.raises(Cancelled):
+            predictor.continue_from(values, 1_000_000, Monitor(stop_midway))

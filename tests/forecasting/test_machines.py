@@ -5,7 +5,6 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting.automatic import lapack
 from mklgui.forecasting.automatic.chebyshev import ChebyshevFit
 from mklgui.forecasting.automatic.design import CAUCHY, GAUSSIAN, MATERN, Design, fading_metric, windows
 from mklgui.forecasting.automatic.ensemble import Ensemble
@@ -35,22 +34,6 @@ def gram(design, X, Z):
     if design.mirrored:
         radial -= design.shape(X @ design.metric, -Z @ design.metric)
     return radial + design.linear * (X @ Z.T + (not design.mirrored)) / X.shape[1]
-
-
-def test_lapack_agrees_with_numpy():
-    matrix, right = np.cov(np.random.default_rng(0).standard_normal((6, 40))), QUERIES.T
-    factor = matrix.copy()
-    lapack.factorise(factor)
-    lower = np.linalg.cholesky(matrix)
-    assert lapack.solve(factor, right) == pytest.approx(np.linalg.solve(matrix, right))
-    assert lapack.solve_triangular(factor, right) == pytest.approx(np.linalg.solve(lower, right))
-    assert lapack.solve_triangular(factor, right, transposed=True) == pytest.approx(
-        np.linalg.solve(lower.T, right)
-    )
-    lapack.invert(factor)
-    assert np.tril(factor) == pytest.approx(np.tril(np.linalg.inv(matrix)))
-    with pytest.raises(np.linalg.LinAlgError):
-        lapack.factorise(-matrix)
 
 
 def test_each_fold_is_kernel_ridge_without_its_block(design):

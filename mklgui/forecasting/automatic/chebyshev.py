@@ -4,8 +4,8 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
-from mklgui.forecasting.automatic import lapack
 from mklgui.forecasting.automatic.design import windows
 from mklgui.forecasting.automatic.fitting import Candidate, targets_by_fold
 from mklgui.forecasting.automatic.folds import Folds
@@ -57,7 +57,7 @@ class ChebyshevFit:
 
         def cost(size: int) -> float:
             """The log of the error that nine in ten leave-one-out predictions stay under."""
-            solution = lapack.solve_triangular(
+            solution = cholesky.solve_triangular(
                 triangle[:size, :size].T.copy(), projected[:size], transposed=True
             )
             divisors = 1 + features[:, :size] @ (divides[:size, None] * solution)
@@ -85,7 +85,7 @@ class ChebyshevFit:
 
         blocks = folds.held_out(self._rows)
         moved = targets_by_fold(self._steps, blocks, unexplained.__matmul__, held_out_errors, seed)
-        solution = lapack.solve_triangular(
+        solution = cholesky.solve_triangular(
             self._factor, fitted.T @ moved.reshape(len(moved), -1), transposed=True
         )
         order = np.argsort(self._divides, kind="stable")

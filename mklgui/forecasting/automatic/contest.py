@@ -7,7 +7,8 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.forecasting.automatic.folds import Folds
-from mklgui.forecasting.automatic.frame import EnsemblePredictor, Frame
+from mklgui.forecasting.automatic.frame import Frame
+from mklgui.forecasting.automatic.predictors import EnsemblePredictor, FlowPredictor, framed
 from mklgui.forecasting.automatic.workshop import Trial, before, fill_gaps
 from mklgui.forecasting.baselines import Baseline, Recipe
 from mklgui.forecasting.horizon import HorizonErrors, run_losses, stretches
@@ -21,7 +22,7 @@ _KERNELS_HANDICAP = 0.06
 
 @dataclass(frozen=True)
 class Entry:
-    predictor: EnsemblePredictor | Baseline
+    predictor: EnsemblePredictor | FlowPredictor | Baseline
     run: Callable[[Integers, int], Floats]
     """Held-out free runs of any length, from the same number of origins in each block."""
     paths: Floats
@@ -55,12 +56,12 @@ class Contest:
         return Entry(recipe(self._values), run, run(self._origins, self._steps))
 
     def kernels(self, trial: Trial) -> Entry:
-        by_fold = EnsemblePredictor(frame=self._frame, ensemble=trial.by_fold)
+        by_fold = framed(trial.by_fold, self._frame)
 
         def run(origins: Integers, steps: int) -> Floats:
             return by_fold.run(before(self._filled, origins, by_fold.window), steps)
 
-        return Entry(by_fold.replace(ensemble=trial.ensemble), run, run(self._origins, self._steps))
+        return Entry(framed(trial.model, self._frame), run, run(self._origins, self._steps))
 
     def best_baseline(self, entries: list[Entry]) -> Entry:
         """The first of `entries`, which go from simple to complex, that the best does not clearly beat.

@@ -97,6 +97,11 @@ def as_right(points: Floats) -> Floats:
     return np.concatenate([points, np.ones_like(lengths), lengths], axis=1)
 
 
+def nearest(points: Floats, library: Floats) -> Integers:
+    """For each of `points`, the index of the nearest in `library`."""
+    return np.asarray((as_left(points) @ as_right(library).T).argmin(axis=1))
+
+
 def fading_metric(lags: int, channels: int, reach: float, fade: float = 1.5) -> Floats:
     """Older lags count for less. A larger `reach` makes a narrower kernel."""
     weights = np.repeat(np.exp(-fade * np.arange(lags) / lags), channels)

@@ -4,8 +4,8 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.automatic.frame import EnsemblePredictor
 from mklgui.forecasting.automatic.members import KernelMember, Member
+from mklgui.forecasting.automatic.predictors import EnsemblePredictor
 from mklgui.kernels import AnyKernel, Linear, Polynomial
 from mklgui.models.settings import MachineSettings
 

@@ -5,13 +5,15 @@ from typing import Literal
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.automatic.members import Member
+from mklgui.forecasting.predictor import counted
 
 Combination = Literal["mean", "median", "fused"]
 
-WARM_UP = 40
+WARM_UP = 64
 """How many noisy rows the filter reads, beyond the window, before a run starts."""
 
 _GRADIENT_ERROR = 1e-2
@@ -43,10 +45,10 @@ class Ensemble(Spec):
     def window(self) -> int:
         return self.lags + WARM_UP * (self.noise is not None)
 
-    def run(self, histories: Floats, steps: int) -> Floats:
+    def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         if self.combination == "median":
             alone = (self.replace(members=(member,), combination="mean") for member in self.members)
-            return np.asarray(np.median([each.run(histories, steps) for each in alone], axis=0))
+            return np.asarray(np.median([each.run(histories, steps, monitor) for each in alone], axis=0))
         histories = histories[:, -self.window :]
         runs, _, channels = histories.shape
         window = _Window(histories[:, : self.lags], self.noise)
@@ -56,7 +58,7 @@ class Ensemble(Spec):
             window.observe(observed, self.noise)
         path = np.empty((runs, steps, channels))
         leash = self.landmarks.leash(window.state)
-        for step in range(steps):
+        for step in counted(steps, monitor):
             self._advance(window, tracking=self.combination == "fused")
             strays, homes = self.landmarks.recall(window.state, leash)
             if len(strays):

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
-from mklgui.forecasting.automatic import lapack
 from mklgui.forecasting.automatic.design import Design, as_left, as_right, spread_out, windows
 from mklgui.forecasting.automatic.folds import Folds
 from mklgui.forecasting.automatic.gram import Gram, bands
@@ -66,7 +66,7 @@ def fit_exactly(values: Floats, rows: Integers, design: Design, folds: Folds, se
     gram = Gram(len(rows))
     design = gram.factorise(design, windows(values, rows, design.lags))
     factor, inverse = gram.factor, gram.factor.copy()
-    lapack.invert(inverse)
+    cholesky.invert(inverse)
 
     def held_out_errors(block: slice, duals: Floats) -> Floats:
         corner = np.tril(inverse[block, block])
@@ -74,9 +74,9 @@ def fit_exactly(values: Floats, rows: Integers, design: Design, folds: Folds, se
 
     targets = values[rows] - design.centre
     moved = targets_by_fold(
-        targets, folds.held_out(rows), partial(lapack.solve, factor), held_out_errors, seed
+        targets, folds.held_out(rows), partial(cholesky.solve, factor), held_out_errors, seed
     )
-    duals = lapack.solve(factor, moved.reshape(len(rows), -1))
+    duals = cholesky.solve(factor, moved.reshape(len(rows), -1))
     dual, primal = (
         part.reshape(-1, *moved.shape[1:]).swapaxes(0, 1) for part in (duals, gram.features.T @ duals)
     )
@@ -110,10 +110,10 @@ def fit_shaken(
         )
 
     factor = radial(points) + 1e-10 * np.eye(len(points))
-    lapack.factorise(factor)
+    cholesky.factorise(factor)
 
     def features_of(centred: Floats) -> Floats:
-        whitened = lapack.solve_triangular(factor, radial(centred @ design.metric).T).T
+        whitened = cholesky.solve_triangular(factor, radial(centred @ design.metric).T).T
         return np.hstack([whitened, design.linear_features(centred)])
 
     features = features_of(copies)
@@ -124,11 +124,11 @@ def fit_shaken(
     for block in slice(0, 0), *folds.held_out(rows):
         out = slice(_COPIES * block.start, _COPIES * block.stop)
         system = normal - features[out].T @ features[out]
-        lapack.factorise(system)
-        solutions.append(lapack.solve(system, projected - features[out].T @ repeated[out]))
+        cholesky.factorise(system)
+        solutions.append(cholesky.solve(system, projected - features[out].T @ repeated[out]))
     variance = np.mean((features_of(inputs) @ solutions[0] - targets) ** 2, axis=0) + 1e-32
     dual = np.array(
-        [lapack.solve_triangular(factor, each[: len(points)], transposed=True) for each in solutions]
+        [cholesky.solve_triangular(factor, each[: len(points)], transposed=True) for each in solutions]
     )
     primal = np.array(solutions)[:, len(points) :]
     return _kernel_candidate(design, points, dual[..., None], primal[..., None], variance)

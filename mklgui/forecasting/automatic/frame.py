@@ -1,13 +1,12 @@
 """How the kernels see a series: scaled, thinned if oversampled, and differenced if it drifts."""
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import Spec
-from mklgui.forecasting.automatic.ensemble import Ensemble
-from mklgui.forecasting.predictor import Predictor, complete
+from mklgui.forecasting.predictor import complete
 from mklgui.forecasting.series import drifts, spread_of
 from mklgui.models.scaling import Scaler
 
@@ -84,35 +83,3 @@ def _stride(values: Floats) -> int:
         if moved.max() < 0.35**2 and (bent < 0.3 * moved).all():
             best = stride
     return best
-
-
-class EnsemblePredictor(Predictor):
-    type: Literal["ensemble"] = "ensemble"
-    frame: Frame
-    ensemble: Ensemble
-
-    @property
-    def label(self) -> str:
-        count = len(self.ensemble.members)
-        if count == 1:
-            return self.ensemble.members[0].label
-        joined = {"fused": "Kalman fusion", "mean": "Mean", "median": "Median"}[self.ensemble.combination]
-        return f"{joined} of {count} kernel machines"
-
-    @property
-    def window(self) -> int:
-        return self.frame.rows_for(self.ensemble.window)
-
-    @property
-    def shortest_window(self) -> int:
-        return self.frame.rows_for(min(member.lags for member in self.ensemble.members))
-
-    @property
-    def direct_window(self) -> int:
-        return self.frame.rows_for(self.ensemble.lags)
-
-    def run(self, histories: Floats, steps: int) -> Floats:
-        seen, ensemble = self.frame.apply(histories), self.ensemble
-        if seen.shape[1] < ensemble.lags:
-            ensemble = ensemble.replace(members=tuple(m for m in ensemble.members if m.lags <= seen.shape[1]))
-        return self.frame.restore(ensemble.run(seen, self.frame.steps_for(steps)), histories)[:, :steps]

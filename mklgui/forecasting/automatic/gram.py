@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats
-from mklgui.forecasting.automatic import lapack
 from mklgui.forecasting.automatic.design import Design, as_left, as_right
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Gram:
                 self.factor[entries.row, entries.col] += entries.data
             np.einsum("ii->i", self.factor)[:] += ridge
             try:
-                lapack.factorise(self.factor)
+                cholesky.factorise(self.factor)
                 return design.replace(ridge=ridge)
             except np.linalg.LinAlgError:
                 ridge *= 4

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting.automatic import lapack
 from mklgui.forecasting.automatic.design import Design, windows
 from mklgui.forecasting.automatic.gram import Gram, bands
 from mklgui.forecasting.automatic.members import KernelMember
@@ -133,7 +133,7 @@ class _Fit:
         self._factor = gram.factor
 
         targets = targets.reshape(len(self._factor), -1)
-        self._duals = lapack.solve(self._factor, targets)
+        self._duals = cholesky.solve(self._factor, targets)
         self._amplitudes = np.maximum(np.mean(targets * self._duals, axis=0), 1e-300)
         amplitude = float(np.exp(np.log(self._amplitudes).mean()))
         if noise is not None:
@@ -158,9 +158,9 @@ class _Fit:
         duals = self._duals / np.sqrt(self._amplitudes)
         outputs, by_row = duals.shape[1], duals.reshape(len(gram.points), -1)
         features = np.asarray(np.kron(gram.features, np.eye(coupled)), float)
-        whitened = lapack.solve_triangular(self._factor, features)
+        whitened = cholesky.solve_triangular(self._factor, features)
         inverse: Floats = self._factor
-        lapack.invert(inverse)
+        cholesky.invert(inverse)
         explained = [np.sum((gram.features.T @ by_row) ** 2), design.ridge * np.sum(duals**2)]
         freedom = [outputs * np.sum(whitened**2), outputs * design.ridge * np.trace(inverse)]
         for variance, band in zip(() if self._noise is None else self._noise, self._bands, strict=True):

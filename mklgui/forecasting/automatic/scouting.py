@@ -27,6 +27,11 @@ class Findings:
     cost: float
     noisy: bool
 
+    @property
+    def error(self) -> float:
+        """About the one-step error of the best window."""
+        return float(np.exp(self.cost))
+
     def design(self, shop: Workshop, lags: int, shape: Shape, reach: float = 1.4) -> Design:
         design = shop.design(lags, shape, reach).replace(ridge=max(np.exp(2 * self.cost), 1e-12))
         return design if self.mirror is None else design.replace(centre=self.mirror, mirrored=True)

@@ -11,6 +11,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.forecasting.automatic.chebyshev import ChebyshevFit
 from mklgui.forecasting.automatic.design import CAUCHY, GAUSSIAN, Design, Shape
 from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly, fit_shaken
+from mklgui.forecasting.automatic.hidden.discovery import find_flow
 from mklgui.forecasting.automatic.learning import Learned, learn
 from mklgui.forecasting.automatic.scouting import MOST_COUPLED, Findings, clean, scout
 from mklgui.forecasting.automatic.workshop import FITTING_ROWS, LEARNING_ROWS, Trial, Workshop
@@ -87,6 +88,7 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
     lengths = shop.ladder(findings.lags, (1.4, 2.6, 1.9, 1))
     choices = list(dict.fromkeys(zip(lengths, (first, first, second, first), strict=True)))
     far_ahead = any(fit.cost < findings.cost - _FAR_AHEAD for fit in fits)
+    flow = None if far_ahead else shop.start(partial(find_flow, shop, findings.error))
     choices, count = (choices[:2], LEARNING_ROWS) if far_ahead else (choices, FITTING_ROWS)
     yield "Learning kernel widths", 0.3, []
     designs = [design for family in shop.map(develop, choices) for design in family]
@@ -105,12 +107,14 @@ def _exact(shop: Workshop, findings: Findings, polynomials: list[Trial]) -> Iter
         teams = teams[:1]
     if precise:
         teams += [[*precise[:1], *kernels], [*precise[:3], *kernels], [*precise, *_ranked(shop, singles)[:1]]]
-    yield "Measuring the errors", 0.9, shop.map(lambda team: shop.judge(team, "fused"), teams)
+    fused = shop.map(lambda team: shop.judge(team, "fused"), teams)
+    yield "Measuring the errors", 0.9, fused + (flow.result() if flow else [])
 
 
 def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
     """Machines fitted to the cleaned series, beside ones that take long windows of it as it is."""
     yield "Removing noise", 0.2, []
+    flow = shop.start(partial(find_flow, shop, findings.error))
     fits = _cleaned(shop, findings)
     best = fits[0]
     assert best.noise is not None
@@ -141,10 +145,10 @@ def _noisy(shop: Workshop, findings: Findings) -> Iterator[Stage]:
     plain = shop.map(as_it_is, [(lags, shape) for lags in lengths for shape in (GAUSSIAN, CAUCHY)])
     yield "Joining the best machines", 0.85, plain
     teams = [
-        *(partial(shop.judge, _ranked(shop, filtered)[:count], "median", best) for count in (3, 5)),
+        *(partial(shop.judge, _ranked(shop, filtered)[:3], joined, best) for joined in ("mean", "median")),
         *(partial(shop.judge, _ranked(shop, plain)[:count], "mean") for count in (3, 5)),
     ]
-    yield "Measuring the errors", 0.93, shop.map(call, teams)
+    yield "Measuring the errors", 0.93, shop.map(call, teams) + flow.result()
 
 
 def _cleaned(shop: Workshop, findings: Findings) -> list[Learned]:

@@ -1,8 +1,8 @@
 """What the stages of the search share: the series, its folds, the threads, and the judging of candidates."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from mklgui.forecasting.automatic.design import Design, Shape, fading_metric, sp
 from mklgui.forecasting.automatic.ensemble import Combination, Ensemble
 from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly
 from mklgui.forecasting.automatic.folds import Folds
+from mklgui.forecasting.automatic.hidden.flow import HiddenFlow
 from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.automatic.learning import Learned
 from mklgui.forecasting.horizon import run_losses, stretches
@@ -28,12 +29,13 @@ _MOST_INPUTS = 64
 
 @dataclass(frozen=True)
 class Trial:
-    candidates: tuple[Candidate, ...]
-    ensemble: Ensemble
-    by_fold: Ensemble
+    model: Ensemble | HiddenFlow
+    by_fold: Ensemble | HiddenFlow
     paths: Floats
     """The held-out free runs."""
-    optimism: float
+    candidates: tuple[Candidate, ...] = ()
+    """An ensemble's members."""
+    optimism: float = 0.0
     """How much lower their loss is likely to be than that of runs on new values."""
 
 
@@ -48,7 +50,7 @@ class Workshop:
         self.folds = Folds.of(values, self.most_lags)
         self.steps = self.folds.steps
         self._actual = stretches(values, self.folds.origins, 0, self.steps)
-        self._filled = fill_gaps(values)
+        self.filled = fill_gaps(values)
         seen = windows(values, self.rows(self.most_lags), self.most_lags)
         self._landmarks = Landmarks.of(seen, values.shape[1])
         low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
@@ -62,6 +64,10 @@ class Workshop:
             return function(item)
 
         return list(self._threads.map(work, items))
+
+    def start(self, work: Callable[[], Outcome]) -> Future[Outcome]:
+        """Begin something beside the stages that follow."""
+        return self._threads.submit(work)
 
     def rows(self, lags: int) -> Integers:
         """The targets whose windows touch no gap."""
@@ -101,8 +107,11 @@ class Workshop:
             noise=noise,
         )
         by_fold = ensemble.replace(members=tuple(candidate.by_fold for candidate in candidates))
-        histories = before(self._filled, self.folds.origins, ensemble.window)
-        return Trial(tuple(candidates), ensemble, by_fold, by_fold.run(histories, self.steps), optimism)
+        return replace(self.run(ensemble, by_fold), candidates=tuple(candidates), optimism=optimism)
+
+    def run(self, model: Ensemble | HiddenFlow, by_fold: Ensemble | HiddenFlow) -> Trial:
+        histories = before(self.filled, self.folds.origins, model.window)
+        return Trial(model, by_fold, by_fold.run(histories, self.steps))
 
     def loss(self, trial: Trial) -> float:
         losses = run_losses(trial.paths[:, : self.steps], self._actual[:, : self.steps])
