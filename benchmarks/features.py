@@ -72,14 +72,14 @@ def in_window():
     from benchmarks.window import painted_window, spin
     from mklgui.experiments.sweep import Sweep, run_sweep
     from mklgui.gui.export import write_folder
-    from mklgui.gui.worker import running_jobs
+    from mklgui.gui.state.lane import Lane
 
     window = painted_window()
 
     def carry_out(*steps):
         for step in steps:
             step()
-            spin(lambda: not running_jobs())
+            spin(lambda: not any(lane.busy for lane in window.findChildren(Lane)))
         window.repaint()
 
     def open_session():

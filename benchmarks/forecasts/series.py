@@ -1,4 +1,4 @@
-"""The benchmark's series: eight that the forecaster was developed on, and six that it was not."""
+"""The benchmark's series: eight that the forecaster was developed on, and ten that it was not."""
 
 import math
 from collections.abc import Callable
@@ -79,6 +79,23 @@ def _ricker(x, earlier):
     return x * math.exp(3.2 - x - 0.1 * earlier), x
 
 
+def _rikitake(x, y, z):
+    return -2 * x + z * y, -2 * y + (z - 5) * x, 1 - x * y
+
+
+def _colpitts(x, y, z):
+    return 5 * y, -0.0797 * (x + z) - 0.6898 * y, 6.2723 * (y + 1 - math.exp(-x))
+
+
+def _brusselator(x, y, phase):
+    return 0.4 + x * x * y - 2.2 * x + 0.05 * math.cos(phase), 1.2 * x - x * x * y, 0.81
+
+
+def _food_chain(plant, grazer, hunter):
+    grazed, hunted = 5 * plant * grazer / (1 + 3 * plant), 0.1 * grazer * hunter / (1 + 2 * grazer)
+    return plant * (1 - plant) - grazed, grazed - hunted - 0.4 * grazer, hunted - 0.01 * hunter
+
+
 DEVELOPED_ON = {
     "Lorenz 10, 28, 8/3": partial(built_in, systems.Lorenz(), 0.05),
     "Lorenz 16, 45.92, 4": partial(built_in, systems.Lorenz(sigma=16, rho=45.92, beta=4), 0.02),
@@ -96,6 +113,10 @@ UNSEEN = {
     "Lorenz 84": partial(flow, _lorenz_84, (1, 1, 1), 0.15),
     "Tinkerbell map": partial(iterate, _tinkerbell, (-0.72, -0.64)),
     "Delayed Ricker map": partial(iterate, _ricker, (1.0, 0.5)),
+    "Rikitake dynamo": partial(flow, _rikitake, (1, 0, 5), 0.15),
+    "Colpitts oscillator": partial(flow, _colpitts, (0.1, 0.1, 0.1), 0.3, 16),
+    "Forced Brusselator": partial(flow, _brusselator, (0.3, 2, 0), 0.8),
+    "Food chain": partial(flow, _food_chain, (0.8, 0.2, 8), 2.0, 16),
 }
 
 
