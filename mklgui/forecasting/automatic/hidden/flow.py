@@ -17,7 +17,7 @@ _NUDGE = 1e-7
 _GUESS_VARIANCE = 0.1**2
 _LOYALTY = 20.0
 """How much lower a fresh guess's cost must be before the filter gives up its own track."""
-_CURVATURE = 0.1
+_CURVATURE = 0.4
 _SLIP = 1e-5
 """The variance that the field's own error adds in a row, as a share of the noise's."""
 _REACH = 1.0
