@@ -12,13 +12,12 @@ from mklgui.data import Dataset, Transform
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
-from mklgui.forecasting import HorizonErrors, Predictor, choose_origins, stretches
-from mklgui.forecasting.horizon import extent_of
+from mklgui.forecasting import HorizonErrors, Predictor, stretches
+from mklgui.forecasting.horizon import held_out_runs
 from mklgui.forecasting.predictor import complete, complete_lengths
 from mklgui.forecasting.series import check_series
 from mklgui.models.metrics import nrmse, rmse
 
-_MOST_ORIGINS = 60
 _FIRST_LOOK = 160
 _LOST = 0.8
 _ROWS_AT_ONCE = 2000
@@ -80,10 +79,12 @@ class SplitSeries:
         """All that fitting, scaling and selection may see."""
         return self.prepared[: self.split]
 
-    def split_at(self, row: int) -> "SplitSeries":
-        """With an earlier split, and a preparation that has seen nothing from there on."""
-        transform = self.task.preparation.learn(self.observed[:row])
-        return replace(self, prepared=transform.apply(self.observed), transform=transform, split=row)
+    def training_split_at(self, row: int) -> "SplitSeries":
+        """The training part alone, split again, with a preparation that has seen nothing from `row` on."""
+        observed, transform = self.observed[: self.split], self.task.preparation.learn(self.observed[:row])
+        return replace(
+            self, observed=observed, prepared=transform.apply(observed), transform=transform, split=row
+        )
 
     def training_problem(self, experiment: Experiment) -> TrainingProblem:
         """With several columns, the first is the target."""
@@ -127,41 +128,26 @@ class SplitSeries:
         actual = stretches(self.observed, np.array([start]), 0, steps)[0]
         return _scored(prediction, actual, np.broadcast_to(self.observed[origin - 1], actual.shape))
 
-    def held_out_errors(self, predictor: Predictor, start: int, stop: int, steps: int) -> HeldOutErrors:
-        """Free runs from many origins between `start` and `stop`: rows that the predictor has not seen."""
-        steps = min(steps, stop - start)
+    def held_out_errors(
+        self, predictor: Predictor, start: int, steps: int, monitor: Monitor
+    ) -> HeldOutErrors:
+        """Free runs from many origins from `start` on: rows that the predictor has not seen."""
+        steps = min(steps, len(self) - start)
         if steps > 2 * _FIRST_LOOK:
-            errors = self._errors_over(predictor, start, stop, _FIRST_LOOK)
+            errors = self._errors_over(predictor, start, _FIRST_LOOK, monitor)
             # Once runs have lost the series altogether, longer ones would add nothing.
             if errors.own.extent is not None and errors.own.nrmse[-_FIRST_LOOK // 4 :].mean() > _LOST:
                 return errors
-        return self._errors_over(predictor, start, stop, steps)
+        return self._errors_over(predictor, start, steps, monitor)
 
-    def _errors_over(self, predictor: Predictor, start: int, stop: int, steps: int) -> HeldOutErrors:
-        observed, prepared = self.observed[:stop], self.prepared[:stop]
-        for window in predictor.window, predictor.shortest_window:
-            origins = choose_origins(prepared, window, start, steps, most=_MOST_ORIGINS)
-            if len(origins):
-                break
-        else:
-            raise Refusal(
-                f"No held-out value follows {window} values in a row, so errors cannot be measured."
-            )
-        paths = predictor.run(stretches(prepared, origins, -window, 0), steps)
+    def _errors_over(self, predictor: Predictor, start: int, steps: int, monitor: Monitor) -> HeldOutErrors:
+        origins, paths = held_out_runs(predictor, self.prepared, start, steps, monitor.child())
         predicted = np.array([self._restore(*each) for each in zip(paths, origins.tolist(), strict=True)])
-        actual, scale = stretches(observed, origins, 0, steps), np.nanstd(observed, axis=0)
-        of_logarithm = None
-        if self.transform.log:
-            spread = np.nanstd(_logarithm(observed), axis=0)
-            of_logarithm = HorizonErrors.from_runs(_logarithm(predicted), _logarithm(actual), spread)
-        # The few held-out stretches can look like a drift by chance, so all the known rows are asked.
-        everywhere = np.linspace(0, stop - steps, 2 * _MOST_ORIGINS).astype(np.int64)
-        extent = extent_of(stretches(observed, everywhere, 0, steps))
-        own = HorizonErrors.from_runs(predicted, actual, scale)
+        runs = predicted, stretches(self.observed, origins, 0, steps), self.observed
         return HeldOutErrors(
-            own if extent is None else own.replace(extent=extent),
-            HorizonErrors.from_runs(observed[origins - 1, None], actual, scale),
-            of_logarithm,
+            HorizonErrors.from_runs(*runs),
+            HorizonErrors.from_runs(self.observed[origins - 1, None], *runs[1:]),
+            HorizonErrors.from_runs(*map(_logarithm, runs)) if self.transform.log else None,
         )
 
     def _restore(self, path: Floats, origin: int) -> Floats:

@@ -119,9 +119,9 @@ def _calibrate(experiment: Experiment, series: SplitSeries, monitor: Monitor) ->
     cut = last_quarter(series.training)
     quickest = experiment.replace(machine=experiment.machine.replace(solver="auto"))
     with suppress(Refusal):
-        shorter = series.split_at(cut)
+        shorter = series.training_split_at(cut)
         predictor = _fit(quickest, shorter.training, monitor)
-        return shorter.held_out_errors(predictor, cut, series.split, _measured_steps(series))
+        return shorter.held_out_errors(predictor, cut, _measured_steps(series), monitor)
     return None
 
 
@@ -150,7 +150,7 @@ def _test(
     if len(series) - series.split >= _FEWEST_TEST_ROWS:
         monitor.report("Running free")
         with suppress(Refusal):
-            errors = series.held_out_errors(predictor, series.split, len(series), _measured_steps(series))
+            errors = series.held_out_errors(predictor, series.split, _measured_steps(series), monitor)
     monitor.report("Forecasting")
     result = SeriesResult(experiment=experiment, predictor=predictor, direct=direct)
     result = _with_runs(result, series, series.task.forecast_steps(len(series)), calibration, errors, monitor)

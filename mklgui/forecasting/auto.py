@@ -22,6 +22,7 @@ from mklgui.forecasting.automatic.search import search
 from mklgui.forecasting.automatic.workshop import Trial, Workshop
 from mklgui.forecasting.baselines import Baseline, best_recipe
 from mklgui.forecasting.horizon import HorizonErrors
+from mklgui.forecasting.kernel_predictor import KernelPredictor
 from mklgui.forecasting.predictor import Predictor, complete
 from mklgui.forecasting.series import check_series, gap_notes
 from mklgui.kernels.inspection import spread_rows
@@ -32,6 +33,8 @@ _MOST_KERNEL_ROWS = 20_000
 _MOST_THREADS = 4
 _LEAST_NOISE = 1e-4
 """A smaller misfit is as likely to be the model's error as the instrument's."""
+_SAFE_LEAD = 0.2
+"""Tuning an SVR is slow, so it joins the baselines only where the kernels lead the rest by less."""
 _EXACT = 1e-7
 """A baseline whose free runs keep errors this small makes the kernel search needless."""
 
@@ -82,6 +85,8 @@ class AutoModel(Predictor):
         """The nearest single machine: the kernels and per-lag widths, without the ensemble or its filter."""
         if isinstance(self.chosen, EnsemblePredictor):
             return as_settings(self.chosen, self.weights)
+        if isinstance(self.chosen, KernelPredictor):
+            return self.chosen.embedding, self.chosen.machines[0].settings
         if self.runner_up is None:
             raise Refusal(f"Auto chose a baseline ({self.chosen.label}), so there are no kernels to edit.")
         return self.runner_up
@@ -151,6 +156,10 @@ class _AutoFit:
                 winner, (contest.errors(winner), contest.errors(self._baselines[0])), stage, fraction
             )
         self._add_baselines("neighbours")
+        lead = contest.gains(contest.best_baseline(self._baselines), kernels, shop.steps).mean()
+        if lead < _SAFE_LEAD and self._values.shape[1] == 1:
+            self._monitor.report("Trying a tuned SVR", 0.95)
+            self._add_baselines("tuned-svr")
         return contest.winner(contest.best_baseline(self._baselines), kernels, shop.steps)
 
     def _publish(
@@ -183,8 +192,9 @@ class _AutoFit:
     def _notes(self, chosen: Chosen) -> tuple[str, ...]:
         notes = gap_notes(self._values)
         if isinstance(chosen, Baseline):
-            name = chosen.label[0].lower() + chosen.label[1:]
-            return (*notes, f"No kernel machine clearly beat a baseline, so Auto uses it: {name}.")
+            svr = isinstance(chosen, KernelPredictor)
+            name = "a tuned single-kernel SVR" if svr else chosen.label[0].lower() + chosen.label[1:]
+            return (*notes, f"Nothing in the search clearly beat a baseline, so Auto uses it: {name}.")
         if self._frame.stride > 1:
             notes.append(
                 f"The series is finely sampled, so Auto steps by {self._frame.stride} rows and interpolates."

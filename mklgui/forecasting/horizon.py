@@ -8,9 +8,10 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.forecasting.predictor import Predictor, complete, complete_lengths
-from mklgui.forecasting.series import spread_of
+from mklgui.forecasting.series import drifts, spread_of
 from mklgui.kernels.inspection import spread_rows
 
 RELIABLE_ERROR = 0.4
@@ -18,6 +19,7 @@ RELIABLE_ERROR = 0.4
 
 _LEVELS = np.array([0.0, 0.25, 0.5, 0.68, 0.8, 0.9, 0.95, 0.99, 1.0])
 _FEWEST_RUNS = 5
+_WANDERING_STRETCHES = 120
 _ROUNDING = 1e-13
 
 
@@ -38,11 +40,11 @@ class HorizonErrors(Spec):
     """Each channel's standard deviation."""
     runs: int
     extent: StoredFloats | None = None
-    """The lowest and highest held-out values. None where the series wanders, so errors have no ceiling."""
+    """The lowest and highest known values. None where the series wanders, so errors have no ceiling."""
 
     @classmethod
-    def from_runs(cls, predicted: Floats, actual: Floats, scale: Floats) -> Self:
-        """Both are shaped (runs, horizons, channels). NaN marks what was not observed."""
+    def from_runs(cls, predicted: Floats, actual: Floats, known: Floats) -> Self:
+        """Runs are shaped (runs, horizons, channels), with NaN where unobserved. `known` is their series."""
         from scipy.optimize import isotonic_regression
 
         errors = np.abs(predicted - actual)
@@ -62,9 +64,11 @@ class HorizonErrors(Spec):
         return cls(
             rmse=np.apply_along_axis(each_horizon, 0, np.sqrt(np.nanmean(errors**2, axis=0))),
             half_widths=np.apply_along_axis(widening, 1, _quantiles(errors)),
-            scale=np.where(scale > 0, scale, 1.0),
+            scale=spread_of(known),
             runs=len(errors),
-            extent=extent_of(actual[:, : len(horizons)]),
+            extent=None
+            if _wanders(known, len(horizons))
+            else np.array([np.nanmin(known, 0), np.nanmax(known, 0)]),
         )
 
     @property
@@ -126,18 +130,21 @@ def _quantiles(errors: Floats) -> Floats:
     return quantiles
 
 
-def extent_of(actual: Floats) -> Floats | None:
-    """The range of these stretches of a series, or None if they keep moving away from where they began."""
-    moved = (actual - actual[:, :1]) ** 2
-    half = moved.shape[1] // 2
+def _wanders(known: Floats, steps: int) -> bool:
+    """Whether stretches of `steps` rows keep moving away from where they began, with no end in sight."""
+    if drifts(known):
+        return True
+    origins = np.linspace(0, max(len(known) - steps, 0), _WANDERING_STRETCHES).astype(np.int64)
+    seen = stretches(known, origins, 0, steps)
+    moved = ((seen - seen[:, :1]) / spread_of(known)) ** 2
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        late, early = np.nanmean(moved[:, half:], axis=(0, 1)), np.nanmean(moved[:, :half], axis=(0, 1))
-        extent = np.array([np.nanmin(actual, axis=(0, 1)), np.nanmax(actual, axis=(0, 1))])
-    return None if (late > 1.6 * early).any() else extent
+        early, late = (np.nanmean(half, axis=(0, 1)) for half in np.array_split(moved, 2, axis=1))
+    # Unrelated values of a bounded series are 2 apart by this measure. A season gets that far too.
+    return bool(((late > 1.6 * early) & (late < 1.5)).any())
 
 
 def choose_origins(
-    values: Floats, window: int, start: int, steps: int, stop: int | None = None, most: int = 100
+    values: Floats, window: int, start: int, steps: int, stop: int | None = None, most: int = 60
 ) -> Integers:
     """Evenly spread rows of `values[start:stop]` that follow `window` complete rows.
 
@@ -157,12 +164,10 @@ def stretches(values: Floats, origins: Integers, first: int, last: int) -> Float
     return np.where(inside[..., None], values[np.clip(rows, 0, len(values) - 1)], np.nan)
 
 
-def held_out_errors(
-    predictor: Predictor, values: Floats, start: int, steps: int, stop: int | None = None
-) -> HorizonErrors:
-    """The errors of free runs from many origins in `values[start:stop]`, which the fit must not have seen."""
-    values = values[:stop]
-    steps = max(1, min(steps, len(values) - start))
+def held_out_runs(
+    predictor: Predictor, values: Floats, start: int, steps: int, monitor: Monitor | None = None
+) -> tuple[Integers, Floats]:
+    """Many origins from row `start` on, and the free run from each."""
     window = predictor.window
     origins = choose_origins(values, window, start, steps)
     if len(origins) < _FEWEST_RUNS:
@@ -172,8 +177,17 @@ def held_out_errors(
         raise Refusal(
             f"No held-out value follows {window} values in a row, so the errors cannot be measured."
         )
-    predicted = predictor.run(stretches(values, origins, -window, 0), steps)
-    return HorizonErrors.from_runs(predicted, stretches(values, origins, 0, steps), spread_of(values))
+    return origins, predictor.run(stretches(values, origins, -window, 0), steps, monitor)
+
+
+def held_out_errors(
+    predictor: Predictor, values: Floats, start: int, steps: int, stop: int | None = None
+) -> HorizonErrors:
+    """The errors of free runs from many origins in `values[start:stop]`, which the fit must not have seen."""
+    values = values[:stop]
+    steps = max(1, min(steps, len(values) - start))
+    origins, predicted = held_out_runs(predictor, values, start, steps)
+    return HorizonErrors.from_runs(predicted, stretches(values, origins, 0, steps), values)
 
 
 def run_losses(predicted: Floats, actual: Floats, floor: float = 1e-15) -> Floats:

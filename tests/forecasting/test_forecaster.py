@@ -14,6 +14,7 @@ from mklgui.forecasting import (
     fit_baseline,
     fit_kernel_predictor,
 )
+from mklgui.forecasting.automatic.design import GAUSSIAN
 from mklgui.forecasting.kernel_predictor import Pairs
 
 T = np.arange(3000.0)
@@ -238,3 +239,14 @@ def test_a_long_run_of_any_method_can_be_cancelled(fitted_lorenz, fitted_noisy, 
     for predictor in fitted_lorenz.model_, fitted_noisy.model_, *baselines:
         with pytest.raises(Cancelled):
             predictor.continue_from(values, 1_000_000, Monitor(stop_midway))
+
+
+def test_a_tuned_svr_is_used_where_the_search_does_no_better(monkeypatch, henon):
+    def poor_search(shop, zero):
+        design = shop.design(1, GAUSSIAN).replace(ridge=1e3)
+        yield "Searching", 0.5, [shop.judge([shop.fit(design)])]
+
+    monkeypatch.setattr(auto, "search", poor_search)
+    model = fit_auto(henon[:200, None])
+    assert "tuned single-kernel SVR" in model.notes[-1]
+    assert model.editable() == (model.chosen.embedding, model.chosen.machines[0].settings)

@@ -10,7 +10,7 @@ def errors_of(deviations, runs=2000):
     rng = np.random.default_rng(0)
     actual = rng.standard_normal((runs, len(deviations), 1))
     misses = np.asarray(deviations)[:, None] * rng.standard_normal(actual.shape)
-    return HorizonErrors.from_runs(actual + misses, actual, np.ones(1))
+    return HorizonErrors.from_runs(actual + misses, actual, actual.reshape(-1, 1))
 
 
 def test_a_random_walks_band_grows_as_a_square_root_past_what_was_measured():
@@ -34,6 +34,12 @@ def test_chaotic_growth_goes_on_exponentially_and_then_levels_off():
     upper = errors_of(1e-9 * np.exp(np.arange(10.0))).band(np.zeros(5000))[1]
     assert upper[15] == pytest.approx(1.645e-9 * np.exp(15), rel=0.3)
     assert upper[-1] == pytest.approx(1.645 * np.sqrt(2), rel=0.01)
+
+
+def test_a_season_longer_than_the_runs_is_not_taken_for_wandering():
+    rows = np.arange(3000.0)[:, None]
+    values = np.sin(2 * np.pi * rows / 365) + 0.3 * np.random.default_rng(0).standard_normal(rows.shape)
+    assert held_out_errors(repeat(values, 365), values, 2000, 160).band(np.zeros(2000))[1].max() < 2
 
 
 def test_the_band_of_counts_is_never_negative():

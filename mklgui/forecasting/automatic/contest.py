@@ -84,6 +84,10 @@ class Contest:
 
     def winner(self, baseline: Entry, kernels: Entry, steps: int) -> Entry:
         """`kernels`, if it is clearly better over `steps` of its own rows."""
+        return kernels if self._clear(self.gains(baseline, kernels, steps), 1.5) else baseline
+
+    def gains(self, baseline: Entry, kernels: Entry, steps: int) -> Floats:
+        """How much lower the log of the kernels' error is in each block."""
         steps *= self._frame.stride
         actual = stretches(self._values, self._origins, 0, steps) / self._scale
         simple, learned = (
@@ -93,7 +97,7 @@ class Contest:
         # A block has training rows on both sides, which flatters kernels most where the level drifts.
         gains = simple - learned - _KERNELS_HANDICAP * (3 if self._frame.differenced else 1)
         by_block = gains.reshape(len(self._starts), -1).mean(axis=1)
-        return kernels if self._clear(by_block[self._fair_blocks(baseline)], 1.5) else baseline
+        return np.asarray(by_block[self._fair_blocks(baseline)])
 
     def _fair_blocks(self, *entries: Entry) -> slice:
         """Those late enough for every entry to have its history, such as last year's, but at least half."""
@@ -124,5 +128,5 @@ class Contest:
         first = self._fair_blocks(entry).start * len(origins) // len(self._starts)
         paths, origins = paths[first:], origins[first:]
         return HorizonErrors.from_runs(
-            paths, stretches(self._values, origins, 0, paths.shape[1]), self._scale
+            paths, stretches(self._values, origins, 0, paths.shape[1]), self._values
         )
