@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, field_validator
 
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, setting
 
 
 def _as_stored(schema: dict[str, Any]) -> None:
-    """A session file says what became of the blank lines, so it never holds "auto" for them."""
+    """See `FileOrigin`: a session file never holds "auto" for blank lines."""
     schema["properties"]["blank_lines"].update(enum=["skip", "gap"], default="skip")
 
 
@@ -97,6 +97,12 @@ class FileOrigin(Spec):
     file_name: str
     """Without its folder, so that a shared session does not reveal it."""
     options: ReadOptions = ReadOptions(blank_lines="skip")
+
+    @field_validator("options")
+    @classmethod
+    def _settled(cls, options: ReadOptions) -> ReadOptions:
+        """A file that was read with no question about its blank lines reads the same with "skip"."""
+        return options.replace(blank_lines="skip") if options.blank_lines == "auto" else options
 
 
 class Ambiguous(Refusal):

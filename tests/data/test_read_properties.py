@@ -44,7 +44,8 @@ def written_table(seed):
     heading = one_of([], [["time", "level"][-width:]], [["time", "level"][-width:], ["(s)", "(m)"][-width:]])
     quote, ending = one_of("", "", '"'), one_of("", "", separator)
     lines = [separator.join(quote + cell + quote for cell in row) + ending for row in heading + rows]
-    lines.insert(len(heading) + 5, one_of("", "# calibrated at 12:30, gain 2"))
+    # With no times, a blank line alone might be a missing value.
+    lines.insert(len(heading) + 5, one_of("" if times else "# paused", "# calibrated at 12:30, gain 2"))
     title = one_of([], ["Tank level, run 3 of 7", ""], ["# Exported: 2021-03-04", "# Rows: 400"])
     footer = one_of([], ["", "Source: the harbour office, 2021"], ["", "", ""])
     return one_of("\n", "\r\n", "\r").join(title + lines + footer), values

@@ -46,16 +46,35 @@ def test_the_headings_of_an_unnamed_table_are_not_a_row(values, index):
     np.testing.assert_array_equal(read(text, column="2"), values[2::3])
 
 
-@pytest.mark.parametrize(
-    "values",
-    [SINE, np.r_[0, HENON], np.r_[0, COUNTS], np.r_[0, NOISE.cumsum()]],
-    ids=["sine", "map", "counts", "walk"],
-)
-def test_a_series_that_starts_at_zero_keeps_it_and_a_note_names_the_doubt(values):
-    text = lines(values.round(4), "{:g}")
-    np.testing.assert_allclose(read(text), values, atol=1e-4)
+@pytest.mark.parametrize("form", ["{:g}", "{:.17g}"])
+def test_a_smooth_series_that_starts_at_zero_keeps_it(form):
+    np.testing.assert_allclose(read(lines(SINE, form)), SINE, atol=1e-6)
+
+
+def test_counts_that_start_at_zero_keep_it_and_a_note_names_the_doubt():
+    text = lines(np.r_[0, COUNTS])
+    np.testing.assert_array_equal(read(text), [0, *COUNTS])
     assert "pandas" in read_pasted(text).notes[0]
-    np.testing.assert_allclose(read(text, header_line=1), values[1:], atol=1e-4)
+
+
+@pytest.mark.parametrize("form", ["{:g}", "{:.17g}"])
+def test_a_zero_above_a_map_is_a_question(form):
+    text = lines(np.r_[0, HENON], form)
+    with pytest.raises(Ambiguous, match="Line 1 may be data") as asked:
+        read(text)
+    as_data, as_heading = (read(text, **{asked.value.setting: choice}) for choice in asked.value.choices)
+    np.testing.assert_allclose(as_data, [0, *HENON], atol=1e-5)
+    np.testing.assert_allclose(as_heading, HENON, atol=1e-5)
+
+
+def test_the_user_can_say_that_two_numbers_are_the_headings():
+    text = pd.DataFrame(NOISE.reshape(-1, 2).round(3)).to_csv(index=False)
+    np.testing.assert_array_equal(read(text, header_line=1, column="2"), NOISE[1::2].round(3))
+
+
+def test_a_table_of_counts_may_start_with_1_2_3():
+    text = "1,2,3\n" + pd.DataFrame(COUNTS.reshape(-1, 3)).to_csv(index=False, header=False)
+    np.testing.assert_array_equal(read(text, column="3"), [3, *COUNTS[2::3]])
 
 
 def test_a_cosine_from_time_zero_keeps_its_first_row():
@@ -73,20 +92,15 @@ def test_the_user_can_say_that_there_is_no_heading():
     assert read(pd.Series(NOISE).to_csv(index=False), header_line=0).tolist() == [0, *NOISE]
 
 
-@pytest.mark.parametrize(
-    ("values", "rows"),
-    [(SINE, [40]), (LORENZ, [40]), (LORENZ, [17, 18, 90, 203, 251]), (HENON, [17, 18, 90, 203, 251])],
-    ids=["sine", "flow", "flow with several", "map with several"],
-)
-def test_the_series_tells_a_missing_value_from_spacing(values, rows):
-    np.testing.assert_array_equal(read(lines(without(values, rows))), without(values, rows))
-    np.testing.assert_array_equal(read(lines(np.insert(values, rows, np.nan))), values)
+def test_an_empty_row_of_several_columns_is_a_question_and_a_bare_line_is_spacing():
+    text = pd.DataFrame({"u": without(NOISE, [40]), "v": without(LORENZ, [40])}).to_csv(index=False)
+    with pytest.raises(Ambiguous, match="line 42"):
+        read(text, column="u")
+    np.testing.assert_array_equal(read(text.replace("\n,\n", "\n\n"), column="u"), np.delete(NOISE, 40))
 
 
-def test_an_empty_row_of_several_columns_is_a_gap_too():
-    gapped = without(LORENZ, [40])
-    text = pd.DataFrame({"u": gapped, "v": -gapped}).to_csv(index=False)
-    np.testing.assert_array_equal(read(text, column="u"), gapped)
+def test_a_blank_line_beside_a_comment_is_spacing():
+    np.testing.assert_array_equal(read(f"{lines(NOISE[:40])}\n# resumed\n{lines(NOISE[40:])}"), NOISE)
 
 
 @pytest.mark.parametrize("every", [1, 25])
@@ -94,9 +108,10 @@ def test_blank_lines_at_even_intervals_are_spacing(every):
     np.testing.assert_array_equal(read(lines(np.insert(NOISE, np.arange(every, 300, every), np.nan))), NOISE)
 
 
-def test_scattered_blank_lines_in_noise_are_a_question():
-    gapped = without(NOISE, [17, 90, 203, 251])
-    with pytest.raises(Ambiguous, match="lines 18, 91, 204 and 252") as asked:
+@pytest.mark.parametrize("rows", [[40], [150], [40, 41], [17, 90, 203, 251], [50, 101, 152]])
+def test_other_blank_lines_in_one_column_are_a_question(rows):
+    gapped = without(NOISE, rows)
+    with pytest.raises(Ambiguous, match=rf"lines? {rows[0] + 1}\b") as asked:
         read(lines(gapped))
     assert asked.value.setting == "blank_lines"
     np.testing.assert_array_equal(read(lines(gapped), blank_lines="gap"), gapped)
@@ -107,6 +122,6 @@ def test_blank_lines_are_gaps_on_request_even_under_the_heading():
     np.testing.assert_array_equal(read("x\n\n1.5\n\n2.5\n", blank_lines="gap"), [np.nan, 1.5, np.nan, 2.5])
 
 
-@pytest.mark.parametrize(("rows", "kept"), [([], "skip"), ([40], "gap")])
-def test_a_session_keeps_what_the_blank_lines_came_to(rows, kept):
-    assert read_pasted(lines(without(SINE, rows))).origin.options.blank_lines == kept
+@pytest.mark.parametrize(("asked", "kept"), [("auto", "skip"), ("gap", "gap")])
+def test_a_session_never_holds_auto_for_blank_lines(asked, kept):
+    assert read_pasted(lines(SINE), ReadOptions(blank_lines=asked)).origin.options.blank_lines == kept

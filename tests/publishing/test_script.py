@@ -20,7 +20,7 @@ from mklgui.kernels import Gaussian, Linear, Matern, ModifiedChebyshev
 from mklgui.models.settings import MachineSettings
 from mklgui.models.tuning import Tuning
 from mklgui.models.validation import Validation
-from mklgui.publishing import python_script
+from mklgui.publishing import methods_paragraph, python_script
 
 FEW = Pairs(count=50)
 VALUES = (10 + np.sin(np.arange(96) / 2) + 0.05 * np.random.default_rng(1).normal(size=96)).tolist()
@@ -49,6 +49,11 @@ def from_a_file(folder):
     return Experiment.on(data, method="autoregression")
 
 
+def from_a_file_with_spacing(folder):
+    (folder / "a.txt").write_text("\n".join(map(str, [*VALUES[:30], "", *VALUES[30:]])))
+    return Experiment.on(read_dataset(folder / "a.txt", ReadOptions(blank_lines="skip")), pairs=FEW)
+
+
 def from_an_example(folder):
     data = EXAMPLES["Yearly sunspots"]()
     task = SeriesTask(columns=(data.preferred,), preparation=Preparation(first=20, detrend=True), steps=9)
@@ -73,7 +78,15 @@ def with_hostile_names(folder):
 
 @pytest.mark.parametrize(
     "source",
-    [from_a_system, from_a_file, from_an_example, from_a_paste, from_a_pasted_table, with_hostile_names],
+    [
+        from_a_system,
+        from_a_file,
+        from_a_file_with_spacing,
+        from_an_example,
+        from_a_paste,
+        from_a_pasted_table,
+        with_hostile_names,
+    ],
 )
 def test_the_script_reproduces_the_run(source, tmp_path, monkeypatch):
     result = run(source(tmp_path))
@@ -101,3 +114,10 @@ def test_the_script_runs_on_its_own_and_prints_what_it_promises(tmp_path, pytest
     )
     scores = dict(line.split() for line in printed.stdout.splitlines())
     assert f"The run gave {float(scores['direct_rmse']):.6g}." in script
+
+
+def test_a_clean_file_is_published_with_no_reading_options(tmp_path):
+    (path := tmp_path / "a.txt").write_text("\n".join(map(str, VALUES)))
+    result = run(Experiment.on(read_dataset(path), method="autoregression"))
+    assert "read_dataset('a.txt')" in python_script(result)
+    assert "Reading" not in methods_paragraph(result)

@@ -1,20 +1,15 @@
-"""Blank lines among rows that have no time. Each may be a missing value, or only layout."""
+"""Blank lines among rows that have no time. Each may be a missing value, or only spacing."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers
-from mklgui.data.reading.continuity import evidence_of_gap
+from mklgui.core.arrays import Integers
 from mklgui.data.reading.record import Reading, counted
-from mklgui.data.reading.table import Field, Table
-
-_MOST_BREAKS_JUDGED = 30
-# Levels of the evidence of a gap. Chance seldom reaches the first, and hardly ever the second.
-_SOME, _PLAIN = 0.6, 1.2
+from mklgui.data.reading.table import Table
 
 
-def with_blank_lines_settled(table: Table, series: Field, reading: Reading) -> Table:
+def with_blank_lines_settled(table: Table, reading: Reading) -> Table:
     """The table with a gap for each blank line, if that is what they are."""
     blanks, wanted = table.blank_lines, reading.options.blank_lines
     if wanted != "gap":
@@ -22,15 +17,15 @@ def with_blank_lines_settled(table: Table, series: Field, reading: Reading) -> T
     if not len(blanks):
         return table
     rows = np.searchsorted(table.lines, blanks)
-    if wanted == "gap" or _are_empty_cells(table, reading):
-        reading.note(f"Taken as missing, being blank: {reading.places(blanks)}.")
-    elif wanted == "auto" and _are_gaps(series.cells, rows, blanks, reading):
-        reading.note(f"Taken as missing, being blank where the series jumps: {reading.places(blanks)}.")
-    else:
+    if wanted != "gap" and not _are_empty_cells(table, reading):
+        if wanted == "auto" and not _are_spacing(table, rows):
+            cause = f"A blank may be a missing value or only spacing, on {reading.places(blanks)}."
+            raise reading.ask(cause, "blank_lines", ["gap", "skip"])
         reading.found["blank_lines"] = "skip"
         note_skipped(blanks, reading, " To keep their places, read blank lines as gaps.")
         return table
     reading.found["blank_lines"] = "gap"
+    reading.note(f"Taken as missing, being blank: {reading.places(blanks)}.")
     fields = [
         replace(each, cells=np.insert(each.cells, rows, np.nan if each.numeric else ""))
         for each in table.fields
@@ -49,17 +44,10 @@ def _are_empty_cells(table: Table, reading: Reading) -> bool:
     return reading.place == "row" and len(table.fields) == 1 and bool(np.any(np.diff(table.lines) == 1))
 
 
-def _are_gaps(values: Floats, rows: Integers, blanks: Integers, reading: Reading) -> bool:
-    """The values decide, where they can. `rows` are those that follow each blank line."""
+def _are_spacing(table: Table, rows: Integers) -> bool:
+    """Judged by the layout alone, since noise would hide a lost value. `rows` follow each blank line."""
     breaks, lengths = np.unique(rows, return_counts=True)
-    spaced = np.insert(values, rows, np.nan)
-    starts = breaks + np.cumsum(lengths) - lengths
-    judged = slice(None, None, 1 + len(breaks) // _MOST_BREAKS_JUDGED)
-    each = [evidence_of_gap(spaced, *gap) for gap in zip(starts[judged], lengths[judged], strict=True)]
-    evidence = sum(each) / np.sqrt(len(each))
-    # Layout puts a blank line in a place or two, or at even intervals.
-    is_scattered = len(breaks) > 2 and np.ptp(np.diff(breaks)) > 0
-    if (-_SOME if is_scattered else _SOME) <= evidence < _PLAIN:
-        cause = f"A blank may be a missing value or only spacing, on {reading.places(blanks)}."
-        raise reading.ask(cause, "blank_lines", ["gap", "skip"])
-    return bool(evidence >= _PLAIN)
+    blocks = np.diff(breaks, prepend=0, append=len(table))
+    is_even = len(breaks) > 1 and np.ptp(lengths) == np.ptp(blocks[:-1]) == 0 and blocks[-1] <= blocks[0]
+    beside_other_text = np.diff(table.lines)[breaks - 1] > lengths + 1
+    return bool(is_even or beside_other_text.all() or not table.blanks_look_like_rows)

@@ -74,6 +74,8 @@ class Body:
     spans: Sequence[Span]
     reading: Reading
     blank_lines: list[int] = field(default_factory=list)
+    has_empty_rows: bool = False
+    """Whether any of the blank lines has separators."""
     comment_lines: list[int] = field(default_factory=list)
     overlong_lines: list[int] = field(default_factory=list)
     """Lines with a number past the last column."""
@@ -111,6 +113,7 @@ class Body:
                 self.comment_lines.append(number)
             else:
                 self.blank_lines.append(number)
+                self.has_empty_rows |= self.separator != " " and self.separator in line
         return "".join(f"{line}\n" for line in kept.values()), np.array(list(kept), np.int64)
 
     def _realigned(self, piece: str, lines: Integers) -> str:

@@ -69,7 +69,8 @@ def table_from_text(
     row_lines = body.parse(text, range(first, block.stop) if only_blank else block)
     units = [*header.units, *[""] * width]
     fields = [_field(i + 1, names[i], units[i], column) for i, column in enumerate(columns)]
-    table = Table(fields, row_lines, remarks, np.array(body.blank_lines, np.int64))
+    blanks = np.array(body.blank_lines, np.int64)
+    table = Table(fields, row_lines, remarks, blanks, blanks_look_like_rows=width == 1 or body.has_empty_rows)
     table = without_stray_rows(table, shape, body, reading)
     return named_by_labels(without_side_settings(table, reading))
 

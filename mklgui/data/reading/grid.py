@@ -1,6 +1,7 @@
 """One series laid out across the rows, as in a year-by-month grid."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -94,4 +95,4 @@ def _one_column(table: Table, columns: Sequence[Field], reading: Reading) -> Tab
     reading.note(f"Columns {columns[0].number} to {columns[-1].number} were read as one series, row by row.")
     series = Field(1, "value", Kind.NUMBER, values, columns[0].units, unreadable)
     lines, blanks = (np.repeat(each, len(columns)) for each in (table.lines, table.blank_lines))
-    return Table([series], lines, table.remarks, blanks)
+    return replace(table, fields=[series], lines=lines, blank_lines=blanks)

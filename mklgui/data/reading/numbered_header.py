@@ -13,12 +13,14 @@ from mklgui.data.reading.record import Reading
 from mklgui.data.reading.text import NO_CONTENT, Text, split
 
 _ROWS_JUDGED, _FEWEST_VALUES = 1000, 4
+_HEADING = "the heading that pandas gives to unnamed columns"
 _WHOLE = re.compile(r"-?\d+")
-_SPELLED_OUT = re.compile(r"-?\d+[.,]\d*0|-?[1-9][\d.,]{16,}|-?0[.,]0*[1-9]\d{15,}")
+_PADDED = re.compile(r"-?\d+[.,]\d*0")
+_ALL_17_DIGITS = re.compile(r"-?[1-9][\d.]{17}|-?0\.0*[1-9]\d{16}")
 
 
 def numbered_header(text: Text, shape: Shape, block: range, reading: Reading) -> Header | None:
-    """The first line of the block, if it is such a header. A note says which way the line was read."""
+    """The first line of the block, if it is such a header. Where nothing tells, the user is asked."""
     options, start = reading.options, block.start
     if options.header_line is not None or options.first_line or len(block) < 2:
         return None
@@ -38,13 +40,25 @@ def numbered_header(text: Text, shape: Shape, block: range, reading: Reading) ->
         # Nothing stands over the index.
         return header
     columns = [[row[index] for row in rows if index < len(row)] for index in filled]
+    line = reading.places([start + 1])
     # A sheet's numbers have no spelling of their own.
-    is_plain = reading.place == "line" and any(map(_spells_out_decimals, columns))
-    line, heading = reading.places([start + 1]), "the heading that pandas gives to unnamed columns"
-    if is_plain or not _could_be_data(labels, columns):
-        reading.note(f"{line} was read as {heading}. If it is data, give 0 as the header line.")
+    is_misspelt = reading.place == "line" and any(map(_never_bare, columns))
+    doubtful = [
+        (label, values)
+        for label, values in zip(map(float, labels), map(_numbers, columns), strict=True)
+        if len(values) >= _FEWEST_VALUES and not _leads_into(label, values)
+    ]
+    recurs = all(label in values for label, values in doubtful)
+    # Three columns that match by chance are rare, except as 1, 2, 3 among small whole numbers.
+    is_too_neat = bool(doubtful) and len(labels) > 2 and not (recurs and labels[0] == "1")
+    if is_misspelt or is_too_neat or any(_stands_apart(*each) for each in doubtful):
+        reading.note(f"{line} was read as {_HEADING}. If it is data, give 0 as the header line.")
         return header
-    reading.note(f"{line} was read as data. If it is {heading}, give {start + 1} as the header line.")
+    if not recurs:
+        cause = f"{line} may be data or {_HEADING}. Header line 0 reads it as data."
+        raise reading.ask(cause, "header_line", ["0", str(start + 1)])
+    if doubtful:
+        reading.note(f"{line} was read as data. If it is {_HEADING}, give {start + 1} as the header line.")
     return None
 
 
@@ -54,26 +68,25 @@ def _count_columns(labels: list[str]) -> bool:
     return labels not in ([], ["1"]) and labels in (numbers[:-1], numbers[1:])
 
 
-def _spells_out_decimals(cells: Sequence[str]) -> bool:
-    """A program that writes 3.0, 2.50 or all 17 digits, and never 3, would not write a value as a bare 0."""
-    return any(map(_SPELLED_OUT.fullmatch, cells)) and not any(map(_WHOLE.fullmatch, cells))
+def _never_bare(cells: Sequence[str]) -> bool:
+    """A program that writes 3.0 or 2.50, and never 3, would not write a value as a bare 0."""
+    return not any(map(_WHOLE.fullmatch, cells)) and (any(map(_PADDED.fullmatch, cells)) or _by_python(cells))
 
 
-def _could_be_data(labels: Sequence[str], columns: Sequence[Sequence[str]]) -> bool:
-    """The more columns there are, the greater the coincidence, and the better each has to fit."""
-    for label, values in zip(map(float, labels), map(_numbers, columns), strict=True):
-        if len(values) < _FEWEST_VALUES or _leads_into(label, values):
-            continue
-        is_near = np.abs(values - label).min() <= np.ptp(values) / 4
-        if not is_near or len(labels) > (2 if np.any(values % 1 == 0) else 1):
-            return False
-    return True
+def _by_python(cells: Sequence[str]) -> bool:
+    """Python writes up to 17 digits but none to spare, unlike C's %.17g, which does write a bare 0."""
+    longest = list(filter(_ALL_17_DIGITS.fullmatch, cells))
+    return bool(longest) and all(cell.count(".") == 1 and repr(float(cell)) == cell for cell in longest)
 
 
 def _numbers(cells: Sequence[str]) -> Floats:
     values = np.array([number[0] for cell in cells if (number := read_number(cell, "."))], np.float64)
     # Larger ones, and infinities, would overflow when squared.
     return values[np.abs(values) < 1e150]
+
+
+def _stands_apart(label: float, values: Floats) -> bool:
+    return bool(np.abs(values - label).min() > np.ptp(values) / 4)
 
 
 def _leads_into(label: float, values: Floats) -> bool:

@@ -43,7 +43,7 @@ def dataset_from(table: Table, reading: Reading) -> Dataset:
         elif options.layout != "table" and not options.time:
             _mention_possible_time(table, series, reading)
         if times is None and (options.layout != "table" or options.blank_lines == "gap"):
-            table = with_blank_lines_settled(table, series, reading)
+            table = with_blank_lines_settled(table, reading)
         else:
             note_skipped(table.blank_lines, reading)
         if times is None or options.spacing == "rows" or options.group == "all" or len(table) < 2:
@@ -51,8 +51,6 @@ def dataset_from(table: Table, reading: Reading) -> Dataset:
         else:
             table, times = without_repeats(table, times, series.number, reading)
             columns, axis = _on_even_axis(_columns(table, times, series, reading), table, times, reading)
-    if options.blank_lines == "auto":
-        options = options.replace(blank_lines=reading.found.get("blank_lines", "skip"))
     return Dataset(
         name=reading.name,
         columns=tuple(columns),

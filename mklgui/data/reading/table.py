@@ -69,6 +69,8 @@ class Table:
     """The cells of the lines around the data, which may give the time step or the missing-value mark."""
     blank_lines: Integers = field(default_factory=lambda: np.empty(0, np.int64))
     """Those among the rows. Whether they are gaps is settled once the time is known."""
+    blanks_look_like_rows: bool = False
+    """An empty row of several columns keeps its separators, which a line left for spacing lacks."""
 
     def __len__(self) -> int:
         return len(self.lines)
