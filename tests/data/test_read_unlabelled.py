@@ -57,9 +57,9 @@ def test_counts_that_start_at_zero_keep_it_and_a_note_names_the_doubt():
     assert "pandas" in read_pasted(text).notes[0]
 
 
-@pytest.mark.parametrize("form", ["{:g}", "{:.17g}"])
-def test_a_zero_above_a_map_is_a_question(form):
-    text = lines(np.r_[0, HENON], form)
+@pytest.mark.parametrize(("form", "mark"), [("{:g}", "."), ("{:g}", ","), ("{:.17g}", ".")])
+def test_a_zero_above_a_map_is_a_question(form, mark):
+    text = lines(np.r_[0, HENON], form).replace(".", mark)
     with pytest.raises(Ambiguous, match="Line 1 may be data") as asked:
         read(text)
     as_data, as_heading = (read(text, **{asked.value.setting: choice}) for choice in asked.value.choices)
@@ -97,6 +97,13 @@ def test_an_empty_row_of_several_columns_is_a_question_and_a_bare_line_is_spacin
     with pytest.raises(Ambiguous, match="line 42"):
         read(text, column="u")
     np.testing.assert_array_equal(read(text.replace("\n,\n", "\n\n"), column="u"), np.delete(NOISE, 40))
+
+
+def test_a_blank_line_in_a_grid_is_named_once():
+    text = "1.5 2.5\n3.5 0.5\n\n4.5 1.5\n"
+    assert (
+        "1 blank line inside the data (line 3)" in read_pasted(text, ReadOptions(layout="across")).notes[-1]
+    )
 
 
 def test_a_blank_line_beside_a_comment_is_spacing():

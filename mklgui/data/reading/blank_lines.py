@@ -17,15 +17,17 @@ def with_blank_lines_settled(table: Table, reading: Reading) -> Table:
     if not len(blanks):
         return table
     rows = np.searchsorted(table.lines, blanks)
+    # A line of a grid stands for several values.
+    lines = np.unique(blanks)
     if wanted != "gap" and not _are_empty_cells(table, reading):
         if wanted == "auto" and not _are_spacing(table, rows):
-            cause = f"A blank may be a missing value or only spacing, on {reading.places(blanks)}."
+            cause = f"A blank may be a missing value or only spacing, on {reading.places(lines)}."
             raise reading.ask(cause, "blank_lines", ["gap", "skip"])
         reading.found["blank_lines"] = "skip"
-        note_skipped(blanks, reading, " To keep their places, read blank lines as gaps.")
+        note_skipped(lines, reading, " To keep their places, read blank lines as gaps.")
         return table
     reading.found["blank_lines"] = "gap"
-    reading.note(f"Taken as missing, being blank: {reading.places(blanks)}.")
+    reading.note(f"Taken as missing, being blank: {reading.places(lines)}.")
     fields = [
         replace(each, cells=np.insert(each.cells, rows, np.nan if each.numeric else ""))
         for each in table.fields

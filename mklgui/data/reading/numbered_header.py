@@ -15,7 +15,7 @@ from mklgui.data.reading.text import NO_CONTENT, Text, split
 _ROWS_JUDGED, _FEWEST_VALUES = 1000, 4
 _HEADING = "the heading that pandas gives to unnamed columns"
 _WHOLE = re.compile(r"-?\d+")
-_PADDED = re.compile(r"-?\d+[.,]\d*0")
+_PADDED = re.compile(r"-?\d+\.\d*0")
 _ALL_17_DIGITS = re.compile(r"-?[1-9][\d.]{17}|-?0\.0*[1-9]\d{16}")
 
 
@@ -39,7 +39,7 @@ def numbered_header(text: Text, shape: Shape, block: range, reading: Reading) ->
     if not first[0] and shape.kinds[0] is not Kind.EMPTY:
         # Nothing stands over the index.
         return header
-    columns = [[row[index] for row in rows if index < len(row)] for index in filled]
+    columns = [[row[index].replace(",", ".") for row in rows if index < len(row)] for index in filled]
     line = reading.places([start + 1])
     # A sheet's numbers have no spelling of their own.
     is_misspelt = reading.place == "line" and any(map(_never_bare, columns))

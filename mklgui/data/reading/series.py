@@ -45,7 +45,7 @@ def dataset_from(table: Table, reading: Reading) -> Dataset:
         if times is None and (options.layout != "table" or options.blank_lines == "gap"):
             table = with_blank_lines_settled(table, reading)
         else:
-            note_skipped(table.blank_lines, reading)
+            note_skipped(np.unique(table.blank_lines), reading)
         if times is None or options.spacing == "rows" or options.group == "all" or len(table) < 2:
             columns, axis = _columns(table, times, series, reading), _row_axis(table, reading)
         else:
