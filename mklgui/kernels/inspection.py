@@ -14,6 +14,7 @@ Number = TypeVar("Number", bound=np.generic)
 
 ROUNDING = 1e-10
 """Eigenvalues below this share of the largest cannot be told from zero."""
+_SAMPLED_ROWS, _CURVE_POINTS = 120, 181
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ class Definiteness:
         )
 
 
-def definiteness(kernel: Kernel, X: Floats, points: int = 120) -> Definiteness:
+def definiteness(kernel: Kernel, X: Floats) -> Definiteness:
     """Measured on a spread of the rows of X, few enough to take milliseconds."""
-    sample = spread_rows(X, points)
+    sample = spread_rows(X, _SAMPLED_ROWS)
     with np.errstate(over="ignore", invalid="ignore"):
         matrix = kernel(sample)
     if not np.isfinite(matrix).all():
@@ -49,10 +50,10 @@ def definiteness(kernel: Kernel, X: Floats, points: int = 120) -> Definiteness:
     return Definiteness(float(values[0] / (np.abs(values).max() or 1)), len(sample))
 
 
-def shape_curve(kernel: Kernel, anchor: float = 0.3, points: int = 181) -> tuple[Floats, Floats]:
+def shape_curve(kernel: Kernel, anchor: float = 0.3) -> tuple[Floats, Floats]:
     """x and K(x, anchor) in one dimension, across the range that scaled inputs cover."""
     reach = REACH if kernel.bounded_domain else 1.0
-    x = np.linspace(-reach, reach, points)
+    x = np.linspace(-reach, reach, _CURVE_POINTS)
     return x, kernel.replace(widths=None)(x[:, None], [[anchor]])[:, 0]
 
 

@@ -8,10 +8,10 @@ CLASSIC = ("RBF", "LK", "GPK", "SK", "WLK")
 FIRST_KIND = ("OCK", "GCK", "MCK")
 SECOND_KIND = tuple(f"{name}-U" for name in FIRST_KIND)
 
-_PAPERS = dict(zip(CLASSIC + FIRST_KIND, CHEBYSHEV_PAPER_SET, strict=True))
+_IN_PAPER = dict(zip(CLASSIC + FIRST_KIND, CHEBYSHEV_PAPER_SET, strict=True))
 KERNEL_SETS: dict[str, tuple[AnyKernel, ...]] = {
-    **{name: (kernel,) for name, kernel in _PAPERS.items()},
-    **{u: (_PAPERS[t].replace(kind=2),) for t, u in zip(FIRST_KIND, SECOND_KIND, strict=True)},
+    **{name: (kernel,) for name, kernel in _IN_PAPER.items()},
+    **{name: (_IN_PAPER[name.removesuffix("-U")].replace(kind=2),) for name in SECOND_KIND},
     "MKL": CHEBYSHEV_PAPER_SET,
 }
 """The paper's eight under its own abbreviations, then the rows that it does not have."""
@@ -46,11 +46,11 @@ _TABLES = {
 PRINTED = {
     (dataset, kernel): Printed(*cell)
     for dataset, cells in _TABLES.items()
-    for kernel, cell in zip(_PAPERS, cells, strict=True)
+    for kernel, cell in zip(_IN_PAPER, cells, strict=True)
 }
 PRINTED_ZERO = 0.005
 """The MSE, in per cent, that a printed 0 is taken to stand for."""
 
 
 def best_printed(dataset: str) -> float:
-    return min(PRINTED[dataset, kernel].mse_percent or PRINTED_ZERO for kernel in _PAPERS)
+    return min(PRINTED[dataset, kernel].mse_percent or PRINTED_ZERO for kernel in _IN_PAPER)
