@@ -13,12 +13,12 @@ from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
 from mklgui.forecasting import HorizonErrors, Predictor, stretches
-from mklgui.forecasting.horizon import held_out_runs
-from mklgui.forecasting.predictor import complete, complete_lengths
-from mklgui.forecasting.series import check_series
+from mklgui.forecasting.runs import held_out_runs
+from mklgui.forecasting.series import check_series, complete, complete_lengths
 from mklgui.models.metrics import nrmse, rmse
 
 _FIRST_LOOK = 160
+"""Held-out runs go this far first, and no further if their error in deviations has reached `_LOST`."""
 _LOST = 0.8
 _ROWS_AT_ONCE = 2000
 _RUNAWAY = 1e150
@@ -158,11 +158,12 @@ class SplitSeries:
 
 def _check_columns(names: tuple[str, ...], observed: Floats) -> None:
     """Each alone first, so that a refusal can name the one at fault."""
-    for name, column in zip(names, observed.T, strict=True) if len(names) > 1 else ():
-        try:
-            check_series(column[:, None])
-        except Refusal as refusal:
-            raise Refusal(f"{name}: {refusal}", "columns") from None
+    if len(names) > 1:
+        for name, column in zip(names, observed.T, strict=True):
+            try:
+                check_series(column[:, None])
+            except Refusal as refusal:
+                raise Refusal(f"{name}: {refusal}", "columns") from None
     check_series(observed)
 
 

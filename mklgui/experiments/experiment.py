@@ -9,11 +9,10 @@ from mklgui.data import SYSTEM_PRESETS, Dataset, Preparation
 from mklgui.dynamics import Embedding
 from mklgui.experiments.data_pool import PooledDataset
 from mklgui.forecasting.kernel_predictor import Pairs
+from mklgui.forecasting.predictor import LONGEST_FORECAST
 from mklgui.models.settings import MachineSettings
 from mklgui.models.tuning import Tuning
 from mklgui.models.validation import Validation
-
-MOST_STEPS = 1_000_000
 
 Method = Literal["kernels", "auto", "persistence", "seasonal", "autoregression", "neighbours", "tuned-svr"]
 
@@ -37,7 +36,7 @@ class SeriesTask(Spec):
         "Forecast steps",
         "How far free runs and the forecast go. Automatic is a sixth of the series, up to 500.",
         ge=1,
-        le=MOST_STEPS,
+        le=LONGEST_FORECAST,
         labels=("Automatic",),
     )
     level: float = setting(

@@ -14,7 +14,7 @@ def notes_on(result: SeriesResult, series: SplitSeries) -> tuple[str, ...]:
         notes += result.predictor.notes
     else:
         notes += gap_notes(series.observed[: series.split])
-    if lost := np.count_nonzero(series.observed <= 0) * series.transform.log:
+    if series.transform.log and (lost := np.count_nonzero(series.observed <= 0)):
         notes.append(f"Test values with no logarithm were not used as inputs ({lost:,} of them).")
     rows = result.direct.rows
     if rows[-1] + 1 < len(series):

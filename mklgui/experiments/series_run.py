@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from mklgui.core.arrays import Floats
-from mklgui.core.errors import Refusal
+from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import Transform
 from mklgui.experiments.drafts import captioned, drafting
@@ -57,14 +57,20 @@ def run_series(experiment: Experiment, monitor: Monitor, draft: bool) -> SeriesR
     predictor = _fit(chosen, series.training, drafting(monitor, preview))
     if draft:
         return _draft(experiment, series, predictor)
-    # Only Auto returns after being stopped, and its best so far still deserves a full result.
-    stopped = monitor.cancelled and isinstance(predictor, AutoModel)
-    monitor = Monitor() if stopped else monitor
-    calibration = _own_errors(series, predictor)
-    if calibration is None and not stopped:
-        calibration = _calibrate(chosen, series, captioned(monitor, "Measuring the bands"))
-    result = _test(experiment, series, predictor, calibration, monitor)
-    return result.replace(validation=selection.validation, tuned=selection.tuned, stopped_early=stopped)
+    calibration, steps = _own_errors(series, predictor), series.task.forecast_steps(len(series))
+    try:
+        monitor.check()
+        calibration = calibration or _calibrate(chosen, series, captioned(monitor, "Measuring the bands"))
+        result = _test(experiment, series, predictor, calibration, steps, monitor)
+    except Cancelled:
+        if not isinstance(predictor, AutoModel):
+            raise
+        # Auto's best so far still deserves a result, if not a forecast so long that it needs stopping again.
+        result = _test(
+            experiment, series, predictor, calibration, min(steps, _MOST_MEASURED_STEPS), Monitor()
+        )
+        return result.replace(stopped_early=True)
+    return result.replace(validation=selection.validation, tuned=selection.tuned)
 
 
 def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
@@ -98,7 +104,7 @@ def _fit(experiment: Experiment, values: Floats, monitor: Monitor) -> AnyPredict
         )
     if experiment.method == "auto":
         return fit_auto(values, experiment.seed, monitor)
-    return fit_baseline(experiment.method, values, experiment.seed, monitor)
+    return fit_baseline(experiment.method, values, monitor)
 
 
 def _measured_steps(series: SplitSeries) -> int:
@@ -142,6 +148,7 @@ def _test(
     series: SplitSeries,
     predictor: AnyPredictor,
     calibration: HeldOutErrors | None,
+    steps: int,
     monitor: Monitor,
 ) -> SeriesResult:
     monitor.report("Predicting the test part")
@@ -153,7 +160,7 @@ def _test(
             errors = series.held_out_errors(predictor, series.split, _measured_steps(series), monitor)
     monitor.report("Forecasting")
     result = SeriesResult(experiment=experiment, predictor=predictor, direct=direct)
-    result = _with_runs(result, series, series.task.forecast_steps(len(series)), calibration, errors, monitor)
+    result = _with_runs(result, series, steps, calibration, errors, monitor)
     return result.replace(notes=notes_on(result, series))
 
 

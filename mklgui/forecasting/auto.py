@@ -20,11 +20,12 @@ from mklgui.forecasting.automatic.frame import Frame
 from mklgui.forecasting.automatic.predictors import EnsemblePredictor, FlowPredictor
 from mklgui.forecasting.automatic.search import search
 from mklgui.forecasting.automatic.workshop import Trial, Workshop
-from mklgui.forecasting.baselines import Baseline, best_recipe
+from mklgui.forecasting.baselines import BASELINES, Baseline, best_recipe
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.kernel_predictor import KernelPredictor
-from mklgui.forecasting.predictor import Predictor, complete
-from mklgui.forecasting.series import check_series, gap_notes
+from mklgui.forecasting.linear import repeat
+from mklgui.forecasting.predictor import USUAL_HISTORY, Predictor
+from mklgui.forecasting.series import check_series, complete, gap_notes
 from mklgui.kernels.inspection import spread_rows
 from mklgui.models.settings import MachineSettings
 
@@ -59,7 +60,7 @@ class AutoModel(Predictor):
 
     @property
     def description(self) -> str:
-        return self.chosen.label
+        return BASELINES["tuned-svr"] if isinstance(self.chosen, KernelPredictor) else self.chosen.label
 
     @property
     def kernel_labels(self) -> tuple[str, ...]:
@@ -114,22 +115,22 @@ class _AutoFit:
         self._frame = frame = Frame.learn(values)
         self._values = values[-frame.rows_for(_MOST_KERNEL_ROWS) :]
         self._monitor = monitor
-        # Windows stay within 100 of the series' own rows where they can, so short histories can be continued.
-        longest = int(np.clip(100 // frame.stride - frame.differenced, 16, 50))
+        longest = int(np.clip(USUAL_HISTORY // frame.stride - frame.differenced, 16, 50))
         self._shop = Workshop(frame.apply(self._values), longest, seed, threads, monitor.child())
         self._contest = Contest(self._values, frame, self._shop.folds)
-        self._baselines: list[Entry] = []
+        self._persistence = self._contest.baseline(repeat)
+        self._baselines = [self._persistence]
         self._trials: list[Trial] = []
         self.best: AutoModel | None = None
 
     def run(self) -> AutoModel:
         contest = self._contest
         self._monitor.report("Trying the baselines", 0.0)
-        self._add_baselines("persistence", "seasonal", "autoregression")
+        self._add_baselines("seasonal", "autoregression")
         winner = contest.best_baseline(self._baselines)
         if contest.errors(winner).nrmse.max() > _EXACT:
             winner = self._search()
-        self._publish(winner, contest.full_errors(winner, self._baselines[0]), "Done", 1.0)
+        self._publish(winner, contest.full_errors(winner, self._persistence), "Done", 1.0)
         assert self.best is not None
         return self.best
 
@@ -150,17 +151,17 @@ class _AutoFit:
                 continue
             if leader is None:
                 shop.shorten_runs(best)
-            leader, kernels = best, contest.kernels(best)
-            winner = contest.winner(contest.best_baseline(self._baselines), kernels, shop.steps)
+            leader, found = best, contest.found(best)
+            winner = contest.winner(contest.best_baseline(self._baselines), found, shop.steps)
             self._publish(
-                winner, (contest.errors(winner), contest.errors(self._baselines[0])), stage, fraction
+                winner, (contest.errors(winner), contest.errors(self._persistence)), stage, fraction
             )
         self._add_baselines("neighbours")
-        lead = contest.gains(contest.best_baseline(self._baselines), kernels, shop.steps).mean()
+        lead = contest.gains(contest.best_baseline(self._baselines), found, shop.steps).mean()
         if lead < _SAFE_LEAD and self._values.shape[1] == 1:
             self._monitor.report("Trying a tuned SVR", 0.95)
             self._add_baselines("tuned-svr")
-        return contest.winner(contest.best_baseline(self._baselines), kernels, shop.steps)
+        return contest.winner(contest.best_baseline(self._baselines), found, shop.steps)
 
     def _publish(
         self, winner: Entry, errors: tuple[HorizonErrors, HorizonErrors], stage: str, fraction: float

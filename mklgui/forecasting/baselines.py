@@ -11,12 +11,11 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.horizon import choose_origins, run_losses, stretches
 from mklgui.forecasting.kernel_predictor import KernelPredictor, Pairs, fit_kernel_predictor
 from mklgui.forecasting.linear import LONG_PERIOD, LinearPredictor, autoregression, repeat, strongest_period
 from mklgui.forecasting.neighbours import NeighbourPredictor, neighbours
-from mklgui.forecasting.predictor import complete
-from mklgui.forecasting.series import check_series, drifts, last_quarter, resolution, spread_of
+from mklgui.forecasting.runs import choose_origins, run_losses, stretches
+from mklgui.forecasting.series import check_series, complete, drifts, last_quarter, resolution, spread_of
 from mklgui.kernels import Gaussian
 from mklgui.models.settings import MachineSettings
 
@@ -36,8 +35,8 @@ _TRIAL_ROWS = 4000
 
 
 @one_blas_thread()
-def fit_baseline(name: str, values: Floats, seed: int = 0, monitor: Monitor | None = None) -> Baseline:
-    """Fit one of `BASELINES` to `values`, shaped (rows, channels). None of them depends on the seed."""
+def fit_baseline(name: str, values: Floats, monitor: Monitor | None = None) -> Baseline:
+    """Fit one of `BASELINES` to `values`, shaped (rows, channels)."""
     if name not in BASELINES:
         raise Refusal(f"There is no baseline called {name!r}. Choose from {', '.join(BASELINES)}.")
     monitor = monitor or Monitor()

@@ -10,10 +10,9 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.forecasting.auto import AutoModel, fit_auto
 from mklgui.forecasting.horizon import Forecast
+from mklgui.forecasting.predictor import LONGEST_FORECAST
 from mklgui.forecasting.reliability import reliability_sentence
 from mklgui.forecasting.series import as_rows
-
-LONGEST_FORECAST = 1_000_000
 
 
 class Forecaster:

@@ -10,12 +10,13 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec, setting
 from mklgui.dynamics.embedding import Embedding
-from mklgui.forecasting.predictor import Predictor, complete, counted
+from mklgui.forecasting.predictor import Predictor, counted
+from mklgui.forecasting.series import complete
 from mklgui.models.machine import Machine, fit_machine
 from mklgui.models.settings import MachineSettings
 
 # A free run is held within this many training ranges of the training values.
-_REACH = 10
+_RANGES_BEYOND = 10
 
 
 class Pairs(Spec):
@@ -70,7 +71,7 @@ class KernelPredictor(Predictor):
         cls, machines: tuple[Machine, ...], values: Floats, embedding: Embedding, rows: Integers
     ) -> "KernelPredictor":
         low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
-        bounds = np.array([low - _REACH * (high - low), high + _REACH * (high - low)])
+        bounds = np.array([low - _RANGES_BEYOND * (high - low), high + _RANGES_BEYOND * (high - low)])
         return cls(embedding=embedding, machines=machines, rows=rows, bounds=bounds)
 
     @property

@@ -6,8 +6,8 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting.predictor import Predictor, complete, complete_lengths, counted
-from mklgui.forecasting.series import spread_of
+from mklgui.forecasting.predictor import Predictor, counted
+from mklgui.forecasting.series import complete, complete_lengths, spread_of
 
 _MOST_INPUTS = 96
 LONG_PERIOD = _MOST_INPUTS // 2

@@ -4,12 +4,16 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
+from mklgui.forecasting.series import complete, complete_lengths
+
+LONGEST_FORECAST = 1_000_000
+USUAL_HISTORY = 100
+"""The rows that Auto counts on having before a forecast."""
 
 _DIRECT_ROWS = 1000
 _STEPS_PER_REPORT = 50
@@ -94,14 +98,3 @@ def counted(steps: int, monitor: Monitor | None) -> Iterator[int]:
         if monitor is not None and step % _STEPS_PER_REPORT == 0:
             monitor.report("Forecasting", step / steps)
         yield step
-
-
-def complete(values: Floats) -> NDArray[np.bool_]:
-    """Which rows have a value in every channel."""
-    return np.asarray(np.isfinite(values).all(axis=1))
-
-
-def complete_lengths(whole: NDArray[np.bool_]) -> Integers:
-    """For each row, how many rows in a row are complete, up to and including it."""
-    rows = np.arange(len(whole), dtype=np.int64)
-    return rows - np.maximum.accumulate(np.where(whole, -1, rows))

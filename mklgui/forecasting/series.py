@@ -1,11 +1,10 @@
 """What a series must be before it can be forecast."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from mklgui.core.arrays import Floats
+from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
-from mklgui.forecasting.predictor import complete, complete_lengths
 from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
@@ -23,7 +22,22 @@ def as_rows(series: ArrayLike, name: str = "series") -> Floats:
         raise Refusal(f"The {name} must be shaped (values,) or (values, channels), not {values.shape}.")
     if np.isinf(values).any():
         raise Refusal(f"The {name} holds an infinite value. Replace it with NaN to mark it as a gap.")
+    if (np.abs(values) > _LARGEST).any():
+        raise Refusal(
+            f"The {name} holds values too large to square. Change their unit to bring them nearer 1."
+        )
     return values[:, None] if values.ndim == 1 else values
+
+
+def complete(values: Floats) -> NDArray[np.bool_]:
+    """Which rows have a value in every channel."""
+    return np.asarray(np.isfinite(values).all(axis=1))
+
+
+def complete_lengths(whole: NDArray[np.bool_]) -> Integers:
+    """For each row, how many rows in a row are complete, up to and including it."""
+    rows = np.arange(len(whole), dtype=np.int64)
+    return rows - np.maximum.accumulate(np.where(whole, -1, rows))
 
 
 def last_quarter(values: Floats) -> int:

@@ -125,6 +125,19 @@ def test_other_blank_lines_in_one_column_are_a_question(rows):
     np.testing.assert_array_equal(read(lines(gapped), blank_lines="skip"), gapped[~np.isnan(gapped)])
 
 
+@pytest.mark.parametrize(("values", "share"), [(SINE, 1), (HENON, 0.7), (LORENZ, 0.4)])
+def test_a_blank_line_is_spacing_only_where_the_series_runs_on_across_it(values, share):
+    def is_skipped(with_blank):
+        try:
+            return len(read(lines(with_blank))) < len(with_blank)
+        except Ambiguous:
+            return False
+
+    rows = [1, *range(10, 290, 7)]
+    assert np.mean([is_skipped(np.insert(values, row, np.nan)) for row in rows]) >= share
+    assert not any(is_skipped(without(values, [row])) for row in rows)
+
+
 def test_blank_lines_are_gaps_on_request_even_under_the_heading():
     np.testing.assert_array_equal(read("x\n\n1.5\n\n2.5\n", blank_lines="gap"), [np.nan, 1.5, np.nan, 2.5])
 

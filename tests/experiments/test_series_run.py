@@ -249,3 +249,11 @@ def test_a_long_forecast_is_one_unbroken_run_that_can_be_cancelled():
 def test_the_tuned_baseline_opens_as_the_same_model():
     baseline = run(experiment_on(henon(60), method="tuned-svr", pairs=Pairs(count=10)))
     assert run(editable(baseline)).predictor == baseline.predictor
+
+
+@pytest.mark.parametrize("stage", ["Running free", "Forecasting"])
+def test_stopping_after_the_search_keeps_autos_model(stage):
+    monitor = Monitor(lambda report: report.stage == stage and monitor.cancel())
+    result = run(experiment_on(henon(120), steps=1_000_000).replace(method="auto"), monitor)
+    assert result.stopped_early
+    assert result.forecast.values[:5, 0] == pytest.approx(henon(125)[120:], abs=1e-6)

@@ -214,6 +214,7 @@ def test_unusable_series_are_refused(series, message):
         ({"steps": 2.5}, "horizon"),
         ({"steps": 5, "level": 90}, "between 0 and 1"),
         ({"steps": 5, "history": np.ones((50, 2))}, "2 columns"),
+        ({"steps": 5, "history": np.full(100, 1e200)}, "too large"),
         ({"steps": 5, "history": []}, "values in a row"),
     ],
 )
@@ -250,3 +251,9 @@ def test_a_tuned_svr_is_used_where_the_search_does_no_better(monkeypatch, henon)
     model = fit_auto(henon[:200, None])
     assert "tuned single-kernel SVR" in model.notes[-1]
     assert model.editable() == (model.chosen.embedding, model.chosen.machines[0].settings)
+
+
+def test_runs_from_early_origins_do_not_spoil_the_measured_errors():
+    chirp = np.sin(np.cumsum(np.where(T[:500] < 380, 0.31, 0.36)))
+    noisy = chirp + 0.007 * np.random.default_rng(0).standard_normal(500)
+    assert fit_auto(noisy[:, None]).errors.nrmse[0] < 0.05

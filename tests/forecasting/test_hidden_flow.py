@@ -113,3 +113,19 @@ def test_they_are_saved_whole_and_the_editor_gets_an_ensemble(fitted, lorenz):
     )
     embedding, settings = loaded.editable()
     assert len(settings.kernels[0].widths) == embedding.dimension
+
+
+def test_one_spike_in_the_history_is_passed_over(fitted, lorenz):
+    x = lorenz[:, 0]
+    for origin in 900, 1500, 2100:
+        history = x[origin - 100 : origin].copy()
+        history[-8] += x.std()
+        assert fitted.forecast(10, history).mean == pytest.approx(x[origin : origin + 10], abs=0.2)
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1.1, 0), (1, 0.05)])
+def test_equations_that_the_latest_values_no_longer_obey_are_dropped(standard, gain, offset):
+    values = standard[:500, :1].copy()
+    assert trials_on(with_noise(values))
+    values[400:] = gain * values[400:] + offset
+    assert trials_on(with_noise(values)) == []

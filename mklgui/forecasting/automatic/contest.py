@@ -11,13 +11,13 @@ from mklgui.forecasting.automatic.frame import Frame
 from mklgui.forecasting.automatic.predictors import EnsemblePredictor, FlowPredictor, framed
 from mklgui.forecasting.automatic.workshop import Trial, before, fill_gaps
 from mklgui.forecasting.baselines import Baseline, Recipe
-from mklgui.forecasting.horizon import HorizonErrors, run_losses, stretches
-from mklgui.forecasting.predictor import complete
-from mklgui.forecasting.series import resolution, spread_of
+from mklgui.forecasting.horizon import HorizonErrors
+from mklgui.forecasting.runs import run_losses, stretches
+from mklgui.forecasting.series import complete, resolution, spread_of
 
 _LONGEST_RUN = 750
-_KERNELS_HANDICAP = 0.06
-"""The kernels' widths were learned from every block, and their best trial was picked from many."""
+_SEARCH_HANDICAP = 0.06
+"""The search learned its widths from every block, and its best trial was picked from many."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Contest:
 
         return Entry(recipe(self._values), run, run(self._origins, self._steps))
 
-    def kernels(self, trial: Trial) -> Entry:
+    def found(self, trial: Trial) -> Entry:
         by_fold = framed(trial.by_fold, self._frame)
 
         def run(origins: Integers, steps: int) -> Floats:
@@ -82,20 +82,20 @@ class Contest:
         best = losses[np.argmin(losses.mean(axis=1))]
         return next(e for e, own in zip(entries, losses, strict=True) if not self._clear(own - best, 1.0))
 
-    def winner(self, baseline: Entry, kernels: Entry, steps: int) -> Entry:
-        """`kernels`, if it is clearly better over `steps` of its own rows."""
-        return kernels if self._clear(self.gains(baseline, kernels, steps), 1.5) else baseline
+    def winner(self, baseline: Entry, found: Entry, steps: int) -> Entry:
+        """`found`, if it is clearly better over `steps` of its own rows."""
+        return found if self._clear(self.gains(baseline, found, steps), 1.5) else baseline
 
-    def gains(self, baseline: Entry, kernels: Entry, steps: int) -> Floats:
-        """How much lower the log of the kernels' error is in each block."""
+    def gains(self, baseline: Entry, found: Entry, steps: int) -> Floats:
+        """How much lower the log of the search's error is in each block."""
         steps *= self._frame.stride
         actual = stretches(self._values, self._origins, 0, steps) / self._scale
         simple, learned = (
             run_losses(entry.paths[:, :steps] / self._scale, actual, self._floor)
-            for entry in (baseline, kernels)
+            for entry in (baseline, found)
         )
         # A block has training rows on both sides, which flatters kernels most where the level drifts.
-        gains = simple - learned - _KERNELS_HANDICAP * (3 if self._frame.differenced else 1)
+        gains = simple - learned - _SEARCH_HANDICAP * (3 if self._frame.differenced else 1)
         by_block = gains.reshape(len(self._starts), -1).mean(axis=1)
         return np.asarray(by_block[self._fair_blocks(baseline)])
 

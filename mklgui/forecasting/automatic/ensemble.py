@@ -9,6 +9,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.automatic.members import Member
+from mklgui.forecasting.automatic.window import Window
 from mklgui.forecasting.predictor import counted
 
 Combination = Literal["mean", "median", "fused"]
@@ -17,8 +18,8 @@ WARM_UP = 64
 """How many noisy rows the filter reads, beyond the window, before a run starts."""
 
 _GRADIENT_ERROR = 1e-2
+"""How far members' gradients differ on the attractor itself."""
 _LARGEST_VARIANCE = 1e-4
-_SURPRISE = 12.0
 
 
 class Ensemble(Spec):
@@ -51,11 +52,12 @@ class Ensemble(Spec):
             return np.asarray(np.median([each.run(histories, steps, monitor) for each in alone], axis=0))
         histories = histories[:, -self.window :]
         runs, _, channels = histories.shape
-        window = _Window(histories[:, : self.lags], self.noise)
-        for observed in histories[:, self.lags :].transpose(1, 0, 2):
+        window = Window(histories[:, : self.lags], self.noise)
+        for row in range(self.lags, histories.shape[1]):
             assert self.noise is not None
             self._advance(window, tracking=True)
-            window.observe(observed, self.noise)
+            window.observe(histories[:, row], self.noise)
+            window.restart_if_adrift(Window(histories[:, row + 1 - self.lags : row + 1], self.noise))
         path = np.empty((runs, steps, channels))
         leash = self.landmarks.leash(window.state)
         for step in counted(steps, monitor):
@@ -83,7 +85,7 @@ class Ensemble(Spec):
         weights = 1 / variances if self.combination == "fused" else np.ones_like(variances)
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
-    def _advance(self, window: "_Window", tracking: bool) -> None:
+    def _advance(self, window: Window, tracking: bool) -> None:
         values, variances, gradients = self._guesses(window.state, tracking)
         if not tracking:
             window.push(values.mean(axis=1).clip(self.bounds[0], self.bounds[1]))
@@ -108,53 +110,3 @@ class Ensemble(Spec):
             variance /= len(self.members)
         window.push(value.clip(self.bounds[0], self.bounds[1]))
         window.spread(gradient, variance, _LARGEST_VARIANCE if fused else 1.0)
-
-
-class _Window:
-    """Each run's last rows, newest first, and the covariance of their errors."""
-
-    def __init__(self, rows: Floats, noise: Floats | None) -> None:
-        runs, lags, _ = rows.shape
-        self.state = rows[:, ::-1].reshape(runs, -1).copy()
-        self.covariance = np.zeros((runs, self.state.shape[1], self.state.shape[1]))
-        if noise is not None:
-            self.covariance += np.diag(np.tile(noise, lags))
-
-    def push(self, row: Floats) -> None:
-        self.state = np.concatenate([row, self.state[:, : -row.shape[1]]], axis=1)
-
-    def spread(self, gradient: Floats, variance: Floats, largest: float) -> None:
-        """Carry the covariance past a pushed row. It is capped, since a lost run is no longer linear."""
-        channels = variance.shape[1]
-        old, new = self.covariance, np.empty_like(self.covariance)
-        across = gradient @ old
-        newest = across @ gradient.transpose(0, 2, 1) + variance[..., None] * np.eye(channels)
-        new[:, :channels, :channels] = newest
-        new[:, :channels, channels:] = across[..., :-channels]
-        new[:, channels:, :channels] = across[..., :-channels].transpose(0, 2, 1)
-        new[:, channels:, channels:] = old[:, :-channels, :-channels]
-        new *= largest / np.maximum(np.abs(newest).max(axis=(1, 2), keepdims=True), largest)
-        self.covariance = new
-
-    def observe(self, row: Floats, noise: Floats) -> None:
-        runs, size = self.state.shape
-        newest = np.arange(len(noise))
-        surprise = row - self.state[:, newest]
-        # An observation far from the prediction means the model has slipped, so it must outweigh the model.
-        expected = self.covariance[:, newest, newest] + noise
-        self.covariance[:, newest, newest] += np.maximum(surprise**2 / _SURPRISE - expected, 0)
-        picks = np.broadcast_to(np.eye(len(noise), size), (runs, len(noise), size))
-        self.correct(picks, surprise, np.broadcast_to(noise, row.shape))
-
-    def correct(self, gradients: Floats, misfits: Floats, variances: Floats) -> Floats:
-        """Kalman's update for measurements of `gradients` · error. Returns how far the state moved."""
-        across = gradients @ self.covariance
-        expected = across @ gradients.transpose(0, 2, 1)
-        diagonal = np.einsum("rii->ri", expected)
-        diagonal[:] = np.abs(diagonal) * (1 + 1e-10) + variances
-        gains = np.linalg.solve(expected, across).transpose(0, 2, 1)
-        shift: Floats = (gains @ misfits[..., None])[..., 0].clip(-1, 1)
-        self.state += shift
-        covariance = self.covariance - gains @ across
-        self.covariance = (covariance + covariance.transpose(0, 2, 1)) / 2
-        return shift

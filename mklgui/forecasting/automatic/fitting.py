@@ -8,8 +8,9 @@ import numpy as np
 
 from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
-from mklgui.forecasting.automatic.design import Design, as_left, as_right, spread_out, windows
+from mklgui.forecasting.automatic.design import Design, windows
 from mklgui.forecasting.automatic.folds import Folds
+from mklgui.forecasting.automatic.geometry import as_left, as_right, spread_out
 from mklgui.forecasting.automatic.gram import Gram, bands
 from mklgui.forecasting.automatic.members import KernelMember, Member
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
-from mklgui.forecasting.predictor import complete, complete_lengths
+from mklgui.forecasting.series import complete, complete_lengths
 
 _BLOCKS = 16
 _RUNS_IN_BLOCK = 2

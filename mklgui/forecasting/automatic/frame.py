@@ -6,8 +6,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import Spec
-from mklgui.forecasting.predictor import complete
-from mklgui.forecasting.series import drifts, spread_of
+from mklgui.forecasting.series import complete, drifts, spread_of
 from mklgui.models.scaling import Scaler
 
 _FEWEST_THINNED = 700

@@ -7,7 +7,8 @@ import numpy as np
 
 from mklgui.core import cholesky
 from mklgui.core.arrays import Floats
-from mklgui.forecasting.automatic.design import Design, as_left, as_right
+from mklgui.forecasting.automatic.design import Design
+from mklgui.forecasting.automatic.geometry import as_left, as_right
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

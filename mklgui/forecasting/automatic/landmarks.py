@@ -7,7 +7,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.spec import Spec
-from mklgui.forecasting.automatic.design import as_left, as_right, spread_out
+from mklgui.forecasting.automatic.geometry import as_left, as_right, spread_out
 
 _COUNT = 128
 _LAGS = 8

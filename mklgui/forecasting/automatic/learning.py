@@ -42,7 +42,7 @@ class Learned:
     """The model's effective number of parameters for each value, when its weights were last learned."""
 
 
-class _Stride:
+class _Adam:
     """Adam's steps with a short memory, since there are only a dozen."""
 
     def __init__(self) -> None:
@@ -56,13 +56,13 @@ class _Stride:
         return np.asarray(self._mean / (1 - 0.6**self._count) / size)
 
 
-def _stretch(gradient: Floats, stride: _Stride, rate: float, rotating: bool) -> Floats:
+def _stretch(gradient: Floats, adam: _Adam, rate: float, rotating: bool) -> Floats:
     """The matrix that the metric is multiplied by. Only a rotating one mixes lags."""
     if not rotating:
         along = np.diag(gradient)
-        return np.diag(np.exp(-rate * stride(along, along**2)))
+        return np.diag(np.exp(-rate * adam(along, along**2)))
     square = np.full(1, np.sum(gradient**2) / len(gradient))
-    sizes, axes = np.linalg.eigh(stride(gradient, square))
+    sizes, axes = np.linalg.eigh(adam(gradient, square))
     steps = sizes / (np.abs(sizes) + 0.05 * np.abs(sizes).max() + 1e-3)
     return np.asarray((axes * np.exp(-rate * steps)) @ axes.T)
 
@@ -83,7 +83,7 @@ def learn(
     Given `noise`, a first guess at each channel's variance relative to the kernel, the series is cleaned
     too, beginning from the model and the cleaned series of `start`.
     """
-    gram, stride = Gram(len(rows), len(design.signs) if steps else 0), _Stride()
+    gram, adam = Gram(len(rows), len(design.signs) if steps else 0), _Adam()
     best: Learned | None = None
     latest, freedom = start, start.freedom if start else 0.0
     for step in range(steps + 1):
@@ -97,7 +97,7 @@ def learn(
             design, noise, gradient, freedom = fit.reweighted()
             if step == 0 and latest.cost > _ROUGH:
                 rotating &= len(design.metric) ** 2 <= len(rows) / 3
-            design = design.replace(metric=design.metric @ _stretch(gradient, stride, rate, rotating))
+            design = design.replace(metric=design.metric @ _stretch(gradient, adam, rate, rotating))
     assert best is not None
     return replace(best, freedom=freedom)
 

@@ -12,7 +12,8 @@ from pydantic import Field
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.core.spec import Spec
-from mklgui.forecasting.automatic.design import Design, as_left, as_right
+from mklgui.forecasting.automatic.design import Design
+from mklgui.forecasting.automatic.geometry import as_left, as_right
 
 _NUDGE = 1e-8
 

@@ -72,7 +72,7 @@ class FlowPredictor(Predictor):
 
     @property
     def direct_window(self) -> int:
-        return self.shortest_window
+        return min(3 * self.shortest_window, self.window)
 
     def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
         paths = self.flow.run(self.frame.apply(histories), self.frame.steps_for(steps), monitor)

@@ -9,15 +9,16 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting.automatic.design import Design, Shape, fading_metric, spread_out, windows
+from mklgui.forecasting.automatic.design import Design, Shape, fading_metric, windows
 from mklgui.forecasting.automatic.ensemble import Combination, Ensemble
 from mklgui.forecasting.automatic.fitting import Candidate, fit_exactly
 from mklgui.forecasting.automatic.folds import Folds
+from mklgui.forecasting.automatic.geometry import spread_out
 from mklgui.forecasting.automatic.hidden.flow import HiddenFlow
 from mklgui.forecasting.automatic.landmarks import Landmarks
 from mklgui.forecasting.automatic.learning import Learned
-from mklgui.forecasting.horizon import run_losses, stretches
-from mklgui.forecasting.predictor import complete, complete_lengths
+from mklgui.forecasting.runs import run_losses, stretches
+from mklgui.forecasting.series import complete, complete_lengths
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

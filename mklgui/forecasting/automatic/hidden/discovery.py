@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from mklgui.forecasting.automatic.hidden.guesses import first_shots, hidden_gues
 from mklgui.forecasting.automatic.hidden.shooting import improve, without_blocks
 from mklgui.forecasting.automatic.hidden.shots import Shots
 from mklgui.forecasting.automatic.workshop import FITTING_ROWS, Trial, Workshop
-from mklgui.forecasting.horizon import stretches
+from mklgui.forecasting.runs import stretches
 
 _FEWEST_COORDINATES = 3
 """No flow with fewer is chaotic."""
@@ -22,8 +23,10 @@ _FEWEST_SEGMENTS = 30
 _TIME_SCALES = (1.4, 25.0)
 """In rows. A quicker series does not trace a curve, and a slower one shows few cycles."""
 _MOST_SUBSTEPS = 8
-_CREDIT = 0.1
-"""Its rival is the best of many trials, whose widths were learned from every block."""
+_QUARTER_CYCLE = 1.5
+"""In time scales. A segment is this long, so that a poor field cannot stray far within it."""
+_OPTIMISM = -0.1
+"""Less than its rival's, which is the best of many trials whose widths were learned from every block."""
 _ROUGH_FIT = 3e-3
 """Even the right equations can be this far out until they are integrated finely."""
 
@@ -36,34 +39,42 @@ class _Round(NamedTuple):
 
 
 _ROUNDS = (
-    _Round(8, 0.1, 12, 0.02),
-    _Round(6, 1, 12, 0.01),
-    _Round(4, 10, 15, 0.002),
-    _Round(2, 100, 40, 2e-4),
+    _Round(entrants=8, tie=0.1, steps=12, least_gain=0.02),
+    _Round(entrants=6, tie=1, steps=12, least_gain=0.01),
+    _Round(entrants=4, tie=10, steps=15, least_gain=0.002),
+    _Round(entrants=2, tie=100, steps=40, least_gain=0.0002),
 )
 
 
 def find_flow(shop: Workshop, window_error: float) -> list[Trial]:
-    """A trial, or none if no field fits the values as closely as a window predicts them: `window_error`."""
+    """A trial, or none if no field fits the values about as closely as a window predicts them."""
     first = max(0, len(shop.values) - FITTING_ROWS)
     values, scale = shop.filled[first:], time_scale(shop.values[first:])
     if values.shape[1] > _MOST_CHANNELS or not _TIME_SCALES[0] < scale < _TIME_SCALES[1]:
         return []
-    length = max(4, round(1.5 * scale))
+    length = max(4, round(_QUARTER_CYCLE * scale))
     rows = np.arange(len(values) % length, len(values), length) + np.arange(length)[:, None]
     rows = rows[:, np.isfinite(shop.values[first + rows]).all(axis=(0, 2))]
     if rows.shape[1] < _FEWEST_SEGMENTS:
         return []
     hidden = max(0, _FEWEST_COORDINATES - values.shape[1])
     entrants = [first_shots(values, guess, rows) for guess in hidden_guesses(values, hidden, scale)]
-    shots = _race(entrants, 1 + (scale < 4), max(1.2 * window_error, _ROUGH_FIT), shop.monitor)
-    if shots is None:
+    shots = _race(entrants, 2 if scale < 4 else 1, max(1.2 * window_error, _ROUGH_FIT), shop.monitor)
+    if shots is None or _is_outdated(shots):
         return []
-    shots = _integrated_finely(replace(shots, rows=first + rows), shop.monitor)
-    flow = _as_flow(shots, shop.values, min(round(3 * scale), shop.most_lags))
-    blocks = list(zip(shop.folds.starts.tolist(), shop.folds.stops.tolist(), strict=True))
-    by_fold = flow.replace(coefficients=without_blocks(shots, blocks, shop.monitor))
-    return [replace(shop.run(flow, by_fold), optimism=-_CREDIT)]
+    try:
+        shots = _integrated_finely(replace(shots, rows=first + rows), shop.monitor)
+        by_fold = without_blocks(shots, shop.folds, shop.monitor)
+    except np.linalg.LinAlgError:
+        return []
+    flow = _as_flow(shots, shop.values, min(round(2 * _QUARTER_CYCLE * scale), shop.most_lags))
+    return [replace(shop.run(flow, flow.replace(coefficients=by_fold)), optimism=_OPTIMISM)]
+
+
+def _is_outdated(shots: Shots) -> bool:
+    """Whether the last tenth of the series no longer obeys. The fit would have set it aside as outliers."""
+    latest = shots.squares[-max(5, len(shots.squares) // 10) :]
+    return bool(np.median(latest) > 2 * shots.outlying)
 
 
 def _race(entrants: list[Shots], substeps: int, largest_error: float, monitor: Monitor) -> Shots | None:
@@ -75,17 +86,15 @@ def _race(entrants: list[Shots], substeps: int, largest_error: float, monitor: M
             # A guess that adds nothing to the measured coordinates has no solution, and drops out.
             with suppress(np.linalg.LinAlgError):
                 finishers.append(improve(tied, heat.steps, heat.least_gain, monitor))
-        entrants = sorted((shots for shots in finishers if shots.error < 4 * largest_error), key=_error)
+        hopeful = (shots for shots in finishers if shots.error < 4 * largest_error)
+        entrants = sorted(hopeful, key=attrgetter("error"))
         if not entrants or (heat.tie >= 1 and entrants[0].error > largest_error):
             return None
     return entrants[0]
 
 
-def _error(shots: Shots) -> float:
-    return shots.error
-
-
 def _integrated_finely(shots: Shots, monitor: Monitor) -> Shots:
+    """Halve the step of integration while that takes a tenth off the error."""
     while shots.substeps < _MOST_SUBSTEPS:
         finer = improve(replace(shots, substeps=2 * shots.substeps), 6, 0.01, monitor)
         if finer.error > 0.9 * shots.error:

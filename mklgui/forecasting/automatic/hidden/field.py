@@ -6,6 +6,9 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 
+NUDGE = 1e-7
+"""The step for slopes by finite differences: about the root of the rounding error."""
+
 _FARTHEST = 30.0
 """Coordinates have unit spread, so a path that gets this far has blown up. It is held there."""
 
@@ -40,6 +43,11 @@ class Field:
             now += (first + fourth + 2 * (second + third)) / 3
             now = np.fmin(np.fmax(now, -_FARTHEST), _FARTHEST)
         return now[:, 1:]
+
+    def advance_runs(self, states: Floats) -> Floats:
+        """Likewise for states shaped (runs, ..., dimension), with the same number of runs in each group."""
+        grouped = states.reshape(len(self._half_step), -1, states.shape[-1]).swapaxes(1, 2)
+        return self.advance(grouped).swapaxes(1, 2).reshape(states.shape)
 
     def follow(self, states: Floats, rows: int) -> Floats:
         """Paths of this many rows that begin with `states`, shaped (groups, rows, dimension, runs)."""

@@ -5,8 +5,7 @@ import numpy as np
 from mklgui.core.arrays import Floats, Integers
 from mklgui.forecasting.automatic.hidden.field import features
 from mklgui.forecasting.automatic.hidden.shots import Shots
-from mklgui.forecasting.predictor import complete
-from mklgui.forecasting.series import spread_of
+from mklgui.forecasting.series import complete, spread_of
 
 _RIDGE = 1e-2
 

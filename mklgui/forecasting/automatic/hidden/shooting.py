@@ -7,10 +7,10 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting.automatic.hidden.field import Field
+from mklgui.forecasting.automatic.folds import Folds
+from mklgui.forecasting.automatic.hidden.field import NUDGE, Field
 from mklgui.forecasting.automatic.hidden.shots import Shots
 
-_NUDGE = 1e-7
 _ATTEMPTS = 6
 
 
@@ -26,13 +26,13 @@ def improve(shots: Shots, steps: int, least_gain: float, monitor: Monitor) -> Sh
     return shots
 
 
-def without_blocks(shots: Shots, blocks: list[tuple[int, int]], monitor: Monitor) -> Floats:
+def without_blocks(shots: Shots, folds: Folds, monitor: Monitor) -> Floats:
     """For each block of rows, the coefficients that fit the rest. One step finds them, as they are near."""
     slopes, coefficients = _slopes(shots), []
-    for start, stop in blocks:
+    for start, stop in zip(folds.starts, folds.stops, strict=True):
         monitor.check()
-        kept = (shots.rows[-1] < start) | (shots.rows[0] >= stop)
-        coefficients.append(_Problem(shots, slopes, kept * 1.0).descend(shots.error**2)[0].coefficients)
+        kept = np.where((shots.rows[-1] < start) | (shots.rows[0] >= stop), 1.0, 0.0)
+        coefficients.append(_Problem(shots, slopes, kept).descend(shots.error**2)[0].coefficients)
     return np.array(coefficients)
 
 
@@ -42,11 +42,11 @@ def _slopes(shots: Shots) -> Floats:
     Shaped (segments, unknowns, misfits).
     """
     size, count = len(shots.starts), len(shots.misfits)
-    nudges = _NUDGE * np.eye(size + shots.coefficients.size)
+    nudges = NUDGE * np.eye(size + shots.coefficients.size)
     coefficients = shots.coefficients + nudges[:, size:].reshape(len(nudges), size, -1)
     field = Field(coefficients, shots.substeps)
     paths = field.follow(shots.starts + nudges[:, :size, None], len(shots.paths))
-    own, shared = np.split(shots.compared(paths - shots.paths) / _NUDGE, [size])
+    own, shared = np.split(shots.compared(paths - shots.paths) / NUDGE, [size])
     following = -shots.ties * np.eye(size, count, count - size)[..., None]
     return np.ascontiguousarray(np.concatenate([own, following, shared]).transpose(2, 0, 1))
 
