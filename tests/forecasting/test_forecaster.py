@@ -257,3 +257,9 @@ def test_runs_from_early_origins_do_not_spoil_the_measured_errors():
     chirp = np.sin(np.cumsum(np.where(T[:500] < 380, 0.31, 0.36)))
     noisy = chirp + 0.007 * np.random.default_rng(0).standard_normal(500)
     assert fit_auto(noisy[:, None]).errors.nrmse[0] < 0.05
+
+
+def test_the_filter_passes_over_a_spike(fitted_noisy, henon):
+    history = henon[900:1000].copy()
+    history[-1] += 3 * henon.std()
+    assert fitted_noisy.forecast(2, history).mean == pytest.approx(henon[1000:1002], abs=0.1)

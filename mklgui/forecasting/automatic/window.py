@@ -6,6 +6,8 @@ from mklgui.core.arrays import Floats
 
 _SURPRISE = 12.0
 """An observation this many variances from the prediction is not put down to noise."""
+_SPIKE = 64.0
+"""One this far out is passed over, unless the row before was too."""
 _ADRIFT = 6.0
 """A filtered window this many noise variances from the rows observed, on average, has lost them."""
 
@@ -17,6 +19,7 @@ class Window:
         runs, lags, _ = rows.shape
         self.state = rows[:, ::-1].reshape(runs, -1).copy()
         self.covariance = np.zeros((runs, self.state.shape[1], self.state.shape[1]))
+        self._was_far = np.zeros(rows[:, 0].shape, bool)
         if noise is not None:
             self.covariance += np.diag(np.tile(noise, lags))
 
@@ -40,15 +43,19 @@ class Window:
         runs, size = self.state.shape
         newest = np.arange(len(noise))
         surprise = row - self.state[:, newest]
-        # An observation far from the prediction means the model has slipped, so it must outweigh the model.
         expected = self.covariance[:, newest, newest] + noise
-        self.covariance[:, newest, newest] += np.maximum(surprise**2 / _SURPRISE - expected, 0)
+        is_far = surprise**2 > _SPIKE * expected
+        is_spike, self._was_far = is_far & ~self._was_far, is_far
+        # Any other surprise means that the model has slipped, so the observation must outweigh it.
+        slip = np.maximum(surprise**2 / _SURPRISE - expected, 0)
+        self.covariance[:, newest, newest] += np.where(is_spike, 0.0, slip)
         picks = np.broadcast_to(np.eye(len(noise), size), (runs, len(noise), size))
-        self.correct(picks, surprise, np.broadcast_to(noise, row.shape))
+        self.correct(picks, surprise, np.where(is_spike, surprise**2, noise))
 
     def restart_if_adrift(self, observed: "Window") -> None:
         misfits = (self.state - observed.state) ** 2 / np.diag(observed.covariance[0])
-        adrift = misfits.mean(axis=1) > _ADRIFT * (1 + 10 / misfits.shape[1])
+        # The cap keeps one spike from counting as drift, and a short window's mean varies more by chance.
+        adrift = np.minimum(misfits, 25).mean(axis=1) > _ADRIFT * (1 + 10 / misfits.shape[1])
         self.state[adrift], self.covariance[adrift] = observed.state[adrift], observed.covariance[adrift]
 
     def correct(self, gradients: Floats, misfits: Floats, variances: Floats) -> Floats:
