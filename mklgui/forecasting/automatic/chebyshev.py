@@ -9,7 +9,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.forecasting.automatic.design import windows
 from mklgui.forecasting.automatic.fitting import Candidate, targets_by_fold
 from mklgui.forecasting.automatic.folds import Folds
-from mklgui.forecasting.automatic.members import ChebyshevMember, chebyshev_features
+from mklgui.forecasting.automatic.members import ChebyshevFeatures, ChebyshevMember
 
 _HIGHEST_DEGREE = 24
 _DAMPING = 1e-14
@@ -49,7 +49,7 @@ class ChebyshevFit:
         orders, divides, sizes = _terms(
             inputs.shape[1], min(most, 4 * len(rows) // 5), ratio, mirror is not None
         )
-        features = chebyshev_features((inputs - middle) / self._half_range, orders)
+        features = ChebyshevFeatures(orders)((inputs - middle) / self._half_range)
         table = np.where(divides, -self._steps[:, :1] * features, features)
         basis, triangle = np.linalg.qr(np.vstack([table, _DAMPING * np.eye(len(orders))]))
         fitted = basis[: len(rows)]

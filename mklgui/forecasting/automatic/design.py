@@ -46,7 +46,7 @@ class Design(Spec):
     ridge: float = 1e-6
     """Both are relative to the distance kernel's weight."""
 
-    @property
+    @cached_property
     def lags(self) -> int:
         return len(self.metric) // len(self.centre)
 
@@ -73,15 +73,19 @@ class Design(Spec):
         features *= math.sqrt(self.linear / centred.shape[1])
         return features
 
+    def values_at(self, squared: Floats) -> Floats:
+        """Rounding can make a squared distance negative. Where a root follows, that is mended in place."""
+        if isinstance(self.shape, Matern):
+            np.abs(squared, out=squared)
+        return self.shape.of_squared_distance(squared)
+
     def radial(self, left: Floats, right: Floats) -> Iterator[tuple[int, Floats, Floats]]:
         """Sign, values and slopes for each reflection, between points made by `as_left` and `as_right`."""
         for sign in self.signs:
             if sign < 0:
                 left = np.concatenate([-left[:, :-2], left[:, -2:]], axis=1)
             squared = left @ right.T
-            if isinstance(self.shape, Matern):
-                np.abs(squared, out=squared)
-            values = self.shape.of_squared_distance(squared)
+            values = self.values_at(squared)
             yield sign, values, slope(self.shape, squared, values)
 
 

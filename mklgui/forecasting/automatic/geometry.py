@@ -8,7 +8,7 @@ from mklgui.core.arrays import Floats, Integers
 def as_left(points: Floats) -> Floats:
     """`as_left(x) @ as_right(z).T` is every squared distance in one product, with z's part made only once."""
     left = np.empty((len(points), points.shape[1] + 2))
-    left[:, :-2], left[:, -2], left[:, -1] = -2 * points, np.einsum("ij,ij->i", points, points), 1.0
+    left[:, :-2], left[:, -2], left[:, -1] = -2 * points, np.vecdot(points, points), 1.0
     return left
 
 

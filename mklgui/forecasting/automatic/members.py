@@ -12,7 +12,7 @@ from pydantic import Field
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.core.spec import Spec
-from mklgui.forecasting.automatic.design import Design
+from mklgui.forecasting.automatic.design import Design, slope
 from mklgui.forecasting.automatic.geometry import as_left, as_right
 
 _NUDGE = 1e-8
@@ -37,7 +37,7 @@ def _by_fold(features: Floats, coefficients: Floats) -> Floats:
 def _mean_square(probes: Floats) -> Floats:
     if not probes.shape[2]:
         return np.zeros(probes.shape[:2])
-    return np.asarray(np.einsum("rcp,rcp->rc", probes, probes) / probes.shape[2])
+    return np.asarray(np.vecdot(probes, probes) / probes.shape[2])
 
 
 class KernelMember(Spec):
@@ -62,12 +62,17 @@ class KernelMember(Spec):
 
     @cached_property
     def _right(self) -> Floats:
-        return as_right(self.points)
+        """The support vectors and their reflections, if they have any."""
+        return as_right(np.concatenate([sign * self.points for sign in self.design.signs]))
+
+    @cached_property
+    def _dual(self) -> Floats:
+        return np.concatenate([sign * self.dual for sign in self.design.signs], axis=1)
 
     @cached_property
     def _weights(self) -> Floats:
-        """Column 0 of `dual`, shaped (folds, 1, channels, points)."""
-        return np.ascontiguousarray(self.dual[:, None, :, :, 0].transpose(0, 1, 3, 2))
+        """Column 0 of `_dual`, shaped (folds, 1, channels, points)."""
+        return np.ascontiguousarray(self._dual[:, None, :, :, 0].transpose(0, 1, 3, 2))
 
     @cached_property
     def _linear_gradient(self) -> Floats:
@@ -76,36 +81,43 @@ class KernelMember(Spec):
         return np.asarray(self.primal[:, None, :-1, :, 0].swapaxes(2, 3) * weight)
 
     def guess(self, inputs: Floats, with_gradient: bool) -> Guess:
-        design, (folds, count, channels, _) = self.design, self.dual.shape
+        design, (folds, count, channels, _) = self.design, self._dual.shape
         centred = design.centred(inputs)
         places = centred @ design.metric
-        columns = _by_fold(design.linear_features(centred), self.primal)
-        pull = np.zeros((len(inputs), channels, places.shape[1]))
-        for sign, values, slopes in design.radial(as_left(places), self._right):
-            columns += sign * _by_fold(values, self.dual)
-            if with_gradient:
-                weighted = (slopes.reshape(folds, -1, 1, count) * self._weights).reshape(-1, count)
-                sums = (weighted @ self._right).reshape(len(inputs), channels, -1)
-                pull += sums[..., :-2] - sign * sums[..., -2:-1] * places[:, None]
+        squared = as_left(places) @ self._right.T
+        values = design.values_at(squared)
+        columns = _by_fold(design.linear_features(centred), self.primal) + _by_fold(values, self._dual)
         if with_gradient:
-            radial = (2 * pull @ design.metric.T).reshape(folds, -1, *pull.shape[1:])
-            pull = (radial + self._linear_gradient).reshape(pull.shape)
+            weighted = slope(design.shape, squared, values).reshape(folds, -1, 1, count) * self._weights
+            sums = (weighted.reshape(-1, count) @ self._right).reshape(
+                folds, -1, channels, places.shape[1] + 2
+            )
+            pull = sums[..., :-2] - sums[..., -2:-1] * places.reshape(folds, -1, 1, places.shape[1])
+            gradient = (2 * pull @ design.metric.T + self._linear_gradient).reshape(len(inputs), channels, -1)
+        else:
+            gradient = np.zeros((len(inputs), channels, inputs.shape[1]))
         variance = _mean_square(columns[..., 1:]) + self.least_variance
-        return Guess(columns[..., 0] + design.centre, variance, pull)
+        return Guess(columns[..., 0] + design.centre, variance, gradient)
 
 
-def chebyshev_features(points: Floats, orders: Integers) -> Floats:
+class ChebyshevFeatures:
     """For each row of `orders`, the product over the inputs of the Chebyshev polynomials of those orders."""
-    # numpy's chebvander spends longer arranging axes than a step of one free run spends on the arithmetic.
-    polynomials = np.ones((max(int(orders.max()), 1) + 1, *points.T.shape))
-    polynomials[1] = points.T
-    doubled = 2 * polynomials[1]
-    for order in range(2, len(polynomials)):
-        polynomials[order] = polynomials[order - 1] * doubled - polynomials[order - 2]
-    features: Floats = polynomials[:, 0].take(orders[:, 0], axis=0)
-    for index in range(1, points.shape[1]):
-        features *= polynomials[:, index].take(orders[:, index], axis=0)
-    return features.T
+
+    def __init__(self, orders: Integers) -> None:
+        self._highest = max(int(orders.max()), 1)
+        self._factors = np.ascontiguousarray((orders * orders.shape[1] + np.arange(orders.shape[1])).T)
+
+    def __call__(self, points: Floats) -> Floats:
+        # numpy's chebvander spends longer arranging axes than a step of a free run spends on the arithmetic.
+        polynomials = [np.ones(points.T.shape), np.ascontiguousarray(points.T)]
+        doubled = 2 * polynomials[1]
+        for _ in range(1, self._highest):
+            polynomials.append(polynomials[-1] * doubled - polynomials[-2])
+        table = np.concatenate(polynomials)
+        features: Floats = table.take(self._factors[0], axis=0)
+        for factors in self._factors[1:]:
+            features *= table.take(factors, axis=0)
+        return features.T
 
 
 class ChebyshevMember(Spec):
@@ -139,22 +151,32 @@ class ChebyshevMember(Spec):
         kind = "Chebyshev ratio" if self.dividing else "Chebyshev"
         return f"{kind}, degree {self.degree}, {self.lags} lag{'s' * (self.lags > 1)}"
 
+    @cached_property
+    def _features(self) -> ChebyshevFeatures:
+        return ChebyshevFeatures(self.orders)
+
+    @cached_property
+    def _nudges(self) -> Floats:
+        """None, and then one along each input."""
+        return _NUDGE * np.eye(1 + len(self.middle), len(self.middle), -1)
+
     def guess(self, inputs: Floats, with_gradient: bool) -> Guess:
         runs, size = inputs.shape
-        nudges = _NUDGE * np.eye(1 + size * with_gradient, size, -1)
+        nudges = self._nudges if with_gradient else self._nudges[:1]
         nudged = (inputs[:, None] + nudges).reshape(-1, size)
-        features = chebyshev_features((nudged - self.middle) / self.half_range, self.orders)
+        features = self._features((nudged - self.middle) / self.half_range)
         split = len(self.orders) - self.dividing
         above = _by_fold(features[:, :split], self.coefficients[:, :split])
         below = _by_fold(features[:, split:], self.coefficients[:, split:])
         divisor = 1 + below[..., :1]
         divisor[divisor == 0] = 1e-16
-        step = (above[..., :1] / divisor).clip(-1e3, 1e3)
+        step = np.minimum(np.maximum(above[..., :1] / divisor, -1e3), 1e3)
         values = (nudged[:, : step.shape[1]] + step[..., 0]).reshape(runs, len(nudges), -1)
         probes = ((above - step * below) / divisor)[:: len(nudges), :, 1:]
-        gradient = np.zeros((runs, values.shape[2], size))
         if with_gradient:
             gradient = (values[:, 1:] - values[:, :1]).transpose(0, 2, 1) / _NUDGE
+        else:
+            gradient = np.zeros((runs, values.shape[2], size))
         return Guess(values[:, 0], _mean_square(probes) + self.least_variance, gradient)
 
 
