@@ -129,3 +129,9 @@ def test_equations_that_the_latest_values_no_longer_obey_are_dropped(standard, g
     assert trials_on(with_noise(values))
     values[400:] = gain * values[400:] + offset
     assert trials_on(with_noise(values)) == []
+
+
+def test_equations_need_whole_stretches_to_start_their_filter_from(standard):
+    values = with_noise(np.vstack([standard, standard[:2000]]))
+    values[-2004::8] = np.nan
+    assert trials_on(values) == []

@@ -68,6 +68,8 @@ def find_flow(shop: Workshop, window_error: float) -> list[Trial]:
     except np.linalg.LinAlgError:
         return []
     flow = _as_flow(shots, shop.values, min(round(2 * _QUARTER_CYCLE * scale), shop.most_lags))
+    if not len(flow.stretches):
+        return []
     return [replace(shop.run(flow, flow.replace(coefficients=by_fold)), optimism=_OPTIMISM)]
 
 
