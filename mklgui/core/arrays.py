@@ -12,6 +12,9 @@ from pydantic_core import core_schema
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
+LARGEST_TO_SQUARE = 1e145
+"""Sums of squares overflow beyond this, and vanish under its reciprocal."""
+
 
 @dataclass(frozen=True)
 class _Stored:

@@ -1,6 +1,6 @@
 """Experiments, their results and the session file: `run(experiment)` is how all work gets done."""
 
-from mklgui.experiments.comparison import default_name, editable, is_outdated
+from mklgui.experiments.comparison import as_edited, default_name, editable, is_outdated
 from mklgui.experiments.describe import describe_settings, differences, setting_text
 from mklgui.experiments.experiment import Experiment, SeriesTask, TableTask, default_experiment
 from mklgui.experiments.gallery import GALLERY
@@ -27,6 +27,7 @@ __all__ = [
     "Session",
     "TableResult",
     "TableTask",
+    "as_edited",
     "default_experiment",
     "default_name",
     "describe_settings",

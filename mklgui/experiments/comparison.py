@@ -35,9 +35,14 @@ def default_name(result: Result) -> str:
     return f"{name}, tuned" if result.tuned else name
 
 
+def as_edited(experiment: Experiment) -> Experiment:
+    """What Run runs. The editor also holds the settings for Tune, which Run leaves aside."""
+    return experiment.replace(method="kernels", tuning=None)
+
+
 def editable(result: Result) -> Experiment:
     """What Auto or tuning chose, as a kernel set to edit and run."""
-    experiment = result.experiment.replace(method="kernels", tuning=None)
+    experiment = as_edited(result.experiment)
     if not isinstance(result, SeriesResult):
         return experiment.replace(machine=result.machine.settings)
     if isinstance(result.predictor, KernelPredictor):

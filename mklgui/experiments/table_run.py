@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers
+from mklgui.core.arrays import LARGEST_TO_SQUARE, Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments.drafts import drafting
@@ -16,7 +16,6 @@ from mklgui.models.validation import Validation
 
 _FEWEST_ROWS = 4
 _CURVE_POINTS = 300
-_WIDEST = 1e145
 
 
 def table_rows(experiment: Experiment) -> tuple[Integers, Floats, Floats]:
@@ -37,7 +36,7 @@ def table_rows(experiment: Experiment) -> tuple[Integers, Floats, Floats]:
     low, high = float(target.values[rows].min()), float(target.values[rows].max())
     if low == high:
         raise Refusal(f"{target.name} does not vary, so there is nothing to predict.", "target")
-    if not 1 / _WIDEST < high - low < _WIDEST:
+    if not 1 / LARGEST_TO_SQUARE < high - low < LARGEST_TO_SQUARE:
         raise Refusal(f"{target.name} is too large or too small to square. Give it in other units.", "target")
     return rows, X[rows], target.values[rows]
 

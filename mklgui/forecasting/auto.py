@@ -60,7 +60,7 @@ class AutoModel(Predictor):
 
     @property
     def description(self) -> str:
-        return BASELINES["tuned-svr"] if isinstance(self.chosen, KernelPredictor) else self.chosen.label
+        return _described(self.chosen)
 
     @property
     def kernel_labels(self) -> tuple[str, ...]:
@@ -91,6 +91,10 @@ class AutoModel(Predictor):
         if self.runner_up is None:
             raise Refusal(f"Auto chose a baseline ({self.chosen.label}), so there are no kernels to edit.")
         return self.runner_up
+
+
+def _described(chosen: Chosen) -> str:
+    return BASELINES["tuned-svr"] if isinstance(chosen, KernelPredictor) else chosen.label
 
 
 def fit_auto(values: Floats, seed: int = 0, monitor: Monitor | None = None) -> AutoModel:
@@ -193,8 +197,8 @@ class _AutoFit:
     def _notes(self, chosen: Chosen) -> tuple[str, ...]:
         notes = gap_notes(self._values)
         if isinstance(chosen, Baseline):
-            svr = isinstance(chosen, KernelPredictor)
-            name = "a tuned single-kernel SVR" if svr else chosen.label[0].lower() + chosen.label[1:]
+            name = _described(chosen)
+            name = name[0].lower() + name[1:]
             return (*notes, f"Nothing in the search clearly beat a baseline, so Auto uses it: {name}.")
         if self._frame.stride > 1:
             notes.append(

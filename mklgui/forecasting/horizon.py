@@ -59,14 +59,13 @@ class HorizonErrors(Spec):
         def widening(column: Floats) -> Floats:
             return each_horizon(isotonic_regression(column).x)
 
+        scale, extent = spread_of(known), np.array([np.nanmin(known, axis=0), np.nanmax(known, axis=0)])
         return cls(
             rmse=np.apply_along_axis(each_horizon, 0, np.sqrt(np.nanmean(errors**2, axis=0))),
             half_widths=np.apply_along_axis(widening, 1, _quantiles(errors)),
-            scale=spread_of(known),
+            scale=scale,
             runs=len(errors),
-            extent=None
-            if _wanders(known, len(horizons))
-            else np.array([np.nanmin(known, 0), np.nanmax(known, 0)]),
+            extent=None if _wanders(known, scale, len(horizons)) else extent,
         )
 
     @property
@@ -128,13 +127,13 @@ def _quantiles(errors: Floats) -> Floats:
     return quantiles
 
 
-def _wanders(known: Floats, steps: int) -> bool:
+def _wanders(known: Floats, scale: Floats, steps: int) -> bool:
     """Whether stretches of `steps` rows keep moving away from where they began, with no end in sight."""
     if drifts(known):
         return True
     origins = np.linspace(0, max(len(known) - steps, 0), _WANDERING_STRETCHES).astype(np.int64)
     seen = stretches(known, origins, 0, steps)
-    moved = ((seen - seen[:, :1]) / spread_of(known)) ** 2
+    moved = ((seen - seen[:, :1]) / scale) ** 2
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         early, late = (np.nanmean(half, axis=(0, 1)) for half in np.array_split(moved, 2, axis=1))
     # Unrelated values of a bounded series are 2 apart by this measure. A season gets that far too.

@@ -12,17 +12,16 @@ from mklgui.kernels.inspection import spread_rows
 FEWEST_RUNS = 5
 
 
-def choose_origins(
-    values: Floats, window: int, start: int, steps: int, stop: int | None = None, most: int = 60
-) -> Integers:
-    """Evenly spread rows of `values[start:stop]` that follow `window` complete rows.
+def choose_origins(values: Floats, window: int, start: int, steps: int, most: int = 60) -> Integers:
+    """Evenly spread rows of `values[start:]` that follow `window` complete rows.
 
-    Runs of `steps` are preferred to end by `stop`, but the first half of the stretch is always used.
+    Runs of `steps` are preferred to end within it, but the first half of the stretch is always used.
     """
-    end = len(values) if stop is None else stop
-    ready = 1 + np.flatnonzero(complete_lengths(complete(values[: end - 1])) >= window)
+    ready = 1 + np.flatnonzero(complete_lengths(complete(values[:-1])) >= window)
     ready = ready[ready >= start]
-    ready = ready[: max((len(ready) + 1) // 2, int(np.searchsorted(ready, end - steps, side="right")))]
+    ready = ready[
+        : max((len(ready) + 1) // 2, int(np.searchsorted(ready, len(values) - steps, side="right")))
+    ]
     return spread_rows(ready, most)
 
 

@@ -3,13 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mklgui.core.arrays import Floats, Integers
+from mklgui.core.arrays import LARGEST_TO_SQUARE, Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
 MOST_CHANNELS = 32
-_LARGEST = 1e145
 
 
 def as_rows(series: ArrayLike, name: str = "series") -> Floats:
@@ -22,7 +21,7 @@ def as_rows(series: ArrayLike, name: str = "series") -> Floats:
         raise Refusal(f"The {name} must be shaped (values,) or (values, channels), not {values.shape}.")
     if np.isinf(values).any():
         raise Refusal(f"The {name} holds an infinite value. Replace it with NaN to mark it as a gap.")
-    if (np.abs(values) > _LARGEST).any():
+    if (np.abs(values) > LARGEST_TO_SQUARE).any():
         raise Refusal(
             f"The {name} holds values too large to square. Change their unit to bring them nearer 1."
         )
@@ -56,7 +55,7 @@ def check_series(values: Floats) -> None:
     if (low == high).any():
         name = "The series" if values.shape[1] == 1 else f"Column {np.argmax(low == high) + 1}"
         raise Refusal(f"{name} does not vary, so there is nothing to forecast.")
-    if np.abs([low, high]).max() > _LARGEST or (high - low).min() < 1 / _LARGEST:
+    if np.abs([low, high]).max() > LARGEST_TO_SQUARE or (high - low).min() < 1 / LARGEST_TO_SQUARE:
         raise Refusal(
             "The values are too large or too small to square. Change their unit to bring them nearer 1."
         )

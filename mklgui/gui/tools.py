@@ -6,10 +6,9 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from mklgui.dynamics import Embedding
-from mklgui.experiments import Experiment, SeriesTask
+from mklgui.experiments import Experiment, SeriesTask, as_edited
 from mklgui.gui.actions import action
 from mklgui.gui.state.document import Document
-from mklgui.gui.state.edits import as_edited
 from mklgui.gui.state.runner import Runner
 
 if TYPE_CHECKING:

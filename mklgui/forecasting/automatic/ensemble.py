@@ -47,6 +47,9 @@ class Ensemble(Spec):
         return self.lags + WARM_UP * (self.noise is not None)
 
     def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
+        if (known := histories.shape[1]) < self.lags:
+            fitting = tuple(member for member in self.members if member.lags <= known)
+            return self.replace(members=fitting).run(histories, steps, monitor)
         if self.combination == "median":
             alone = (self.replace(members=(member,), combination="mean") for member in self.members)
             return np.asarray(np.median([each.run(histories, steps, monitor) for each in alone], axis=0))
@@ -57,7 +60,7 @@ class Ensemble(Spec):
             assert self.noise is not None
             self._advance(window, tracking=True)
             window.observe(histories[:, row], self.noise)
-            window.restart_if_adrift(Window(histories[:, row + 1 - self.lags : row + 1], self.noise))
+            window.restart_if_adrift(histories[:, row + 1 - self.lags : row + 1], self.noise)
         path = np.empty((runs, steps, channels))
         leash = self.landmarks.leash(window.state)
         for step in counted(steps, monitor):

@@ -1,5 +1,6 @@
 """How the kernels see a series: scaled, thinned if oversampled, and differenced if it drifts."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,10 @@ class Frame(Spec):
         """Rows are the last axis but one. Any left over are dropped from the start."""
         means = _means(values, self.stride)
         return self.scaler.apply(np.diff(means, axis=-2) if self.differenced else means)
+
+    def around(self, run: Callable[[Floats, int], Floats], histories: Floats, steps: int) -> Floats:
+        """Continue histories in the series' own rows and units, with a `run` that works in the kernels'."""
+        return self.restore(run(self.apply(histories), self.steps_for(steps)), histories)[:, :steps]
 
     def steps_for(self, steps: int) -> int:
         return steps if self.stride == 1 else -(-steps // self.stride) + _SPLINE_MARGIN

@@ -1,5 +1,6 @@
 """What the search finds, as predictors of the series in its own rows and units."""
 
+from functools import partial
 from typing import Literal
 
 from mklgui.core.arrays import Floats
@@ -40,11 +41,7 @@ class EnsemblePredictor(Predictor):
         return self.frame.rows_for(self.ensemble.lags)
 
     def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
-        seen, ensemble = self.frame.apply(histories), self.ensemble
-        if seen.shape[1] < ensemble.lags:
-            ensemble = ensemble.replace(members=tuple(m for m in ensemble.members if m.lags <= seen.shape[1]))
-        paths = ensemble.run(seen, self.frame.steps_for(steps), monitor)
-        return self.frame.restore(paths, histories)[:, :steps]
+        return self.frame.around(partial(self.ensemble.run, monitor=monitor), histories, steps)
 
 
 class FlowPredictor(Predictor):
@@ -75,8 +72,7 @@ class FlowPredictor(Predictor):
         return min(3 * self.shortest_window, self.window)
 
     def run(self, histories: Floats, steps: int, monitor: Monitor | None = None) -> Floats:
-        paths = self.flow.run(self.frame.apply(histories), self.frame.steps_for(steps), monitor)
-        return self.frame.restore(paths, histories)[:, :steps]
+        return self.frame.around(partial(self.flow.run, monitor=monitor), histories, steps)
 
 
 def framed(model: Ensemble | HiddenFlow, frame: Frame) -> EnsemblePredictor | FlowPredictor:

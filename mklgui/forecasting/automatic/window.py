@@ -52,11 +52,13 @@ class Window:
         picks = np.broadcast_to(np.eye(len(noise), size), (runs, len(noise), size))
         self.correct(picks, surprise, np.where(is_spike, surprise**2, noise))
 
-    def restart_if_adrift(self, observed: "Window") -> None:
-        misfits = (self.state - observed.state) ** 2 / np.diag(observed.covariance[0])
+    def restart_if_adrift(self, rows: Floats, noise: Floats) -> None:
+        """`rows` are those observed in the window, oldest first."""
+        observed, variances = rows[:, ::-1].reshape(self.state.shape), np.tile(noise, rows.shape[1])
+        misfits = (self.state - observed) ** 2 / variances
         # The cap keeps one spike from counting as drift, and a short window's mean varies more by chance.
         adrift = np.minimum(misfits, 25).mean(axis=1) > _ADRIFT * (1 + 10 / misfits.shape[1])
-        self.state[adrift], self.covariance[adrift] = observed.state[adrift], observed.covariance[adrift]
+        self.state[adrift], self.covariance[adrift] = observed[adrift], np.diag(variances)
 
     def correct(self, gradients: Floats, misfits: Floats, variances: Floats) -> Floats:
         """Kalman's update for measurements of `gradients` · error. Returns how far the state moved."""

@@ -54,11 +54,6 @@ def with_model_of(other: Experiment, experiment: Experiment) -> Experiment:
     return other.replace(data=experiment.data, task=experiment.task, machine=machine)
 
 
-def as_edited(experiment: Experiment) -> Experiment:
-    """What Run runs. The editor also holds the settings for Tune, which Run leaves aside."""
-    return experiment.replace(method="kernels", tuning=None)
-
-
 def is_simulated(experiment: Experiment) -> bool:
     return isinstance(experiment.data.origin, Simulation)
 

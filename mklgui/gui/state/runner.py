@@ -7,11 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Progress
-from mklgui.experiments import Experiment, Result, Run, Session, run
+from mklgui.experiments import Experiment, Result, Run, Session, as_edited, run
 from mklgui.forecasting import BASELINES
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.state.edits import as_edited
 from mklgui.gui.state.lane import Lane
 from mklgui.models.tuning import Tuning
 

@@ -5,9 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mklgui.core.monitor import Monitor
-from mklgui.experiments import Experiment, training_problem
+from mklgui.experiments import Experiment, as_edited, training_problem
 from mklgui.gui.plots import Chart, Plot
-from mklgui.gui.state.edits import as_edited
 from mklgui.gui.studies.dialog import ResultsDialog
 from mklgui.gui.studies.figures import kind_charts
 from mklgui.models.kinds import KindComparison, KindPair, compare_kinds
