@@ -71,7 +71,7 @@ def in_python():
 def in_window():
     from benchmarks.window import painted_window, spin
     from mklgui.experiments.sweep import Sweep, run_sweep
-    from mklgui.gui.export import write_folder
+    from mklgui.figures import write_folder
     from mklgui.gui.state.lane import Lane
 
     window = painted_window()
@@ -86,7 +86,7 @@ def in_window():
         window.files.open(Path(SESSION))
 
     def sweep():
-        from mklgui.gui.sweeps import SweepDialog
+        from mklgui.gui.tools.sweeps import SweepDialog
 
         dialog = SweepDialog(window.document.experiment, window)
         dialog.show()
@@ -121,7 +121,7 @@ def time_inside(interface, feature):
         work()
         print("seconds", time.perf_counter() - began)
     if interface == "window":
-        from mklgui.gui.worker import stop_all_jobs
+        from mklgui.gui.state.worker import stop_all_jobs
 
         stop_all_jobs()
 

@@ -12,11 +12,12 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.tables import markdown_table, publish
+from mklgui.charts.trajectory import MOST_POINTS, Pose
 from mklgui.data import Dataset, Simulation
 from mklgui.experiments import Experiment, Run, default_experiment, run
-from mklgui.gui import theme
+from mklgui.figures.colours import LIGHT
 from mklgui.gui.plots import PlotArea
-from mklgui.gui.plots.charts.trajectory import MOST_POINTS, Pose
+from mklgui.gui.widgets import theme
 
 FRAMES = 60
 TARGET = 30
@@ -124,7 +125,7 @@ def main():
         os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     )
     application = QApplication(["plots", "-platform", "offscreen"] if displayless else [])
-    theme.apply(theme.LIGHT)
+    theme.apply(LIGHT)
     lorenz, noise = Simulation(length=100_000).generate(), np.random.default_rng(0).normal(size=1_000_000)
     cases = {
         "Pan 1,000,000 points of noise": lambda area: panning(area, noise),

@@ -219,7 +219,7 @@ def main():
 if __name__ == "__main__":
     if len(sys.argv) == 3:
         print(json.dumps(MEASUREMENTS[sys.argv[1]](*json.loads(sys.argv[2]))))
-        from mklgui.gui.worker import stop_all_jobs
+        from mklgui.gui.state.worker import stop_all_jobs
 
         stop_all_jobs()
     else:

@@ -8,9 +8,10 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QDialog
 
 from mklgui.data import EXAMPLES
-from mklgui.gui import appearance, storage
 from mklgui.gui.app import open_window
-from mklgui.gui.worker import running_jobs
+from mklgui.gui.shell import appearance
+from mklgui.gui.state import storage
+from mklgui.gui.state.worker import running_jobs
 
 IMAGES = Path(__file__).parent / "images"
 

@@ -9,7 +9,7 @@ from mklgui.cli.output import print_notes, progress_bar, start_qt_without_displa
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Result, Run, Session, default_name, load_session, run
-from mklgui.gui.export.folder import make_folder, write_folder
+from mklgui.figures.folder import make_folder, write_folder
 
 
 def rerun(

@@ -111,7 +111,7 @@ def _examples(folder: Path) -> None:
 
 def _figures(folder: Path) -> None:
     start_qt_without_display()
-    from mklgui.gui.export import write_folder
+    from mklgui.figures import write_folder
 
     written = write_folder(_session().runs, _session().runs, folder)
     for suffix, mark in (".png", b"PNG"), (".svg", b"</text>"), (".pdf", b"/Font"), (".html", b"<table"):

@@ -1,11 +1,11 @@
 """Series and tables: reading them from files, generating them, and preparing them."""
 
-from mklgui.data.dataset import Column, Dataset
+from mklgui.data.dataset import Column, Dataset, Simulation
 from mklgui.data.examples import EXAMPLES
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
+from mklgui.data.presets import SYSTEM_PRESETS
 from mklgui.data.reading import FILE_SUFFIXES, PASTED, read_dataset, read_pasted
-from mklgui.data.simulation import SYSTEM_PRESETS, Simulation
 from mklgui.data.summary import summarise
 from mklgui.data.system import System
 from mklgui.data.systems import (

@@ -9,9 +9,10 @@ from pydantic import model_validator
 
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.data.options import FileOrigin
-from mklgui.data.simulation import Simulation
+from mklgui.data.simulation import Sampling
 from mklgui.data.time_axis import StepAxis, TimeAxis
 
 
@@ -21,6 +22,21 @@ class Column(Spec):
     """NaN marks a gap. In a categorical column these are positions in `categories`."""
     unit: str = ""
     categories: tuple[str, ...] = ()
+
+
+class Simulation(Sampling):
+    # It makes a dataset, and a dataset names the simulation that made it, so the two share a file.
+    def generate(self, monitor: Monitor | None = None) -> "Dataset":
+        samples, names = self.sample(monitor or Monitor()), self.system.coordinates
+        return Dataset(
+            name=self.system.label,
+            columns=tuple(Column(name=name, values=samples.states[:, i]) for i, name in enumerate(names)),
+            preferred=names[0],
+            time=samples.time,
+            origin=self,
+            notes=samples.notes,
+            lyapunov_per_step=samples.lyapunov_per_step,
+        )
 
 
 class Dataset(Spec):

@@ -1,7 +1,7 @@
 """A built-in system, sampled as an instrument would sample it."""
 
 from itertools import chain
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,16 +13,22 @@ from mklgui.data import systems
 from mklgui.data.systems import AnySystem
 from mklgui.data.time_axis import StepAxis
 
-if TYPE_CHECKING:
-    from mklgui.data.dataset import Dataset
-
 UPDATES_BETWEEN_REPORTS = 20_000
 MOST_UPDATES_PER_SAMPLE = 50_000
 ESCAPED = 1e6
 """No attractor of a built-in system comes near this size."""
 
 
-class Simulation(Spec):
+class Samples(NamedTuple):
+    states: Floats
+    time: StepAxis
+    notes: tuple[str, ...]
+    lyapunov_per_step: float | None
+
+
+class Sampling(Spec):
+    """The settings and the work of a `Simulation`, which stands beside the dataset that it makes."""
+
     type: Literal["simulation"] = "simulation"
     system: AnySystem = systems.Lorenz()
     length: int = setting(
@@ -55,12 +61,9 @@ class Simulation(Spec):
     def sampling_step(self) -> float:
         return self.system.sampling_step(self.step)
 
-    def generate(self, monitor: Monitor | None = None) -> "Dataset":
-        # A dataset names the simulation that made it, so the import cannot stand at the top.
-        from mklgui.data.dataset import Column, Dataset
-
+    def sample(self, monitor: Monitor) -> Samples:
         system, step = self.system, self.sampling_step
-        states = self._orbit(monitor or Monitor())[self.transient :]
+        states = self._orbit(monitor)[self.transient :]
         at_rest = np.allclose(states[-1], states[-10:], rtol=1e-9, atol=1e-12)
         exponent = None if at_rest else system.published_exponent
         notes = [f"With these settings, the {system.label} system comes to rest."] if at_rest else []
@@ -69,17 +72,8 @@ class Simulation(Spec):
         if self.noise:
             draws = np.random.default_rng(self.seed).standard_normal(states.shape)
             states = states + self.noise * states.std(axis=0) * draws
-        return Dataset(
-            name=system.label,
-            columns=tuple(
-                Column(name=name, values=states[:, i]) for i, name in enumerate(system.coordinates)
-            ),
-            preferred=system.coordinates[0],
-            time=StepAxis(start=self.transient * step, step=step, name=system.time_name(step)),
-            origin=self,
-            notes=tuple(notes),
-            lyapunov_per_step=None if exponent is None else exponent * step,
-        )
+        time = StepAxis(start=self.transient * step, step=step, name=system.time_name(step))
+        return Samples(states, time, tuple(notes), None if exponent is None else exponent * step)
 
     def _orbit(self, monitor: Monitor) -> Floats:
         updates = self.system.updates_per_sample(self.sampling_step)
@@ -104,19 +98,3 @@ class Simulation(Spec):
                     f"The {self.system.label} system runs off to infinity. {self.system.remedy}", "system"
                 )
         return states
-
-
-_PAPER_LORENZ = systems.Lorenz(sigma=16, rho=45.92, beta=4)
-
-SYSTEM_PRESETS = {
-    "Lorenz": Simulation(),
-    "Lorenz (Zhang and Hu)": Simulation(system=_PAPER_LORENZ, step=0.02),
-    "Hénon": Simulation(system=systems.Henon()),
-    "Mackey-Glass, τ = 17": Simulation(system=systems.MackeyGlass()),
-    "Mackey-Glass, τ = 30": Simulation(system=systems.MackeyGlass(tau=30)),
-    "Mackey-Glass map (Zhang and Hu)": Simulation(system=systems.MackeyGlassMap()),
-    "Rössler": Simulation(system=systems.Rossler()),
-    "Chua": Simulation(system=systems.Chua()),
-    "Ikeda": Simulation(system=systems.Ikeda()),
-    "Logistic": Simulation(system=systems.Logistic()),
-}

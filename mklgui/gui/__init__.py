@@ -1,0 +1,1 @@
+"""The window. `app` starts it, and `shell` puts its parts together."""

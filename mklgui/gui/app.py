@@ -14,11 +14,11 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.resources import resource
 from mklgui.data import Simulation
 from mklgui.experiments import Experiment, run
-from mklgui.gui import appearance
-from mklgui.gui.errors import show_error
-from mklgui.gui.export.figure import paper_font
-from mklgui.gui.main_window import MainWindow
-from mklgui.gui.worker import Job, running_jobs, stop_all_jobs
+from mklgui.figures.figure import paper_font
+from mklgui.gui.messages.errors import show_error
+from mklgui.gui.shell import appearance
+from mklgui.gui.shell.main_window import MainWindow
+from mklgui.gui.state.worker import Job, running_jobs, stop_all_jobs
 
 # The window's thread gives up the interpreter lock at each numpy call. With Python's usual 5 ms, it would
 # wait that long for a busy worker to hand it back, hundreds of times in one redraw.

@@ -5,8 +5,8 @@ from scipy.integrate import solve_ivp
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import settings_of
+from mklgui.data import SYSTEM_PRESETS, Simulation
 from mklgui.data.dataset import Dataset
-from mklgui.data.simulation import SYSTEM_PRESETS, Simulation
 from mklgui.data.systems import (
     SYSTEMS,
     Chua,

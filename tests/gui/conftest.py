@@ -7,8 +7,9 @@ import shiboken6
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 
-from mklgui.gui import theme
-from mklgui.gui.worker import _threads, stop_all_jobs
+from mklgui.figures.colours import LIGHT
+from mklgui.gui.state.worker import _threads, stop_all_jobs
+from mklgui.gui.widgets import theme
 
 
 def flush_deletions():
@@ -30,7 +31,7 @@ def ticking_timers():
 
 @pytest.fixture(scope="session")
 def styled_app(qapp):
-    theme.apply(theme.LIGHT)
+    theme.apply(LIGHT)
     return qapp
 
 
@@ -54,6 +55,6 @@ def app_home(styled_app, tmp_path_factory, monkeypatch):
     for widget in widgets:
         widget.deleteLater()
     flush_deletions()
-    theme.apply(theme.LIGHT)
+    theme.apply(LIGHT)
     assert not abandoned, "a job was still running, and nothing had cancelled it"
     assert not leaks, f"left behind: {leaks}"

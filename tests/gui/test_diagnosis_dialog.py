@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from mklgui.charts import Points
 from mklgui.data import Dataset, Henon, Simulation
 from mklgui.dynamics import Embedding, diagnose
 from mklgui.experiments import Experiment, SeriesTask, TableTask
 from mklgui.gui.diagnosis import DiagnosisDialog
-from mklgui.gui.plots import Points
 
 HENON = Simulation(system=Henon(), length=600).generate()
 

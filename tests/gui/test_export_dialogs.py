@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from mklgui.data import Simulation
 from mklgui.experiments import Experiment, Pairs, Run, Session, run
-from mklgui.gui.errors import ErrorBox
-from mklgui.gui.export import ExportActions
 from mklgui.gui.export.figure_dialog import FigureDialog
 from mklgui.gui.export.table_dialog import TableDialog
+from mklgui.gui.messages.errors import ErrorBox
 from mklgui.gui.plots import PlotArea
-from mklgui.gui.worker import running_jobs
+from mklgui.gui.shell.exports import ExportActions
+from mklgui.gui.state.worker import running_jobs
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_a_figure_is_previewed_saved_and_copied(desk, tmp_path):
 
 def test_an_added_suffix_does_not_overwrite_unasked(desk, tmp_path, monkeypatch):
     (tmp_path / "report.html").write_text("old")
-    monkeypatch.setattr("mklgui.gui.prompts.ask", lambda *_: QMessageBox.StandardButton.Cancel)
+    monkeypatch.setattr("mklgui.gui.messages.prompts.ask", lambda *_: QMessageBox.StandardButton.Cancel)
     desk.answer = tmp_path / "report"
     desk.choose("Report")
     assert (tmp_path / "report.html").read_text() == "old"

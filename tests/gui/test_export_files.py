@@ -12,16 +12,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from scipy.ndimage import minimum_filter
 
+from mklgui.charts import Axis, Chart, HeatMap, Line, Points
+from mklgui.charts.catalogue import all_charts
+from mklgui.charts.subject import Subject
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import Dataset
 from mklgui.experiments import Experiment, Pairs, Run, run
-from mklgui.gui import theme
-from mklgui.gui.export import Figure, FigureOptions, write_figure, write_report
-from mklgui.gui.export.formats import as_image, as_pdf, as_png, as_svg
-from mklgui.gui.plots import Axis, Chart, HeatMap, Line, Points
-from mklgui.gui.plots.charts.catalogue import all_charts
-from mklgui.gui.plots.charts.subject import Subject
+from mklgui.figures import Figure, FigureOptions, write_figure, write_report
+from mklgui.figures.colours import DARK
+from mklgui.figures.formats import as_image, as_pdf, as_png, as_svg
+from mklgui.gui.widgets import theme
 
 NAME = '<b>=1+1 & "a_b%"'
 LABELS = [
@@ -65,7 +66,7 @@ def svg_texts(content):
 
 
 def test_png_has_the_size_and_resolution_asked_for(figure):
-    theme.apply(theme.DARK)
+    theme.apply(DARK)
     image = QImage.fromData(as_png(figure))
     assert (image.width(), image.height()) == (1260, 787)
     assert round(image.dotsPerMeterX() * 0.0254) == 200
@@ -131,7 +132,7 @@ def test_a_tangle_is_drawn_from_few_pieces_and_keeps_its_outliers(monkeypatch):
     line = Line(radius * np.cos(turn), radius * np.sin(turn), width=0.5)
     figure = Figure([Chart("", marks=(line,))], FigureOptions(width=60, resolution=150))
     size, thinned = len(as_svg(figure)), as_image(figure)
-    monkeypatch.setattr("mklgui.gui.plots.painting.uncovered", lambda pieces, *_: pieces)
+    monkeypatch.setattr("mklgui.figures.painting.uncovered", lambda pieces, *_: pieces)
     assert size < len(as_svg(figure)) / 2
     ours, whole = (grey(image, image.width(), image.height()) for image in (thinned, as_image(figure)))
     # No ink lies more than a pixel from ink that was kept.

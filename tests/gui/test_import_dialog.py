@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog
 
 from mklgui.data import ReadOptions
 from mklgui.gui.importing import ImportDialog
-from mklgui.gui.worker import running_jobs
+from mklgui.gui.state.worker import running_jobs
 
 TWO_SERIES = "Tank <b>3</b>\n\ndate,flow,level\n" + "".join(
     f"{day:02}/03/2021,{np.sin(day):.4f},{np.cos(day):.4f}\n" for day in range(1, 11)

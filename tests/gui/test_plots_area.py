@@ -4,14 +4,16 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from mklgui.charts import Bars, Line, Points
+from mklgui.charts.catalogue import all_charts
+from mklgui.charts.subject import Subject
+from mklgui.charts.trajectory import trajectory
 from mklgui.data import Dataset, Henon, Preparation, Simulation, StepAxis
 from mklgui.experiments import Experiment, Pairs, Run, SeriesTask, TableTask, run
-from mklgui.gui import theme
-from mklgui.gui.plots import Bars, Line, PlotArea, Points
-from mklgui.gui.plots.charts.catalogue import all_charts
-from mklgui.gui.plots.charts.subject import Subject
-from mklgui.gui.plots.charts.trajectory import trajectory
-from mklgui.gui.worker import running_jobs
+from mklgui.figures.colours import DARK, LIGHT
+from mklgui.gui.plots import PlotArea
+from mklgui.gui.state.worker import running_jobs
+from mklgui.gui.widgets import theme
 from mklgui.kernels import PRESETS
 from mklgui.models.validation import Validation
 
@@ -54,7 +56,7 @@ def marked(chart, label, kind=Line):
     return next(
         mark
         for mark in chart.marks
-        if mark.label == label and isinstance(mark, kind) and mark.x_extent(chart)
+        if mark.label == label and isinstance(mark, kind) and mark.x_extent(chart.x)
     )
 
 
@@ -189,7 +191,7 @@ def test_a_gap_before_the_forecast_uses_up_its_reliable_steps():
 
 
 def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):
-    for colours in theme.LIGHT, theme.DARK:
+    for colours in LIGHT, DARK:
         theme.apply(colours)
         area.show_runs([baseline])
         assert pixels_of(area.top.canvas, colours.run_colour(0)) == 0

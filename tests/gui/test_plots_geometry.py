@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mklgui.charts import Axis, Band, Bars, Chart, HeatMap, Line, time_axis
+from mklgui.charts.readout import read_out
+from mklgui.charts.ticks import ticks
+from mklgui.charts.trajectory import Pose
 from mklgui.data import CalendarAxis
-from mklgui.gui.plots import Axis, Band, Bars, Chart, HeatMap, Line, time_axis
-from mklgui.gui.plots.charts.trajectory import Pose
-from mklgui.gui.plots.readout import read_out
-from mklgui.gui.plots.thinning import thin_line, thin_points, unbroken
-from mklgui.gui.plots.ticks import ticks
+from mklgui.figures.thinning import thin_line, thin_points, unbroken
 
 PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
 

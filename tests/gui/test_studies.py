@@ -6,7 +6,7 @@ from mklgui.core import parallel
 from mklgui.data import Simulation
 from mklgui.experiments import Experiment, Pairs
 from mklgui.experiments.studies import chebyshev_protocol, mkl_study, reproduce_chebyshev, reproduce_mkl
-from mklgui.gui.studies import ChebyshevStudyDialog, KindsDialog, MklStudyDialog, papers
+from mklgui.gui.tools.studies import ChebyshevStudyDialog, KindsDialog, MklStudyDialog, papers
 from mklgui.models.validation import Validation
 
 PATIENCE = 120_000

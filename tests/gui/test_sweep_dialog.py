@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from mklgui.charts import HeatMap
 from mklgui.core import parallel
 from mklgui.data import Henon, Simulation
 from mklgui.experiments import Experiment, Pairs
-from mklgui.gui.plots import HeatMap
-from mklgui.gui.sweeps import SweepDialog
+from mklgui.gui.tools.sweeps import SweepDialog
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from mklgui.core.errors import Refusal
-from mklgui.gui.worker import Job, running_jobs
+from mklgui.gui.state.worker import Job, running_jobs
 
 
 def watched(function, parent=None):

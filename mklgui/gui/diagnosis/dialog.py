@@ -5,15 +5,16 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QWidget
 
+from mklgui.charts import Chart
+from mklgui.charts import diagnosis as charts
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import TimeAxis
 from mklgui.dynamics import Diagnosis, diagnose, findings
 from mklgui.experiments import Experiment, SeriesTask
 from mklgui.experiments.evaluation import SplitSeries
-from mklgui.gui.diagnosis import charts
-from mklgui.gui.job_dialog import JobDialog
-from mklgui.gui.plots import Chart, Plot
+from mklgui.gui.plots import Plot
+from mklgui.gui.tools.job_dialog import JobDialog
 from mklgui.gui.widgets import ComboBox, Note, describe
 
 _SETS = {charts.DELAY: "delay", charts.DIMENSION: "dimension", charts.SLOPES: "dimension"}

@@ -1,20 +1,6 @@
-"""Figures, tables and reports, out of the window and into files or onto the clipboard."""
+"""The dialogs that take a figure or a table out of the window."""
 
-from mklgui.gui.export.actions import ExportActions, copy_figure, export_figure, export_table
-from mklgui.gui.export.figure import Figure
-from mklgui.gui.export.folder import write_folder
-from mklgui.gui.export.formats import write_figure
-from mklgui.gui.export.options import FigureOptions
-from mklgui.gui.export.report import write_report
+from mklgui.gui.export.figure_dialog import copy_figure, export_figure
+from mklgui.gui.export.table_dialog import export_table
 
-__all__ = [
-    "ExportActions",
-    "Figure",
-    "FigureOptions",
-    "copy_figure",
-    "export_figure",
-    "export_table",
-    "write_figure",
-    "write_folder",
-    "write_report",
-]
+__all__ = ["copy_figure", "export_figure", "export_table"]

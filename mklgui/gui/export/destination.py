@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from mklgui.gui import prompts
-from mklgui.gui.storage import last_folder
+from mklgui.gui.messages import prompts
+from mklgui.gui.state.storage import last_folder
 from mklgui.publishing.text import for_file_name
 
 FORMAT_NAMES = {

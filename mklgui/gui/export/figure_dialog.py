@@ -1,6 +1,6 @@
 """Choose panels and sizes for a figure, see it, then save or copy it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from pydantic import ValidationError
@@ -8,18 +8,18 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
-from mklgui.gui import theme
-from mklgui.gui.errors import explain
+from mklgui.charts import Chart
+from mklgui.figures.figure import MM_PER_INCH, Figure
+from mklgui.figures.formats import FIGURE_FORMATS, as_image, write_figure
+from mklgui.figures.options import FigureOptions
 from mklgui.gui.export.dialog import ExportDialog
-from mklgui.gui.export.figure import MM_PER_INCH, Figure
-from mklgui.gui.export.formats import FIGURE_FORMATS, as_image, write_figure
-from mklgui.gui.export.options import FigureOptions
 from mklgui.gui.export.progress import ExportJob
 from mklgui.gui.forms import SpecForm
-from mklgui.gui.plots import Chart
+from mklgui.gui.messages.errors import explain
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.storage import preferences
-from mklgui.gui.widgets import push_button
+from mklgui.gui.state.storage import preferences
+from mklgui.gui.widgets import push_button, theme
+from mklgui.publishing.text import distinct
 
 _WIDTHS = {"One column": 85.0, "Two columns": 180.0}
 _PREVIEW_PIXELS = 1500
@@ -120,3 +120,21 @@ class FigureDialog(ExportDialog):
     def _fail(self, error: BaseException) -> None:
         self.preview.show_image(None)
         self.allow(explain(error))
+
+
+def export_figure(parent: QWidget, charts: Sequence[Chart] | Mapping[str, Chart]) -> FigureDialog:
+    """Open the figure dialog. Of charts given by name, only the first is ticked at the start."""
+    ticked = [0]
+    if not isinstance(charts, Mapping):
+        drawn = [chart for chart in charts if not chart.empty]
+        charts = dict(zip(distinct(chart.title for chart in drawn), drawn, strict=True))
+        ticked = list(range(len(charts)))
+    dialog = FigureDialog(parent.window(), charts, ticked)
+    dialog.open()
+    return dialog
+
+
+def copy_figure(parent: QWidget, charts: Sequence[Chart]) -> ExportJob:
+    """Put an image on the clipboard, at the size last chosen in the figure dialog."""
+    draw = partial(as_image, Figure(charts, remembered_options().replace(height=None)))
+    return ExportJob(parent.window(), "Drawing the figure…", draw, QApplication.clipboard().setImage)

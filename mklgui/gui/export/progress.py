@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from mklgui.core.monitor import Monitor, Progress
-from mklgui.gui.errors import show_error
-from mklgui.gui.worker import Job
+from mklgui.gui.messages.errors import show_error
+from mklgui.gui.state.worker import Job
 
 _PATIENCE_MILLISECONDS = 400
 

@@ -81,3 +81,9 @@ class TableDialog(ExportDialog):
             shown = f", of which {_PREVIEW_ROWS} are shown" if len(table.rows) > _PREVIEW_ROWS else ""
             digits = f"rounded to {table.digits} digits" if for_reading else "not rounded"
             self.say(f"Rows: {len(table.rows):,}{shown}. Numbers are {digits}.")
+
+
+def export_table(parent: QWidget, table: Table) -> TableDialog:
+    dialog = TableDialog(parent.window(), table)
+    dialog.open()
+    return dialog

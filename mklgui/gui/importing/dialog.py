@@ -20,14 +20,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mklgui.charts import Axis, Chart, Line, named, time_axis
 from mklgui.core.monitor import Progress
 from mklgui.data import Ambiguous, Dataset, ReadOptions, summarise
 from mklgui.data.reading import examine
 from mklgui.data.reading.record import Reading
-from mklgui.gui.errors import explain
 from mklgui.gui.importing.choices import OptionsForm, Question
 from mklgui.gui.importing.preview import PreviewTable
-from mklgui.gui.plots import Axis, Chart, Line, Plot, named, time_axis
+from mklgui.gui.messages.errors import explain
+from mklgui.gui.plots import Plot
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import ElidedLabel, describe
 

@@ -7,8 +7,7 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QMenu, QTableView
 
 from mklgui.data.reading.record import PreviewLine, Reading
-from mklgui.gui import theme
-from mklgui.gui.widgets import describe
+from mklgui.gui.widgets import describe, theme
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, SeriesTask
-from mklgui.gui import layouts
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.widgets import ComboBox, MenuButton, Note, describe, menu_text
+from mklgui.gui.widgets import ComboBox, MenuButton, Note, describe, layouts, menu_text
 
 
 class _TickMenu(QMenu):

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QMenu
 from mklgui.core.spec import Spec
 from mklgui.data import Dataset, Preparation, Simulation
 from mklgui.experiments import Experiment, SeriesTask
-from mklgui.gui.errors import explain
 from mklgui.gui.forms import SpecForm, VariantForm
+from mklgui.gui.forms.fold import Fold, FoldRow, unusual
+from mklgui.gui.messages.errors import explain
 from mklgui.gui.panels.columns import ColumnChooser
-from mklgui.gui.panels.fold import Fold, FoldRow, unusual
 from mklgui.gui.panels.panel import Panel
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane

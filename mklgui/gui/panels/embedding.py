@@ -2,7 +2,7 @@
 
 from mklgui.dynamics import Embedding
 from mklgui.experiments import Experiment, Pairs, SeriesTask
-from mklgui.gui.panels.fold import Fold, FoldRow, unusual
+from mklgui.gui.forms.fold import Fold, FoldRow, unusual
 from mklgui.gui.panels.panel import Panel
 from mklgui.gui.state.document import Document
 

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QWidget
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, scaled_inputs
-from mklgui.gui import layouts, theme
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import Note, describe, tooltip
+from mklgui.gui.widgets import Note, describe, layouts, theme, tooltip
 from mklgui.kernels import Definiteness, Kernel, definiteness, shape_curve
 
 

@@ -12,8 +12,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from mklgui.gui import theme
-from mklgui.gui.widgets import describe, tooltip
+from mklgui.gui.widgets import describe, theme, tooltip
 from mklgui.kernels import Kernel
 
 _ROW_HEIGHT = 21

@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QWidget
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
 from mklgui.experiments import Experiment
-from mklgui.gui import layouts
 from mklgui.gui.forms import SpecForm
-from mklgui.gui.panels.fold import Fold
+from mklgui.gui.forms.fold import Fold
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.widgets import Note, ToolButton
+from mklgui.gui.widgets import Note, ToolButton, layouts
 
 
 def change_label(before: Spec, after: Spec) -> str:

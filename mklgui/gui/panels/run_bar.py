@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
 
-from mklgui.gui.commands import RunCommands
+from mklgui.gui.runs.commands import RunCommands
 from mklgui.gui.widgets import Note, describe
 
 

@@ -8,17 +8,16 @@ from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment
-from mklgui.gui import layouts
-from mklgui.gui.commands import RunCommands
+from mklgui.gui.forms.fold import Fold
 from mklgui.gui.panels.dataset import DatasetPanel
 from mklgui.gui.panels.embedding import EmbeddingPanel
-from mklgui.gui.panels.fold import Fold
 from mklgui.gui.panels.kernels import KernelsPanel
 from mklgui.gui.panels.run_bar import RunBar
 from mklgui.gui.panels.solver import SolverPanel
+from mklgui.gui.runs.commands import RunCommands
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import Note, rule
+from mklgui.gui.widgets import Note, layouts, rule
 
 
 class Sidebar(QWidget):

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from mklgui.core.spec import settings_of
 from mklgui.experiments import Experiment, TableTask
-from mklgui.gui.panels.fold import Fold, FoldRow, unusual
+from mklgui.gui.forms.fold import Fold, FoldRow, unusual
 from mklgui.gui.panels.panel import Panel
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import describe

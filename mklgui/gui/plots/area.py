@@ -8,12 +8,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
+from mklgui.charts.axis import Span
+from mklgui.charts.catalogue import CONVERGENCE, HORIZON, SHARES, all_charts, find_shares, topics
+from mklgui.charts.chart import Chart
+from mklgui.charts.subject import Shares, Subject
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, Run
-from mklgui.gui.errors import explain
-from mklgui.gui.plots.chart import Chart, Span
-from mklgui.gui.plots.charts.catalogue import CONVERGENCE, HORIZON, SHARES, all_charts, find_shares, topics
-from mklgui.gui.plots.charts.subject import Shares, Subject
+from mklgui.gui.messages.errors import explain
 from mklgui.gui.plots.panels import PlotPanel, TopPanel, TrajectoryPanel
 from mklgui.gui.state.lane import Lane
 

@@ -5,15 +5,16 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
-from mklgui.gui import theme
-from mklgui.gui.plots.axes import arrange, paint_chart
-from mklgui.gui.plots.chart import Chart, Span
-from mklgui.gui.plots.marks import Rule
-from mklgui.gui.plots.readout import read_out
-from mklgui.gui.plots.style import Style
+from mklgui.charts.axis import Span
+from mklgui.charts.chart import Chart
+from mklgui.charts.marks import Rule
+from mklgui.charts.readout import read_out
+from mklgui.figures.axes import arrange, paint_chart
+from mklgui.figures.style import FONT_PIXELS, Style
+from mklgui.gui.widgets import theme
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -22,6 +23,12 @@ _ARROWS = {
     Qt.Key.Key_Down: (0, -1),
 }
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+
+
+def screen_style(detail: float = 1.0) -> Style:
+    font = QGuiApplication.font()
+    font.setPixelSize(FONT_PIXELS)
+    return Style(theme.current(), font, detail=detail)
 
 
 class _ViewBox(pg.ViewBox):  # type: ignore[misc]
@@ -108,7 +115,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         x_view = self.zoom[0] or self.chart.fit_x()
         view = x_view, self.zoom[1] or self.chart.fit_y(x_view)
         area = QRectF(self.rect()).adjusted(2, 0, -2, -1)
-        self.drawn = arrange(self.chart, view, area, Style.on_screen(self.devicePixelRatioF()))
+        self.drawn = arrange(self.chart, view, area, screen_style(self.devicePixelRatioF()))
         self.box.setGeometry(self.drawn.frame)
         self.box.setRange(xRange=self.drawn.view[0], yRange=self.drawn.view[1], padding=0)
         self.box.updateMatrix()

@@ -6,13 +6,12 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QTabBar, QWidget
 
-from mklgui.gui import theme
-from mklgui.gui.plots.charts.catalogue import TRAJECTORY, Topic
-from mklgui.gui.plots.charts.stretches import Stretch, stretch
-from mklgui.gui.plots.charts.subject import Subject
-from mklgui.gui.plots.charts.trajectory import Pose, Trajectory, real_coordinates, trajectory
+from mklgui.charts.catalogue import TRAJECTORY, Topic
+from mklgui.charts.stretches import Stretch, stretch
+from mklgui.charts.subject import Subject
+from mklgui.charts.trajectory import Pose, Trajectory, real_coordinates, trajectory
 from mklgui.gui.plots.plot import Plot
-from mklgui.gui.widgets import ComboBox, ToolButton, describe, tooltip
+from mklgui.gui.widgets import ComboBox, ToolButton, describe, theme, tooltip
 
 _DEGREES_PER_PIXEL = 0.6
 _STRETCHES: dict[Stretch, str] = {

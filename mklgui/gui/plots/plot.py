@@ -15,12 +15,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
-from mklgui.gui import theme
-from mklgui.gui.plots import legend
-from mklgui.gui.plots.canvas import Canvas
-from mklgui.gui.plots.chart import Chart
-from mklgui.gui.plots.style import Style
-from mklgui.gui.widgets import ElidedLabel, ToolButton, menu_text, tooltip
+from mklgui.charts.chart import Chart
+from mklgui.figures import legend
+from mklgui.gui import export
+from mklgui.gui.plots.canvas import Canvas, screen_style
+from mklgui.gui.widgets import ElidedLabel, ToolButton, menu_text, theme, tooltip
 
 _FEWEST_LEGEND_ROWS = 2
 _TABBING = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
@@ -44,7 +43,7 @@ class _Legend(QWidget):
 
     def show_chart(self, chart: Chart) -> None:
         self._chart = chart
-        self.entries = legend.lay_out(chart, Style.on_screen(), self.width(), self.known)
+        self.entries = legend.lay_out(chart, screen_style(), self.width(), self.known)
         rows = max(_FEWEST_LEGEND_ROWS, self.window().height() // 200)
         self.setFixedHeight(int(min(legend.height(self.entries), rows * legend.ROW)))
         self.update()
@@ -57,7 +56,7 @@ class _Legend(QWidget):
         self.show_chart(self._chart)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style = Style.on_screen()
+        style = screen_style()
         with QPainter(self) as painter:
             for entry in self.entries:
                 painter.setOpacity(0.35 if entry.mark.label in self.hidden else 1.0)
@@ -128,9 +127,6 @@ class Plot(QWidget):
         self.canvas.reset_zoom()
 
     def menu(self) -> QMenu:
-        # The export dialog is built on plots, so it cannot be imported before them.
-        from mklgui.gui import export
-
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("&Reset zoom", self.reset_zoom)

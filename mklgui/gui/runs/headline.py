@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mklgui.experiments import Experiment, Result, Run, SeriesResult, SeriesTask
 from mklgui.forecasting import AutoModel
-from mklgui.gui import layouts
-from mklgui.gui.widgets import ElidedLabel, Note, ToolButton, tooltip
+from mklgui.gui.widgets import ElidedLabel, Note, ToolButton, layouts, tooltip
 
 
 class Headline(QWidget):

@@ -6,13 +6,12 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, Result, Run, describe_settings, differences, editable
-from mklgui.gui import layouts
-from mklgui.gui.actions import action
 from mklgui.gui.runs.differences import DifferencesDialog
 from mklgui.gui.runs.table import RunsTable
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.widgets import ElidedLabel, ToolButton
+from mklgui.gui.widgets import ElidedLabel, ToolButton, layouts
+from mklgui.gui.widgets.actions import action
 
 
 class RunsPane(QWidget):

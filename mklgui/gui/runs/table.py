@@ -7,11 +7,10 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from mklgui.experiments import MEASURES, Experiment, Run, SeriesTask, is_outdated, measures
-from mklgui.gui import theme
-from mklgui.gui.controls import format_number
+from mklgui.gui.forms.controls import format_number
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.widgets import tooltip
+from mklgui.gui.widgets import theme, tooltip
 
 NUMBER, NAME, DATA, STATE, FIRST_MEASURE = range(5)
 _MOST_COLUMN_PIXELS = 280

@@ -14,7 +14,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.experiments import Session, save_session
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.storage import home
+from mklgui.gui.state.storage import home
 
 DELAY_SECONDS = 3
 # A large session is saved less often, so that saving takes about a fiftieth of the time at most.

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from mklgui.core.monitor import Monitor, Progress
-from mklgui.gui.worker import Job
+from mklgui.gui.state.worker import Job
 
 
 @dataclass(frozen=True)

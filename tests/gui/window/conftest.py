@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from mklgui.data import Simulation
 from mklgui.experiments import Experiment, Pairs, Session, run
-from mklgui.gui.main_window import MainWindow
+from mklgui.gui.shell.main_window import MainWindow
 from mklgui.gui.state.lane import Lane
 
 
@@ -17,7 +17,7 @@ class User:
     def __init__(self, qtbot, monkeypatch, session):
         self.qtbot, self.monkeypatch = qtbot, monkeypatch
         self.answer, self.questions = QMessageBox.StandardButton.Discard, []
-        monkeypatch.setattr("mklgui.gui.prompts.ask", self._reply)
+        monkeypatch.setattr("mklgui.gui.messages.prompts.ask", self._reply)
         self.window = MainWindow(session)
         self.document, self.sidebar = self.window.document, self.window.sidebar
         qtbot.addWidget(self.window, before_close_func=self._give_up_work)

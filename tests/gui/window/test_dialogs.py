@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog
 
 from mklgui.dynamics import Embedding
-from mklgui.gui.worker import running_jobs
+from mklgui.gui.state.worker import running_jobs
 
 
 def open_dialog(user):

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLine
 
 from mklgui.data import Column, Dataset
 from mklgui.experiments import Experiment, Session, TableTask
-from mklgui.gui import appearance, theme
-from mklgui.gui.panels.fold import Fold
+from mklgui.gui.forms.fold import Fold
+from mklgui.gui.shell import appearance
+from mklgui.gui.widgets import theme
 from mklgui.kernels import KERNELS, PRESETS, Gaussian, Linear, Polynomial
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from mklgui.data import EXAMPLES
 from mklgui.experiments import GALLERY, load_session, starting_point
-from mklgui.gui.errors import ErrorBox
+from mklgui.gui.messages.errors import ErrorBox
 
 Button = QMessageBox.StandardButton
 

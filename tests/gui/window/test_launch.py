@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
-from mklgui.gui import app, prompts
+from mklgui.gui import app
+from mklgui.gui.messages import prompts
 print(*sys.modules)
 
 def look():

@@ -8,10 +8,10 @@ from shiboken6 import Shiboken
 
 from mklgui.experiments import MEASURES, Pairs, run
 from mklgui.forecasting import BASELINES
-from mklgui.gui.errors import ErrorBox, log_file
+from mklgui.gui.messages.errors import ErrorBox, log_file
 from mklgui.gui.runs.differences import DifferencesDialog
 from mklgui.gui.runs.table import FIRST_MEASURE, NAME, STATE
-from mklgui.gui.worker import running_jobs
+from mklgui.gui.state.worker import running_jobs
 
 
 def test_run_shows_what_the_library_computes(user):

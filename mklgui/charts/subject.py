@@ -1,0 +1,110 @@
+"""What the plots are of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from mklgui.charts.axis import named
+from mklgui.charts.marks import Mark
+from mklgui.core.arrays import Floats, Integers
+from mklgui.data import Dataset, TimeAxis
+from mklgui.experiments import Experiment, Run, SeriesResult, SeriesTask, TableResult
+from mklgui.publishing.text import distinct
+
+Shares = tuple[Integers, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    experiment: Experiment
+    """The data and task that set the axes: the last run's, or the editor's before any run."""
+    runs: tuple[Run, ...] = ()
+    chosen: str = ""
+    """The column that the user asked to see."""
+    shares: Shares | None = None
+    """Each kernel's part in the last run. It takes a while, so it is worked out elsewhere."""
+
+    @classmethod
+    def of(cls, runs: Sequence[Run], chosen: str = "") -> "Subject":
+        names = distinct([run.name for run in runs])
+        renamed = (run.model_copy(update={"name": name}) for run, name in zip(runs, names, strict=True))
+        return cls(runs[-1].result.experiment, tuple(renamed), chosen)
+
+    @property
+    def is_series(self) -> bool:
+        return isinstance(self.experiment.task, SeriesTask)
+
+    @property
+    def task(self) -> SeriesTask:
+        return self.experiment.series_task
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those to choose from: a series' forecast columns, or a table's inputs."""
+        task = self.experiment.task
+        return task.columns if isinstance(task, SeriesTask) else task.inputs
+
+    @property
+    def column(self) -> str:
+        return self.chosen if self.chosen in self.columns else self.columns[0]
+
+    @property
+    def predicted(self) -> str:
+        task = self.experiment.task
+        return self.column if isinstance(task, SeriesTask) else task.target
+
+    @cached_property
+    def data(self) -> Dataset:
+        return self.task.preparation.select(self.experiment.data) if self.is_series else self.experiment.data
+
+    def label(self, column: str, calling_it: str = "") -> str:
+        return named(calling_it or column, self.data.column(column).unit)
+
+    @cached_property
+    def series_runs(self) -> list[tuple[Run, SeriesResult]]:
+        """The runs that fit on this series' axes."""
+        return [
+            (run, result)
+            for run in self.runs
+            if isinstance(result := run.result, SeriesResult)
+            and self.is_series
+            and self.column in result.task.columns
+            and _clock(result.experiment.data.time) == _clock(self.data.time)
+        ]
+
+    @cached_property
+    def table_runs(self) -> list[tuple[Run, TableResult]]:
+        return [
+            (run, result)
+            for run in self.runs
+            if isinstance(result := run.result, TableResult)
+            and not self.is_series
+            and result.task.target == self.predicted
+        ]
+
+    @property
+    def reliable_steps(self) -> int:
+        """Of the run that sees furthest."""
+        return max((each.errors.reliable_steps for _, each in self.series_runs if each.errors), default=0)
+
+    @property
+    def left_out(self) -> tuple[Mark, ...]:
+        """A word in the legend about runs that these axes cannot show."""
+        count = len(self.runs) - len(self.series_runs) - len(self.table_runs)
+        return (Mark(label=f"{count} on other data not shown"),) if count else ()
+
+    def name(self, run: Run, alone: str = "") -> str:
+        """Overlaid runs go by their names. A single run's marks say what they are instead."""
+        return run.name if len(self.runs) > 1 else alone
+
+
+def _clock(time: TimeAxis) -> tuple[str, str]:
+    return ("", "date") if time.is_date else (time.name, time.unit)
+
+
+@lru_cache(maxsize=2)
+def times(time: TimeAxis, rows: int) -> Floats:
+    """The position of every row. A million dates take too long to work out for each frame."""
+    return time.positions(np.arange(rows))

@@ -1,0 +1,187 @@
+"""The path through three dimensions, projected with numpy so that it needs no OpenGL."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mklgui.charts.axis import Axis
+from mklgui.charts.chart import Chart
+from mklgui.charts.marks import Colour, Line, Mark, Points, Text
+from mklgui.charts.subject import Subject
+from mklgui.core.arrays import Floats
+from mklgui.data import Simulation
+from mklgui.experiments import SeriesResult
+from mklgui.forecasting import stretches
+
+MOST_POINTS = 100_000
+_LONGEST_LAG = 200
+_FEWEST_STEPS = 40
+_REACH = 1.4
+_FLOOR = np.array([[-1, -1, -1], [1, -1, -1], [1, 1, -1], [-1, 1, -1], [-1, -1, -1]], np.float64)
+
+
+@dataclass(frozen=True)
+class Pose:
+    azimuth: float = -25.0
+    elevation: float = 16.0
+    steps: int | None = None
+    """How much of the runs to draw. None leaves it to the trajectory."""
+
+    def project(self, points: Floats) -> tuple[Floats, Floats]:
+        turn, tilt = np.radians([self.azimuth, self.elevation])
+        right = [np.cos(turn), -np.sin(turn), 0.0]
+        up = [np.sin(turn) * np.sin(tilt), np.cos(turn) * np.sin(tilt), np.cos(tilt)]
+        across, above = np.array([right, up]) @ points.T
+        return across, above
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    label: str
+    colour: Colour
+    points: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Points have shape (rows, 3), and are scaled so that the observed ones fill a cube of side 2."""
+
+    names: tuple[str, ...]
+    observed: Floats
+    paths: tuple[Path, ...]
+    jumps: bool
+    """Whether successive points lie far apart, as a map's do, so that joining them would hide the shape."""
+    reliable_steps: int
+    remarks: tuple[str, ...]
+    """For the legend: which coordinates of the paths were reconstructed, and not forecast."""
+
+    @property
+    def steps(self) -> int:
+        return max((len(path.points) for path in self.paths), default=0)
+
+    @property
+    def telling_steps(self) -> int:
+        """Far enough to see the paths part, and not so far that they tangle."""
+        return min(max(int(1.5 * self.reliable_steps), _FEWEST_STEPS), self.steps)
+
+    def chart(self, pose: Pose) -> Chart:
+        marks = _box(self.names, pose)
+        marks.append(
+            self._trace(
+                Path("", "observed", self.observed),
+                pose,
+                0.6 if not self.paths else 0.35 if self.jumps else 0.18,
+            )
+        )
+        for path in self.paths:
+            shown = Path(path.label, path.colour, path.points[: pose.steps or self.telling_steps])
+            head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
+            marks += [self._trace(shown, pose, 1.0), head]
+        marks += [Mark(label=remark) for remark in self.remarks]
+        # The floor's labels need more room below than the upright's above.
+        axis = Axis(limits=(-_REACH - 0.1, _REACH - 0.1), hidden=True)
+        return Chart(
+            "Trajectory", Axis(limits=(-_REACH, _REACH), hidden=True), axis, tuple(marks), square=True
+        )
+
+    def _trace(self, path: Path, pose: Pose, opacity: float) -> Mark:
+        x, y = pose.project(path.points)
+        if self.jumps:
+            size = 3.5 if path.label else 2.0
+            return Points(x, y, label=path.label, colour=path.colour, opacity=opacity, size=size)
+        width = 1.5 if path.label else 0.5
+        return Line(x, y, label=path.label, colour=path.colour, opacity=opacity, width=width)
+
+
+def _box(names: tuple[str, ...], pose: Pose) -> list[Mark]:
+    """A floor, with the two edges nearest the eye named, and an upright on the left."""
+    x, y = pose.project(_FLOOR)
+    corner = _FLOOR[np.argmin(x)]
+    upright = np.array([corner, corner * [1, 1, -1]])
+    marks: list[Mark] = [
+        Line(*pose.project(edges), colour="muted", width=1, opacity=0.45) for edges in (_FLOOR, upright)
+    ]
+    for name, side in zip(names[:2], ([0, 1.22, 0], [1.22, 0, 0]), strict=True):
+        x, y = pose.project(np.array([side, np.negative(side)]) - [0, 0, 1])
+        near = np.argmin(y) if pose.elevation >= 0 else np.argmax(y)
+        marks.append(Text(x[near], y[near], name, colour="muted", anchor=(0.5 - 0.4 * np.sign(x[near]), 0.3)))
+    x, y = pose.project(upright)
+    return [*marks, Text(x[1], y[1], names[2], colour="muted", anchor=(0.5, 1))]
+
+
+def real_coordinates(subject: Subject) -> tuple[str, ...]:
+    """The three columns that span the series' own space, or none if a run's path lacks one of them."""
+    simulated = isinstance(subject.data.origin, Simulation)
+    names = subject.data.names if simulated else subject.task.columns[:3]
+    complete = all(
+        set(names) <= set(result.task.columns) or (result.states is not None and result.series.names == names)
+        for _, result in subject.series_runs
+    )
+    return names if len(names) == 3 and complete else ()
+
+
+def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
+    """In the series' own three coordinates if it has them, unless `delayed` asks for delay coordinates."""
+    data = subject.data
+    split = subject.task.split(len(data))
+    first = max(min(split - MOST_POINTS // 2, len(data) - MOST_POINTS), 0)
+    kept = slice(first, first + MOST_POINTS)
+    lag, jumps = _lag(data.column(subject.column).values[kept])
+    if not delayed and (names := real_coordinates(subject)):
+        sources = [(name, 0) for name in names]
+    else:
+        sources = [(subject.column, count * lag) for count in range(3)]
+        names = tuple(f"{name}(t−{back})" if back else f"{name}(t)" for name, back in sources)
+    observed = np.column_stack([_shifted(data.column(name).values, kept, back) for name, back in sources])
+    low, high = np.fmin.reduce(observed), np.fmax.reduce(observed)
+    middle, half = (high + low) / 2, np.where(high > low, (high - low) / 2, 1.0)
+
+    paths: list[Path] = []
+    remarks: dict[str, None] = {}
+    for run, result in subject.series_runs:
+        if both := _run_points(result, sources):
+            if not paths and np.isfinite(both[0]).any():
+                paths.append(Path("True", "ink", (both[0] - middle) / half))
+            label = subject.name(run, "Free run" if result.free_run else "Forecast")
+            paths.append(Path(label, run.colour, (both[1] - middle) / half))
+            if lacking := [name for name, _ in sources if name not in result.task.columns]:
+                remarks[f"{', '.join(lacking)} reconstructed from {', '.join(result.task.columns)}"] = None
+    scaled = (observed - middle) / half
+    return Trajectory(names, scaled, tuple(paths), jumps, subject.reliable_steps, tuple(remarks))
+
+
+def _shifted(values: Floats, rows: slice, back: int) -> Floats:
+    stop = min(rows.stop, len(values))
+    return stretches(values[:, None], np.array([rows.start - back]), 0, stop - rows.start)[0, :, 0]
+
+
+def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[Floats, Floats] | None:
+    """The true and predicted points along the result's first run."""
+    free = result.first_run
+    if free is None:
+        return None
+    columns, path = result.task.columns, free.values
+    if result.states is not None and any(name not in columns for name, _ in sources):
+        columns, path = result.series.names, result.states
+    steps, true, predicted = len(path), [], []
+    for name, back in sources:
+        values = result.series.column(name).values[:, None]
+        known = stretches(values, np.array([free.start]), -back, steps - back)[0, :, 0]
+        true.append(known)
+        own = path[:, columns.index(name)]
+        predicted.append(np.concatenate([known[:back], own])[:steps])
+    points = np.column_stack(predicted)
+    return (np.column_stack(true), points) if np.isfinite(points).all(axis=1).any() else None
+
+
+def _lag(values: Floats) -> tuple[int, bool]:
+    """The lag at which the series has lost enough of itself to unfold, and whether one step does that."""
+    values = values[np.isfinite(values)][:20_000]
+    if len(values) < 4 or not np.ptp(values):
+        return 1, False
+    centred = (values - values.mean()) / np.ptp(values)
+    longest = max(min(len(values) // 20, _LONGEST_LAG), 1)
+    lag = next(
+        (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.9 * centred @ centred), longest
+    )
+    return lag, bool(centred[1:] @ centred[:-1] < 0.3 * centred @ centred)

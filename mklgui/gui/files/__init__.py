@@ -1,0 +1,1 @@
+"""How data and sessions get into the window, and sessions out of it."""

@@ -1,0 +1,1 @@
+"""Errors to tell, and questions to ask."""

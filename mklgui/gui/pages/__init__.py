@@ -1,0 +1,1 @@
+"""The main window has a page for each job."""

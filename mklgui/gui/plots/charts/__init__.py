@@ -1,1 +1,0 @@
-"""The charts of data and of runs. Building one needs no display and fits nothing."""

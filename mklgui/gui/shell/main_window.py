@@ -1,0 +1,137 @@
+"""The window: it puts the parts together, and leaves the work to them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QSplitter, QVBoxLayout, QWidget
+
+from mklgui.core.errors import Refusal
+from mklgui.experiments import Session, default_experiment
+from mklgui.gui.files.session_files import SessionFiles
+from mklgui.gui.files.sources import Sources, can_take
+from mklgui.gui.messages.errors import explain, show_error
+from mklgui.gui.pages.forecast import ResultsView
+from mklgui.gui.panels.sidebar import Sidebar
+from mklgui.gui.runs.commands import RunCommands
+from mklgui.gui.runs.pane import RunsPane
+from mklgui.gui.shell import appearance
+from mklgui.gui.shell.exports import ExportActions
+from mklgui.gui.shell.menus import add_menus, source_menu
+from mklgui.gui.shell.status import Status
+from mklgui.gui.shell.tools import Tools
+from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
+from mklgui.gui.state.runner import Runner
+from mklgui.gui.state.worker import stop_all_jobs
+from mklgui.gui.widgets.notice import Notice
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, session: Session | None = None) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.document = Document(session or Session(experiment=default_experiment()), self)
+        self.loading = Lane(self)
+        self.runner = Runner(self.document, self)
+        self.commands = RunCommands(self.document, self.runner, self.loading, self)
+        self.notice = Notice()
+        self.files = SessionFiles(self.document, self.loading, self)
+        self.sources = Sources(self.document, self.loading, self.files, self.notice, self)
+        # Made before the results, so that it lists an edit's kernels before it is given their weights.
+        self.sidebar = Sidebar(self.document, self.loading, self.commands, source_menu(self))
+        self.status = Status([self.loading, self.runner.lane, self.files.saving], self.commands.stop)
+        self.results = ResultsView(self.document, self.runner, self.status)
+        self.tools = Tools(self.document, self.runner, self)
+        self.exports = ExportActions(self, self.results.plots, lambda: self.document.session)
+        self.runs = RunsPane(self.document)
+        self._may_close = False
+        self.sidebar.embedding.add_command(self.tools.diagnose)
+        self._lay_out()
+        add_menus(self)
+
+        self.document.changed.connect(self._show_title)
+        for moved_on in (self.document.replaced, self.commands.starting):
+            moved_on.connect(self.notice.hide)
+        self.results.shown.connect(self.sidebar.kernels.show_weights)
+        self.commands.starting.connect(self.sidebar.clear_problems)
+        self.runner.failed.connect(self._show_run_failure)
+        self.runs.refused.connect(self.notice.tell)
+        self.files.failed.connect(self._show_load_failure)
+        for speaker in (self.files, self.sources, self.exports):
+            speaker.said.connect(self.status.say)
+        self._show_title()
+        self.results.refresh()
+        appearance.restore_layout(self)
+        self.sidebar.run_bar.buttons["run"].setFocus()
+
+    def _lay_out(self) -> None:
+        stack = _splitter("runs", Qt.Orientation.Vertical, [(self.results, 490, 1), (self.runs, 170, 0)])
+        middle = QWidget()
+        column = QVBoxLayout(middle)
+        column.setContentsMargins(2, 6, 8, 8)
+        for widget in (self.files.recovery, self.notice):
+            column.addWidget(widget)
+        column.addWidget(stack, 1)
+        parts = [(self.sidebar, 300, 0), (middle, 1060, 1)]
+        self.setCentralWidget(_splitter("sidebar", Qt.Orientation.Horizontal, parts))
+
+    def _show_title(self) -> None:
+        path = self.document.path
+        self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – mklgui")
+        if self.document.modified != self.isWindowModified():
+            self.setWindowModified(self.document.modified)
+
+    def _show_run_failure(self, error: BaseException) -> None:
+        if isinstance(error, Refusal):
+            self.sidebar.show_problem(error)
+        else:
+            show_error(self, error)
+
+    def _show_load_failure(self, error: BaseException) -> None:
+        self.notice.tell(explain(error))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if can_take(event.mimeData()):
+            self._accept_as_copy(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._accept_as_copy(event)
+        self.sources.take(event.mimeData())
+
+    @staticmethod
+    def _accept_as_copy(event: QDropEvent) -> None:
+        """Accepting a move would tell the file manager to delete the original."""
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close:
+            self.files.once_safe(self._allow_close)
+        event.setAccepted(self._may_close)
+        if self._may_close:
+            self._shut_down()
+
+    def _allow_close(self) -> None:
+        """Called within `closeEvent`, where closing again does nothing, or later, once a save has ended."""
+        self._may_close = True
+        self.close()
+
+    def _shut_down(self) -> None:
+        appearance.save_layout(self)
+        self.hide()
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
+        for lane in self.findChildren(Lane):
+            lane.abandon()
+        stop_all_jobs()
+        self.files.close()
+
+
+def _splitter(name: str, direction: Qt.Orientation, parts: list[tuple[QWidget, int, int]]) -> QSplitter:
+    """Each part comes with its first size and its stretch."""
+    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=6)
+    splitter.setObjectName(name)
+    for index, (widget, _, stretch) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes([size for _, size, _ in parts])
+    return splitter

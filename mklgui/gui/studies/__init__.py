@@ -1,6 +1,0 @@
-"""The Reproduce dialogs, and the choice between the two kinds of Chebyshev kernel."""
-
-from mklgui.gui.studies.kinds import KindsDialog
-from mklgui.gui.studies.papers import ChebyshevStudyDialog, MklStudyDialog
-
-__all__ = ["ChebyshevStudyDialog", "KindsDialog", "MklStudyDialog"]
