@@ -13,10 +13,10 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def publish(name: str, text: str) -> None:
+def publish(name: str, text: str, complete: bool = True) -> None:
     """The manual marks the place with the lines `<!-- name -->` and `<!-- /name -->`."""
     print(f"\n{text}\n", flush=True)
-    if "--record" not in sys.argv:
+    if "--record" not in sys.argv or not complete:
         return
     block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
     for page in DOCS.rglob("*.md"):

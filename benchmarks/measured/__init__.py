@@ -1,0 +1,1 @@
+"""Auto's probabilistic forecasts of measured series, beside those of eight peers."""
