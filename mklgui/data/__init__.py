@@ -1,6 +1,7 @@
 """Series and tables: reading them from files, generating them, and preparing them."""
 
 from mklgui.data.dataset import Column, Dataset, Simulation
+from mklgui.data.delayed import MackeyGlass, MackeyGlassMap
 from mklgui.data.examples import EXAMPLES
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
@@ -12,15 +13,17 @@ from mklgui.data.systems import (
     SYSTEMS,
     AnySystem,
     Chua,
+    Duffing,
     Henon,
     Ikeda,
     Logistic,
     Lorenz,
-    MackeyGlass,
-    MackeyGlassMap,
+    Lorenz96,
+    Pendulum,
     Rossler,
 )
 from mklgui.data.time_axis import CalendarAxis, StepAxis, TimeAxis
+from mklgui.data.typed import Equations
 
 __all__ = [
     "EXAMPLES",
@@ -34,13 +37,17 @@ __all__ = [
     "Chua",
     "Column",
     "Dataset",
+    "Duffing",
+    "Equations",
     "FileOrigin",
     "Henon",
     "Ikeda",
     "Logistic",
     "Lorenz",
+    "Lorenz96",
     "MackeyGlass",
     "MackeyGlassMap",
+    "Pendulum",
     "Preparation",
     "ReadOptions",
     "Rossler",

@@ -1,34 +1,16 @@
-"""Fixed-step Runge-Kutta integration, on plain floats: arrays of three numbers are far slower."""
+"""Fixed-step Runge-Kutta integration of an equation with a delay."""
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 State = tuple[float, ...]
-Velocity = Callable[[float, float, float], State]
+Kicks = Iterator[Sequence[float]] | None
 
 
 def steps_within(interval: float, longest: float) -> int:
     """The fewest equal steps, none over `longest`, that fill an interval. Rounding error adds none."""
     return max(1, math.ceil(interval / longest - 1e-9))
-
-
-def flow_orbit(velocity: Velocity, start: State, interval: float, longest: float) -> Iterator[State]:
-    """The state of a three-dimensional flow at times 0, interval, 2 interval, …"""
-    substeps = range(steps_within(interval, longest))
-    h = interval / len(substeps)
-    half, sixth = h / 2, h / 6
-    x, y, z = start
-    while True:
-        yield x, y, z
-        for _ in substeps:
-            x1, y1, z1 = velocity(x, y, z)
-            x2, y2, z2 = velocity(x + half * x1, y + half * y1, z + half * z1)
-            x3, y3, z3 = velocity(x + half * x2, y + half * y2, z + half * z2)
-            x4, y4, z4 = velocity(x + h * x3, y + h * y3, z + h * z3)
-            x += sixth * (x1 + 2.0 * (x2 + x3) + x4)
-            y += sixth * (y1 + 2.0 * (y2 + y3) + y4)
-            z += sixth * (z1 + 2.0 * (z2 + z3) + z4)
 
 
 def delay_orbit(
@@ -38,6 +20,7 @@ def delay_orbit(
     start: float,
     interval: float,
     longest: float,
+    kicks: Kicks = None,
 ) -> Iterator[State]:
     """x at times 0, interval, …, where x′ = feedback(x(t − τ)) − decay x, and x = start up to time 0.
 
@@ -55,6 +38,8 @@ def delay_orbit(
         k3 = midway - decay * (x + h / 2 * k2)
         k4 = after - decay * (x + h * k3)
         new = x + h / 6 * (k1 + 2.0 * (k2 + k3) + k4)
+        if kicks:
+            new += next(kicks)[0]
         slopes = h * k1, h * (after - decay * new)
         ahead.append((feedback(_hermite(0.5, x, new, *slopes)), feedback(new)))
         while (part := sample * interval / h - taken) < 1.0:

@@ -1,38 +1,79 @@
-"""What every built-in system offers, and what all flows and all maps share."""
+"""What every system offers, and what those given by equations share."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from itertools import islice
-from typing import Any, ClassVar
+from operator import add
+from typing import Any, ClassVar, Self
 
-from mklgui.core.spec import Spec, setting
-from mklgui.data.integrators import State, Velocity, flow_orbit, steps_within
+from mklgui.core.arrays import Floats
+from mklgui.core.spec import Spec, setting, settings_of
+from mklgui.data.equations import Rules, State, parse, updater
+from mklgui.data.integrators import Kicks, steps_within
 
 
 class System(Spec):
     label: ClassVar[str]
     formula: ClassVar[str]
-    coordinates: ClassVar[tuple[str, ...]]
-    remedy: ClassVar[str] = "Bring its parameters and its start nearer to the defaults."
-    usual_step: ClassVar[float]
+    usual_step: ClassVar[float] = 1.0
+    escaped: ClassVar[float] = 1e6
+    """No attractor of a built-in system comes near this size."""
     published: ClassVar[tuple[tuple[Mapping[str, float], float], ...]] = ()
     """Parameter values, each with its published largest Lyapunov exponent per unit of time."""
 
+    @property
     @abstractmethod
-    def orbit(self, step: float) -> Iterator[State]:
-        """The state at times 0, step, 2 step, …"""
+    def coordinates(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def is_flow(self) -> bool:
+        """Whether time is continuous. In a map, a step above 1 keeps every so many iterates."""
 
     @abstractmethod
+    def orbit(self, step: float, kicks: Kicks = None) -> Iterator[State]:
+        """The state at times 0, step, 2 step, … One of `kicks` is added after each update."""
+
+    @property
+    def longest_update(self) -> float:
+        return float(getattr(self, "integration_step")) if self.is_flow else 1.0  # noqa: B009
+
+    @property
+    def most_updates(self) -> float:
+        """How many updates one simulation may take."""
+        return math.inf
+
+    @property
+    def parameters(self) -> Spec:
+        """What declares the parameters as settings."""
+        return self
+
+    @property
+    def controls(self) -> dict[str, tuple[float, float]]:
+        """The parameters that are worth varying, each with its usual range."""
+        return {
+            name: hints.usual for name, hints in settings_of(type(self.parameters)).items() if hints.usual
+        }
+
+    def with_parameters(self, **values: float) -> Self:
+        return self.replace(**values)
+
+    def observed(self, states: Floats) -> Floats:
+        """What an instrument shows of states whose last axis is the coordinates."""
+        return states
+
     def updates_per_sample(self, step: float) -> int:
         """How many iterations or integration steps lie between two samples."""
+        return steps_within(step, self.longest_update) if self.is_flow else max(1, round(step))
 
     def sampling_step(self, wanted: float | None) -> float:
         """The step that the system really takes when asked for this one."""
-        return wanted or self.usual_step
+        step = wanted or (self.usual_step if self.is_flow else 1.0)
+        return step if self.is_flow else float(self.updates_per_sample(step))
 
     def time_name(self, step: float) -> str:
-        return "time"
+        """Where every iterate is kept, time is just the count of steps, and needs no second mention."""
+        return "time" if self.is_flow else "step" if step == 1 else "iteration"
 
     @property
     def published_exponent(self) -> float | None:
@@ -43,52 +84,51 @@ class System(Spec):
         return None
 
 
-class Continuous(System):
-    """A system in continuous time."""
-
-    remedy = "Bring its parameters and its start nearer to the defaults, or shorten the integration step."
-    integration_step: float
-
-    def updates_per_sample(self, step: float) -> int:
-        return steps_within(step, self.integration_step)
-
-
-class Flow(Continuous):
-    """Three ordinary differential equations."""
-
-    coordinates = ("x", "y", "z")
-    x0: float
-    y0: float
-    z0: float
+class Written(System):
+    """A flow or a map that is given by a text of equations."""
 
     @abstractmethod
-    def velocity(self) -> Velocity:
-        """The right-hand side, as a function of x, y and z."""
+    def as_text(self) -> str:
+        """The equations, parameters and start, as a user could type them."""
 
-    def orbit(self, step: float) -> Iterator[State]:
-        return flow_orbit(self.velocity(), (self.x0, self.y0, self.z0), step, self.integration_step)
+    @property
+    def rules(self) -> Rules:
+        return parse(self.as_text())
+
+    @property
+    def coordinates(self) -> tuple[str, ...]:
+        return tuple(self.rules.changes)
+
+    @property
+    def is_flow(self) -> bool:
+        return self.rules.is_flow
+
+    def orbit(self, step: float, kicks: Kicks = None) -> Iterator[State]:
+        rules, updates = self.rules, range(self.updates_per_sample(step))
+        values = {name: parameter.value for name, parameter in rules.parameters.items()}
+        update, state = updater(rules, values, step / len(updates)), (*rules.start, 0.0)
+        while True:
+            yield state[:-1]
+            for _ in updates:
+                state = update(*state)
+                if kicks:
+                    state = (*map(add, state, next(kicks)), state[-1])
 
 
-class Map(System):
-    """A system in discrete time. A step above 1 keeps every so many iterates."""
+class BuiltIn(Written):
+    """Its settings are its parameters, and the starts of its variables: `x0` is that of x."""
 
-    usual_step = 1.0
+    equations: ClassVar[str]
 
-    @abstractmethod
-    def iterates(self) -> Iterator[State]: ...
-
-    def updates_per_sample(self, step: float) -> int:
-        return max(1, round(step))
-
-    def sampling_step(self, wanted: float | None) -> float:
-        return float(self.updates_per_sample(wanted or self.usual_step))
-
-    def time_name(self, step: float) -> str:
-        """Where every iterate is kept, time is just the count of steps, and needs no second mention."""
-        return "step" if step == 1 else "iteration"
-
-    def orbit(self, step: float) -> Iterator[State]:
-        return islice(self.iterates(), 0, None, self.updates_per_sample(step))
+    def as_text(self) -> str:
+        ranges = {
+            name: "{} in [{:g}, {:g}]".format(getattr(self, name), *r) for name, r in self.controls.items()
+        }
+        lines = [f"{name} = {text}" for name, text in ranges.items()]
+        lines += [
+            f"{name[:-1]}(0) = {value}" for name, value in self if name[-1] == "0" and name not in ranges
+        ]
+        return "\n".join([*self.equations.split("; "), *lines])
 
 
 def start_setting(default: float, coordinate: str) -> Any:

@@ -1,21 +1,23 @@
 """The built-in systems. A new one is a class here and a place in `AnySystem`."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
+import numpy as np
 from pydantic import Field
 
+from mklgui.core.arrays import Floats
 from mklgui.core.spec import setting
-from mklgui.data.integrators import State, Velocity, delay_orbit
-from mklgui.data.system import Continuous, Flow, Map, System, integration_setting, start_setting
+from mklgui.data.delayed import MackeyGlass, MackeyGlassMap
+from mklgui.data.system import BuiltIn, System, Written, integration_setting, start_setting
+from mklgui.data.typed import Equations
 
 
-class Lorenz(Flow):
+class Lorenz(BuiltIn):
     type: Literal["lorenz"] = "lorenz"
     label = "Lorenz"
     formula = "x′ = σ(y − x),  y′ = x(ρ − z) − y,  z′ = xy − βz"
+    equations = "x' = sigma*(y - x); y' = x*(rho - z) - y; z' = x*y - beta*z"
     usual_step = 0.05
     published = (
         ({"sigma": 10, "rho": 28, "beta": 8 / 3}, 0.906),
@@ -30,15 +32,12 @@ class Lorenz(Flow):
     z0: float = start_setting(-1.0, "z")
     integration_step: float = integration_setting(0.01)
 
-    def velocity(self) -> Velocity:
-        sigma, rho, beta = self.sigma, self.rho, self.beta
-        return lambda x, y, z: (sigma * (y - x), x * (rho - z) - y, x * y - beta * z)
 
-
-class Rossler(Flow):
+class Rossler(BuiltIn):
     type: Literal["rossler"] = "rossler"
     label = "Rössler"
     formula = "x′ = −y − z,  y′ = x + ay,  z′ = b + z(x − c)"
+    equations = "x' = -y - z; y' = x + a*y; z' = b + z*(x - c)"
     usual_step = 0.4
     published = (({"a": 0.2, "b": 0.2, "c": 5.7}, 0.0714),)
 
@@ -52,15 +51,14 @@ class Rossler(Flow):
     z0: float = start_setting(0.0, "z")
     integration_step: float = integration_setting(0.04)
 
-    def velocity(self) -> Velocity:
-        a, b, c = self.a, self.b, self.c
-        return lambda x, y, z: (-y - z, x + a * y, b + z * (x - c))
 
-
-class Chua(Flow):
+class Chua(BuiltIn):
     type: Literal["chua"] = "chua"
     label = "Chua"
     formula = "x′ = α(y − x − m₁x − ½(m₀ − m₁)(|x + 1| − |x − 1|)),  y′ = x − y + z,  z′ = −βy"
+    equations = (
+        "x' = alpha*(y - x - m1*x - (m0 - m1)/2*(abs(x + 1) - abs(x - 1))); y' = x - y + z; z' = -beta*y"
+    )
     usual_step = 0.15
     published = (({"alpha": 9, "beta": 100 / 7, "m0": -8 / 7, "m1": -5 / 7}, 0.327),)
 
@@ -75,73 +73,67 @@ class Chua(Flow):
     z0: float = start_setting(0.0, "z")
     integration_step: float = integration_setting(0.01)
 
-    def velocity(self) -> Velocity:
-        alpha, beta, m1, bend = self.alpha, self.beta, self.m1, (self.m0 - self.m1) / 2
-        return lambda x, y, z: (
-            alpha * (y - x - m1 * x - bend * (abs(x + 1.0) - abs(x - 1.0))),
-            x - y + z,
-            -beta * y,
-        )
+
+class Duffing(BuiltIn):
+    type: Literal["duffing"] = "duffing"
+    label = "Duffing"
+    formula = "x′ = v,  v′ = x − x³ − δv + γ cos ωt"
+    equations = "x' = v; v' = x - x^3 - delta*v + gamma*cos(omega*t)"
+    usual_step = 0.4
+
+    gamma: float = setting(0.5, "γ", "The strength of the drive. Chaos starts near 0.3.", usual=(0.2, 0.65))
+    delta: float = setting(0.3, "δ", "The friction. Raise it to calm the motion.", usual=(0.1, 0.5))
+    omega: float = setting(1.2, "ω", "The angular frequency of the drive.", usual=(0.8, 1.6))
+    x0: float = start_setting(1.0, "x")
+    v0: float = start_setting(0.0, "v")
+    integration_step: float = integration_setting(0.05)
 
 
-class MackeyGlass(Continuous):
-    type: Literal["mackey-glass"] = "mackey-glass"
-    label = "Mackey-Glass"
-    formula = "x′ = βx(t − τ) / (1 + x(t − τ)ⁿ) − γx"
-    coordinates = ("x",)
-    usual_step = 4.0
-    published = (
-        ({"tau": 17, "beta": 0.2, "gamma": 0.1, "n": 10}, 0.0055),
-        ({"tau": 30, "beta": 0.2, "gamma": 0.1, "n": 10}, 0.0071),
-    )
+class Pendulum(BuiltIn):
+    """The angular velocity comes first, since it is the coordinate that does not wrap round."""
 
-    tau: float = setting(17.0, "τ", "The delay. Chaos starts near 16.8.", ge=0.1, le=1000, usual=(14, 40))
-    beta: float = setting(0.2, "β", "The strength of the delayed feedback.", ge=0, usual=(0.15, 0.3))
-    gamma: float = setting(0.1, "γ", "How quickly x decays.", ge=0, usual=(0.05, 0.15))
-    n: float = setting(10.0, "n", "How sharply the feedback falls once x passes 1.", gt=0, usual=(7, 15))
-    x0: float = start_setting(1.2, "x")
-    integration_step: float = integration_setting(0.25)
+    type: Literal["pendulum"] = "pendulum"
+    label = "Driven pendulum"
+    formula = "v′ = g cos ωt − v/q − sin θ,  θ′ = v"
+    equations = "v' = g*cos(omega*t) - v/q - sin(theta); theta' = v"
+    usual_step = 0.5
 
-    def updates_per_sample(self, step: float) -> int:
-        return super().updates_per_sample(step * max(1.0, self.integration_step / self.tau))
+    g: float = setting(1.5, "g", "The strength of the drive. Chaos starts near 1.08.", usual=(1, 1.5))
+    q: float = setting(2.0, "q", "The quality factor. Raise it for less friction.", gt=0, usual=(1.5, 4))
+    omega: float = setting(2 / 3, "ω", "The angular frequency of the drive.", usual=(0.5, 0.8))
+    v0: float = start_setting(0.0, "v")
+    theta0: float = start_setting(0.2, "θ")
+    integration_step: float = integration_setting(0.1)
 
-    def orbit(self, step: float) -> Iterator[State]:
-        beta, n = self.beta, self.n
-        return delay_orbit(
-            lambda x: beta * x / (1.0 + abs(x) ** n),
-            self.gamma,
-            self.tau,
-            self.x0,
-            step,
-            self.integration_step,
-        )
+    def observed(self, states: Floats) -> Floats:
+        return np.stack([states[..., 0], (states[..., 1] + np.pi) % (2 * np.pi) - np.pi], axis=-1)
 
 
-class MackeyGlassMap(Map):
-    type: Literal["mackey-glass-map"] = "mackey-glass-map"
-    label = "Mackey-Glass map"
-    formula = "x(t + 1) = (1 − γ)x(t) + βx(t − τ) / (1 + x(t − τ)ⁿ)"
-    coordinates = ("x",)
+class Lorenz96(Written):
+    type: Literal["lorenz-96"] = "lorenz-96"
+    label = "Lorenz-96"
+    formula = "xᵢ′ = (xᵢ₊₁ − xᵢ₋₂)xᵢ₋₁ − xᵢ + F, on a ring of sites"
+    usual_step = 0.05
 
-    tau: int = setting(30, "τ", "The delay. Raise it for more complex chaos.", ge=1, le=1000, usual=(14, 40))
-    beta: float = setting(0.2, "β", "The strength of the delayed feedback.", ge=0, usual=(0.15, 0.3))
-    gamma: float = setting(0.1, "γ", "The share of x lost at each step.", ge=0, usual=(0.05, 0.15))
-    n: float = setting(10.0, "n", "How sharply the feedback falls once x passes 1.", gt=0, usual=(7, 15))
-    x0: float = start_setting(1.2, "x")
+    forcing: float = setting(8.0, "F", "The forcing. Raise it for wilder weather.", usual=(2, 12))
+    sites: int = setting(5, "Sites", "The size of the ring. Each site adds to the dimension.", ge=4, le=64)
+    x0: float = start_setting(1.0, "x1")
+    integration_step: float = integration_setting(0.0125)
 
-    def iterates(self) -> Iterator[State]:
-        past = deque([self.x0] * (self.tau + 1), maxlen=self.tau + 1)
-        while True:
-            old, x = past[0], past[-1]
-            yield (x,)
-            past.append((1.0 - self.gamma) * x + self.beta * old / (1.0 + abs(old) ** self.n))
+    def as_text(self) -> str:
+        x = [f"x{i + 1}" for i in range(self.sites)]
+        lines = [
+            f"{x[i]}' = ({x[(i + 1) % len(x)]} - {x[i - 2]})*{x[i - 1]} - {x[i]} + forcing"
+            for i in range(len(x))
+        ]
+        return "\n".join([*lines, f"forcing = {self.forcing} in [2, 12]", f"x1(0) = {self.x0}"])
 
 
-class Henon(Map):
+class Henon(BuiltIn):
     type: Literal["henon"] = "henon"
     label = "Hénon"
     formula = "x ← 1 − ax² + y,  y ← bx"
-    coordinates = ("x", "y")
+    equations = "x(n+1) = 1 - a*x*x + y; y(n+1) = b*x"
     published = (({"a": 1.4, "b": 0.3}, 0.419),)
 
     a: float = setting(1.4, "a", "How hard the map folds. Chaos starts near 1.06.", usual=(1.0, 1.4))
@@ -149,38 +141,27 @@ class Henon(Map):
     x0: float = start_setting(0.1, "x")
     y0: float = start_setting(0.1, "y")
 
-    def iterates(self) -> Iterator[State]:
-        x, y = self.x0, self.y0
-        while True:
-            yield x, y
-            x, y = 1.0 - self.a * x * x + y, self.b * x
 
-
-class Ikeda(Map):
+class Ikeda(BuiltIn):
     type: Literal["ikeda"] = "ikeda"
     label = "Ikeda"
     formula = "x ← 1 + u(x cos θ − y sin θ),  y ← u(x sin θ + y cos θ),  θ = 0.4 − 6 / (1 + x² + y²)"
-    coordinates = ("x", "y")
+    equations = (
+        "x(n+1) = 1 + u*(x*cos(angle) - y*sin(angle)); y(n+1) = u*(x*sin(angle) + y*cos(angle)); "
+        "angle = 0.4 - 6/(1 + x*x + y*y)"
+    )
     published = (({"u": 0.9}, 0.507),)
 
     u: float = setting(0.9, "u", "The share of light kept on each round of the cavity.", usual=(0.6, 0.9))
     x0: float = start_setting(0.1, "x")
     y0: float = start_setting(0.1, "y")
 
-    def iterates(self) -> Iterator[State]:
-        x, y = self.x0, self.y0
-        while True:
-            yield x, y
-            angle = 0.4 - 6.0 / (1.0 + x * x + y * y)
-            cos, sin = math.cos(angle), math.sin(angle)
-            x, y = 1.0 + self.u * (x * cos - y * sin), self.u * (x * sin + y * cos)
 
-
-class Logistic(Map):
+class Logistic(BuiltIn):
     type: Literal["logistic"] = "logistic"
     label = "Logistic"
     formula = "x ← rx(1 − x)"
-    coordinates = ("x",)
+    equations = "x(n+1) = r*x*(1 - x)"
     published = (({"r": 4}, math.log(2)),)
 
     r: float = setting(
@@ -188,15 +169,20 @@ class Logistic(Map):
     )
     x0: float = start_setting(0.1, "x")
 
-    def iterates(self) -> Iterator[State]:
-        x = self.x0
-        while True:
-            yield (x,)
-            x = self.r * x * (1.0 - x)
-
 
 AnySystem = Annotated[
-    Lorenz | Henon | MackeyGlass | MackeyGlassMap | Rossler | Chua | Ikeda | Logistic,
+    Lorenz
+    | Henon
+    | MackeyGlass
+    | MackeyGlassMap
+    | Rossler
+    | Chua
+    | Ikeda
+    | Logistic
+    | Duffing
+    | Pendulum
+    | Lorenz96
+    | Equations,
     Field(discriminator="type"),
 ]
 SYSTEMS: tuple[type[System], ...] = get_args(get_args(AnySystem)[0])

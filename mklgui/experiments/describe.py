@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from mklgui.core.spec import Spec, settings_of
-from mklgui.data import Simulation
+from mklgui.data import Equations, Simulation
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.kernels import Kernel
 from mklgui.models.settings import MachineSettings
@@ -29,6 +29,8 @@ def describe_settings(experiment: Experiment) -> dict[str, str]:
     described = {"Data": f"{data.name}, {len(data)} rows"}
     if isinstance(data.origin, Simulation):
         as_sampled = data.origin.replace(step=data.origin.sampling_step)
+        if isinstance(system := data.origin.system, Equations):
+            described |= {"System: Equations": system.statements} | _declared(system.parameters, "System")
         described |= _declared(data.origin.system, "System") | _declared(as_sampled, "Simulation")
     if isinstance(task, SeriesTask):
         described["Columns"] = ", ".join(task.columns)

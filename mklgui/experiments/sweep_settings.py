@@ -11,7 +11,7 @@ import numpy as np
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Hints, Spec, settings_of
-from mklgui.data import Simulation
+from mklgui.data import Equations, Simulation
 from mklgui.experiments.describe import setting_text
 from mklgui.experiments.experiment import Experiment, SeriesTask
 
@@ -186,6 +186,8 @@ def _parts(experiment: Experiment) -> Iterator[tuple[str, str, Place]]:
     if isinstance(experiment.data.origin, Simulation):
         yield "simulation", "", _SIMULATION
         yield "system", experiment.data.origin.system.label, (*_SIMULATION, "system")
+        if isinstance(experiment.data.origin.system, Equations):
+            yield "parameter", "Parameter", (*_SIMULATION, "system", "parameters")
     if series:
         yield "preparation", "", ("task", "preparation")
         yield "task", "", ("task",)

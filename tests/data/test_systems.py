@@ -5,19 +5,24 @@ from scipy.integrate import solve_ivp
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import settings_of
-from mklgui.data import SYSTEM_PRESETS, Simulation
-from mklgui.data.dataset import Dataset
-from mklgui.data.systems import (
+from mklgui.data import (
+    SYSTEM_PRESETS,
     SYSTEMS,
     Chua,
+    Duffing,
+    Equations,
     Henon,
     Ikeda,
     Logistic,
     Lorenz,
+    Lorenz96,
     MackeyGlass,
     MackeyGlassMap,
+    Pendulum,
     Rossler,
+    Simulation,
 )
+from mklgui.data.dataset import Dataset
 
 
 def orbit(system, length, step=None):
@@ -25,7 +30,7 @@ def orbit(system, length, step=None):
     return dataset.matrix(system.coordinates)
 
 
-def chua(x, y, z):
+def chua(t, x, y, z):
     diode = -8 / 7 * x if abs(x) < 1 else -5 / 7 * x - 3 / 7 * np.sign(x)
     return 9 * (y - x - diode), x - y + z, -100 / 7 * y
 
@@ -33,15 +38,18 @@ def chua(x, y, z):
 @pytest.mark.parametrize(
     ("system", "velocity", "length"),
     [
-        (Lorenz(), lambda x, y, z: (10 * (y - x), 28 * x - x * z - y, x * y - 8 * z / 3), 60),
-        (Rossler(), lambda x, y, z: (-y - z, x + 0.2 * y, 0.2 + x * z - 5.7 * z), 100),
+        (Lorenz(), lambda t, x, y, z: (10 * (y - x), 28 * x - x * z - y, x * y - 8 * z / 3), 60),
+        (Rossler(), lambda t, x, y, z: (-y - z, x + 0.2 * y, 0.2 + x * z - 5.7 * z), 100),
         (Chua(), chua, 40),
+        (Duffing(), lambda t, x, v: (v, x - x**3 - 0.3 * v + 0.5 * np.cos(1.2 * t)), 50),
+        (Pendulum(g=0.9), lambda t, v, a: (0.9 * np.cos(2 * t / 3) - v / 2 - np.sin(a), v), 50),
+        (Lorenz96(), lambda t, *x: (np.roll(x, -1) - np.roll(x, 2)) * np.roll(x, 1) - x + 8, 40),
     ],
 )
 def test_flows_follow_an_independent_integrator(system, velocity, length):
     ours, times = orbit(system, length), system.usual_step * np.arange(length)
     exact = solve_ivp(
-        lambda _, s: velocity(*s), (0, times[-1]), ours[0], "DOP853", times, rtol=1e-11, atol=1e-12
+        lambda t, s: velocity(t, *s), (0, times[-1]), ours[0], "DOP853", times, rtol=1e-11, atol=1e-12
     )
     assert np.abs(ours - exact.y.T).max() < 5e-4 * ours.std()
 
@@ -93,7 +101,7 @@ def test_a_preset_keeps_moving_and_survives_json(title):
     simulation = SYSTEM_PRESETS[title].replace(length=300)
     dataset = simulation.generate()
     assert len(dataset) == 300
-    assert dataset.column("x").values[-100:].std() > 0.1
+    assert dataset.columns[0].values[-100:].std() > 0.1
     assert dataset.origin == simulation
     assert dataset.time.step == simulation.sampling_step
     assert Dataset.model_validate_json(dataset.model_dump_json()) == dataset
@@ -165,3 +173,22 @@ def test_a_long_simulation_can_be_cancelled():
     monitor = Monitor(lambda progress: progress.fraction > 0 and monitor.cancel())
     with pytest.raises(Cancelled):
         Simulation(length=5_000_000).generate(monitor)
+
+
+@pytest.mark.parametrize("system", [Henon(a=0, b=0.5), MackeyGlassMap(beta=0, gamma=0.5)])
+def test_dynamic_noise_is_carried_on_by_the_rule(system):
+    x = Simulation(system=system, dynamic_noise=0.1, length=20_000).generate().column("x").values
+    lag = 2 if isinstance(system, Henon) else 1
+    assert np.corrcoef(x[lag:], x[:-lag])[0, 1] == pytest.approx(0.5, abs=0.03)
+
+
+def test_dynamic_noise_in_a_flow_gives_the_variance_of_ornstein_and_uhlenbeck():
+    noisy = Simulation(system=Equations(text="x' = -2*x"), step=0.1, length=20_000, dynamic_noise=0.3)
+    x = noisy.generate().column("x").values
+    assert x.var() == pytest.approx(0.3**2 / 0.1 / (2 * 2), rel=0.08)
+    assert np.array_equal(x[:50], noisy.replace(length=50).generate().column("x").values)
+
+
+def test_noise_that_throws_the_orbit_out_is_named_as_the_cause():
+    with pytest.raises(Refusal, match="dynamic noise"):
+        Simulation(system=Logistic(), dynamic_noise=0.05).generate()

@@ -3,8 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from mklgui.data import Dataset, Simulation
-from mklgui.data.systems import Henon, Lorenz, MackeyGlassMap
+from mklgui.data import Dataset, Henon, Lorenz, MackeyGlassMap, Simulation
 from mklgui.dynamics import Embedding
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.forecasting.kernel_predictor import Pairs
