@@ -5,19 +5,19 @@ import numpy as np
 from mklgui.core.errors import Refusal
 from mklgui.data.dataset import Column, Dataset
 from mklgui.data.options import FileOrigin
-from mklgui.data.reading.blank_lines import note_skipped, with_blank_lines_settled
-from mklgui.data.reading.grid import unrolled
-from mklgui.data.reading.groups import choose_group
-from mklgui.data.reading.ordering import in_order, with_known_times, without_repeats
+from mklgui.data.reading.layout.blank_lines import note_skipped, with_blank_lines_settled
+from mklgui.data.reading.layout.grid import unrolled
+from mklgui.data.reading.layout.groups import choose_group
+from mklgui.data.reading.layout.separators import no_numbers
 from mklgui.data.reading.record import Reading, listed, quoted
-from mklgui.data.reading.resampling import resample
 from mklgui.data.reading.selection import choose_series
 from mklgui.data.reading.sentinels import check_cells, without_sentinels
-from mklgui.data.reading.separators import no_numbers
-from mklgui.data.reading.spacing import Axis, even_axis
 from mklgui.data.reading.table import Field, Table
-from mklgui.data.reading.time_columns import find_times
-from mklgui.data.reading.times import Times, asked_step, stated_step, stated_unit
+from mklgui.data.reading.time.columns import find_times
+from mklgui.data.reading.time.ordering import in_order, with_known_times, without_repeats
+from mklgui.data.reading.time.resampling import resample
+from mklgui.data.reading.time.spacing import Axis, even_axis
+from mklgui.data.reading.time.times import Times, asked_step, stated_step, stated_unit
 from mklgui.data.reading.words import names_time
 from mklgui.data.time_axis import StepAxis, quantity, rough_span
 

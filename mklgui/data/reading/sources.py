@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.printed import as_plain_rows
+from mklgui.data.reading.layout.printed import as_plain_rows
 from mklgui.data.reading.record import MOST_BYTES, Reading
 from mklgui.data.reading.table import Table
 
@@ -30,21 +30,21 @@ def table_from(source: Path | str, reading: Reading) -> Table:
             raise Refusal(f"{reading.name} {problem}.")
     suffix = source.suffix.lower()
     if raw.startswith((b"\x93NUMPY", b"MATLAB 5")) or suffix == ".npz" or (suffix == ".mat" and 0 in raw[:4]):
-        from mklgui.data.reading.matrices import table_from_arrays
+        from mklgui.data.reading.formats.matrices import table_from_arrays
 
         return table_from_arrays(raw, reading)
     if raw.startswith(_WORKBOOKS):
-        from mklgui.data.reading.workbook import table_from_workbook
+        from mklgui.data.reading.formats.workbook import table_from_workbook
 
         return table_from_workbook(raw, reading)
-    from mklgui.data.reading.text import decode
+    from mklgui.data.reading.layout.lines import decode
 
     return _from_text(decode(raw, reading), reading)
 
 
 def _from_text(content: str, reading: Reading) -> Table:
-    from mklgui.data.reading.delimited import table_from_text
-    from mklgui.data.reading.text import text_from
+    from mklgui.data.reading.layout.delimited import table_from_text
+    from mklgui.data.reading.layout.lines import text_from
 
     if not content or content.isspace():
         raise Refusal(f"{reading.name} is empty.")

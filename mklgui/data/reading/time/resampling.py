@@ -6,8 +6,8 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.dataset import Column
 from mklgui.data.reading.record import MOST_ROWS, Reading
-from mklgui.data.reading.spacing import Axis, axis_from, calendar_from
-from mklgui.data.reading.times import Times, asked_step
+from mklgui.data.reading.time.spacing import Axis, axis_from, calendar_from
+from mklgui.data.reading.time.times import Times, asked_step
 from mklgui.data.time_axis import DAY, SECONDS_IN
 
 _LONGEST_BRIDGE = 5

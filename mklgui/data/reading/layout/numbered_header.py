@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.data.reading.block import Shape
 from mklgui.data.reading.cells import Kind, read_number
-from mklgui.data.reading.header import Header
+from mklgui.data.reading.layout.block import Shape
+from mklgui.data.reading.layout.header import Header
+from mklgui.data.reading.layout.lines import NO_CONTENT, Text, split
 from mklgui.data.reading.record import Reading
-from mklgui.data.reading.text import NO_CONTENT, Text, split
 
 _ROWS_JUDGED, _FEWEST_VALUES = 1000, 4
 _HEADING = "the heading that pandas gives to unnamed columns"

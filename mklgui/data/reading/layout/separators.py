@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import NUMERIC, VALUES, Kind, decimal_votes, kind_of
+from mklgui.data.reading.layout.lines import NO_CONTENT, SEPARATORS, Text, split
 from mklgui.data.reading.record import Reading, quoted
-from mklgui.data.reading.text import NO_CONTENT, SEPARATORS, Text, split
 
 _NEVER_IN_A_NUMBER = ("tab", "semicolon", "bar")
 

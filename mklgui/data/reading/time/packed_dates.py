@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks, full_years
 from mklgui.data.reading.table import Field, rises_steadily, whole_numbers
+from mklgui.data.reading.time.dates import from_parts, from_quarters, from_weeks, full_years
 from mklgui.data.reading.words import DATE_WORDS, names_time, time_unit, words_of
 from mklgui.data.time_axis import DAY
 

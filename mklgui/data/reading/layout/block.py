@@ -7,8 +7,8 @@ from itertools import islice
 
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import NUMERIC, VALUES, Kind, kind_of
+from mklgui.data.reading.layout.lines import NO_CONTENT, Text, split
 from mklgui.data.reading.record import Reading
-from mklgui.data.reading.text import NO_CONTENT, Text, split
 
 _MOST_OTHER_LINES = 50_000
 _SURELY_DATA = 25

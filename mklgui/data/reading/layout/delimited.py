@@ -7,17 +7,17 @@ from itertools import pairwise, zip_longest
 import numpy as np
 
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.block import Shape, column_kinds, find_block, usual_shape
-from mklgui.data.reading.body import Body, ColumnParser
 from mklgui.data.reading.cells import NUMERIC, Kind, kind_of
-from mklgui.data.reading.header import Header, aligned_spans, find_header
-from mklgui.data.reading.numbered_header import numbered_header
-from mklgui.data.reading.printed import named_by_labels
+from mklgui.data.reading.layout.block import Shape, column_kinds, find_block, usual_shape
+from mklgui.data.reading.layout.body import Body, ColumnParser
+from mklgui.data.reading.layout.header import Header, aligned_spans, find_header
+from mklgui.data.reading.layout.lines import NO_CONTENT, SEPARATORS, Text, split, text_from
+from mklgui.data.reading.layout.numbered_header import numbered_header
+from mklgui.data.reading.layout.printed import named_by_labels
+from mklgui.data.reading.layout.separators import decimal_marks, find_separator, no_numbers
+from mklgui.data.reading.layout.stray_rows import without_side_settings, without_stray_rows
 from mklgui.data.reading.record import PreviewLine, Reading, Role
-from mklgui.data.reading.separators import decimal_marks, find_separator, no_numbers
-from mklgui.data.reading.stray_rows import without_side_settings, without_stray_rows
 from mklgui.data.reading.table import Field, Table, distinct_names
-from mklgui.data.reading.text import NO_CONTENT, SEPARATORS, Text, split, text_from
 
 _CELLS_SAMPLED = 15_000
 _PREVIEW_ROWS, _PREVIEW_MARGIN = 200, 200

@@ -8,10 +8,10 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.data.reading.cells import Kind
-from mklgui.data.reading.dates import from_parts, from_quarters, from_weeks, full_years
-from mklgui.data.reading.packed_dates import packed_clock
 from mklgui.data.reading.table import Field, whole_numbers
-from mklgui.data.reading.times import Times
+from mklgui.data.reading.time.dates import from_parts, from_quarters, from_weeks, full_years
+from mklgui.data.reading.time.packed_dates import packed_clock
+from mklgui.data.reading.time.times import Times
 from mklgui.data.reading.words import MONTH_NUMBERS, TIME_PARTS, words_of
 
 _RANGES = {"year": (0, 9999), "quarter": (1, 4), "month": (1, 12), "day of year": (1, 366), "week": (1, 53)}

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.block import Shape
-from mklgui.data.reading.body import Body
 from mklgui.data.reading.cells import Kind, is_missing
+from mklgui.data.reading.layout.block import Shape
+from mklgui.data.reading.layout.body import Body
 from mklgui.data.reading.record import Reading
 from mklgui.data.reading.table import Field, Mask, Table
 from mklgui.data.reading.words import SUMMARY_LABEL

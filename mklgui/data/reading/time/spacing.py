@@ -6,7 +6,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.data.reading.record import Reading
-from mklgui.data.reading.times import Times
+from mklgui.data.reading.time.times import Times
 from mklgui.data.time_axis import DAY, CalendarAxis, StepAxis
 
 Axis = StepAxis | CalendarAxis

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from mklgui.data.reading.cells import Kind
-from mklgui.data.reading.dates import from_parts
 from mklgui.data.reading.record import Reading
 from mklgui.data.reading.table import Field, Table, whole_numbers
-from mklgui.data.reading.times import Times
+from mklgui.data.reading.time.dates import from_parts
+from mklgui.data.reading.time.times import Times
 from mklgui.data.reading.words import MONTH_NUMBERS
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind
-from mklgui.data.reading.dates import Moments, read_moments
-from mklgui.data.reading.packed_dates import packed_clock, packed_dates
 from mklgui.data.reading.record import Reading, quoted
-from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.table import Field, Table, rises_steadily, whole_numbers
-from mklgui.data.reading.time_parts import times_from_parts, with_hours
-from mklgui.data.reading.times import Times, stated_unit
+from mklgui.data.reading.time.dates import Moments, read_moments
+from mklgui.data.reading.time.packed_dates import packed_clock, packed_dates
+from mklgui.data.reading.time.parts import times_from_parts, with_hours
+from mklgui.data.reading.time.respelling import respelled
+from mklgui.data.reading.time.times import Times, stated_unit
 from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, names_time, time_unit, words_of
 from mklgui.data.time_axis import DAY
 

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import FOOTNOTE_MARK, Kind, is_missing, read_number
-from mklgui.data.reading.header import Span
+from mklgui.data.reading.layout.header import Span
+from mklgui.data.reading.layout.lines import COMMENT_MARK, NO_CONTENT, Text
 from mklgui.data.reading.record import Reading
-from mklgui.data.reading.text import COMMENT_MARK, NO_CONTENT, Text
 
 _MAY_LACK_CONTENT = re.compile(rf"\n[ \t,;|\u00a0]*(?:\n|{COMMENT_MARK})")
 _COMMA_AS_POINT = str.maketrans(",.", ".,")

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind
+from mklgui.data.reading.layout.separators import no_numbers
 from mklgui.data.reading.record import PreviewLine, Reading, listed, quoted
-from mklgui.data.reading.separators import no_numbers
 from mklgui.data.reading.table import Field, Table, distinct_names
 
 Array = NDArray[Any]

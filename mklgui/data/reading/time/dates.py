@@ -15,7 +15,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import WEEKDAY
 from mklgui.data.reading.record import Reading, quoted
-from mklgui.data.reading.respelling import respelled
+from mklgui.data.reading.time.respelling import respelled
 from mklgui.data.reading.words import MONTH_NUMBERS
 from mklgui.data.time_axis import DAY
 

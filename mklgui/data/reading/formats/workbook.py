@@ -10,11 +10,11 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
 
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.delimited import table_from_text
+from mklgui.data.reading.layout.delimited import table_from_text
+from mklgui.data.reading.layout.lines import Text
+from mklgui.data.reading.layout.separators import no_numbers
 from mklgui.data.reading.record import MOST_BYTES, MOST_CELLS, Reading, listed, quoted
-from mklgui.data.reading.separators import no_numbers
 from mklgui.data.reading.table import Table
-from mklgui.data.reading.text import Text
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _ROWS_IN_A_PIECE = 10_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from mklgui.core.errors import Refusal
-from mklgui.data.reading.block import Shape
 from mklgui.data.reading.cells import Kind, kind_of
+from mklgui.data.reading.layout.block import Shape
+from mklgui.data.reading.layout.lines import COMMENT_MARK, Text, split
 from mklgui.data.reading.record import Reading, quoted
-from mklgui.data.reading.text import COMMENT_MARK, Text, split
 from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, UNIT, names_time, words_of
 
 Span = tuple[int, int]

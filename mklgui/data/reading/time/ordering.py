@@ -8,7 +8,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.record import Reading, counted, quoted
 from mklgui.data.reading.table import Field, Table
-from mklgui.data.reading.times import Times
+from mklgui.data.reading.time.times import Times
 from mklgui.data.time_axis import DAY
 
 _HOUR = 3600.0

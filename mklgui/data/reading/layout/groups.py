@@ -10,7 +10,7 @@ from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.record import Reading, listed, quoted
 from mklgui.data.reading.table import Field, Table, whole_numbers
-from mklgui.data.reading.times import Times
+from mklgui.data.reading.time.times import Times
 from mklgui.data.reading.words import GROUP_WORDS, words_of
 
 _MOST_GROUPS = 1000

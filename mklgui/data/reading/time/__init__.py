@@ -1,0 +1,1 @@
+"""When each row happened, and the axis on which the rows lie."""
