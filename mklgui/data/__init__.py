@@ -3,10 +3,12 @@
 from mklgui.data.dataset import Column, Dataset, Simulation
 from mklgui.data.delayed import MackeyGlass, MackeyGlassMap
 from mklgui.data.examples import EXAMPLES
+from mklgui.data.frames import dataset_from_pandas, next_times
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
 from mklgui.data.presets import SYSTEM_PRESETS
-from mklgui.data.reading import FILE_SUFFIXES, PASTED, read_dataset, read_pasted
+from mklgui.data.reading import FILE_SUFFIXES, PASTED, read_dataset, read_more, read_pasted
+from mklgui.data.recordings import join_recordings
 from mklgui.data.summary import summarise
 from mklgui.data.system import System
 from mklgui.data.systems import (
@@ -56,7 +58,11 @@ __all__ = [
     "System",
     "TimeAxis",
     "Transform",
+    "dataset_from_pandas",
+    "join_recordings",
+    "next_times",
     "read_dataset",
+    "read_more",
     "read_pasted",
     "summarise",
 ]

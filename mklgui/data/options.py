@@ -1,26 +1,22 @@
 """The choices behind a reading. The dialog's form and the command line's options derive from them."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
-
-from pydantic import ConfigDict, field_validator
+from typing import Literal
 
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, setting
 
 
-def _as_stored(schema: dict[str, Any]) -> None:
-    """See `FileOrigin`: a session file never holds "auto" for blank lines."""
-    schema["properties"]["blank_lines"].update(enum=["skip", "gap"], default="skip")
-
-
 class ReadOptions(Spec):
     """Every choice is made from the file unless it is given here."""
 
-    model_config = ConfigDict(json_schema_extra=_as_stored)
-
     column: str = setting("", "Column", "The series to read: a name, or a number from 1.")
-    sheet: str = setting("", "Sheet", "The sheet of a workbook, or the variable of a .mat file.")
+    sheet: str = setting(
+        "",
+        "Sheet",
+        "The sheet of a workbook, a variable or group of a binary file, or a file in an archive. "
+        "With all, each sheet is a recording.",
+    )
     layout: Literal["auto", "columns", "rows", "across", "table"] = setting(
         "auto",
         "Layout",
@@ -28,7 +24,18 @@ class ReadOptions(Spec):
         "as in a year-by-month grid. A table has no time: its rows stay as they are.",
         labels=("Automatic", "Series in columns", "Series in rows", "One series, row by row", "Plain table"),
     )
-    group: str = setting("", "Group", "Which of several stacked series to read, such as site=North, or all.")
+    group: str = setting(
+        "",
+        "Group",
+        "Which of several stacked series to read, such as site=North. "
+        "With all, each is a recording of one system. With none, the rows are one series.",
+    )
+    constants: str = setting(
+        "",
+        "Constants",
+        "A number for each recording, which becomes a column, as in voltage=1.5;2;2.5. "
+        "Several may follow each other, after semicolons.",
+    )
     time: str = setting(
         "", "Time", "The column that holds the time, several such as year,month,day, or none."
     )
@@ -96,13 +103,7 @@ class FileOrigin(Spec):
     type: Literal["file"] = "file"
     file_name: str
     """Without its folder, so that a shared session does not reveal it."""
-    options: ReadOptions = ReadOptions(blank_lines="skip")
-
-    @field_validator("options")
-    @classmethod
-    def _settled(cls, options: ReadOptions) -> ReadOptions:
-        """A file that was read with no question about its blank lines reads the same with "skip"."""
-        return options.replace(blank_lines="skip") if options.blank_lines == "auto" else options
+    options: ReadOptions = ReadOptions()
 
 
 class Ambiguous(Refusal):

@@ -1,5 +1,7 @@
 """Steps between the data and the model, and the way back to the original units."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
@@ -93,18 +95,22 @@ class Preparation(Spec):
         return tuple(step for step, used in steps.items() if used)
 
     def select(self, dataset: Dataset) -> Dataset:
-        """The cropped and downsampled data, with its times and its exponent to match."""
-        if self.first > len(dataset):
-            raise Refusal(f"The first row is {self.first}, but there are only {len(dataset)}.", "first")
+        """Each recording cropped and downsampled, with the times and the exponent to match."""
+        if self.first > (shortest := min(map(len, dataset.spans))):
+            where = " in the shortest recording" * (len(dataset.starts) > 1)
+            raise Refusal(f"The first row is {self.first}, but there are only {shortest}{where}.", "first")
         if self.last is not None and self.last < self.first:
             raise Refusal(f"The last row, {self.last}, comes before the first, {self.first}.", "last")
-        kept = slice(self.first - 1, self.last, self.downsample)
-        if len(range(len(dataset))[kept]) == len(dataset):
+        spans = [span[self.first - 1 : self.last : self.downsample] for span in dataset.spans]
+        *starts, rows = accumulate(map(len, spans), initial=0)
+        if rows == len(dataset):
             return dataset
+        kept = np.concatenate([np.arange(span.start, span.stop, span.step) for span in spans])
         exponent = dataset.lyapunov_per_step
         return dataset.replace(
             columns=tuple(column.replace(values=column.values[kept]) for column in dataset.columns),
-            time=dataset.time.sliced(self.first - 1, self.downsample),
+            time=dataset.time.sliced(spans[-1].start - starts[-1] * self.downsample, self.downsample),
+            starts=tuple(starts),
             lyapunov_per_step=None if exponent is None else exponent * self.downsample,
         )
 

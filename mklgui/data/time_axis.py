@@ -1,12 +1,11 @@
 """When each row of a series happens. Rows are evenly spaced, so rows past the end have times too."""
 
 import math
-from datetime import datetime
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field, NaiveDatetime
+from pydantic import Field, NaiveDatetime, model_validator
 
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import Spec
@@ -17,6 +16,8 @@ DAY = 86400.0
 YEAR = 365.25 * DAY
 SECONDS_IN = {"ps": 1e-12, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "hour": 3600.0}
 SECONDS_IN |= {"day": DAY, "week": 7 * DAY, "month": YEAR / 12, "year": YEAR}
+_ONE_DAY = np.timedelta64(1, "D")
+_A_MONDAY = np.datetime64("1970-01-05", "us")
 _WORDS = {"hour", "day", "business day", "week", "month", "year", "row"}
 
 
@@ -90,27 +91,44 @@ class CalendarAxis(Spec):
     type: Literal["calendar"] = "calendar"
     start: NaiveDatetime
     step: float = Field(default=1.0, gt=0)
-    period: Literal["second", "business day", "month", "month end"]
+    period: Literal["second", "business day", "month", "month end", "week slot", "month slot"]
+    slots: tuple[Annotated[float, Field(ge=0, lt=31 * DAY)], ...] = ()
+    """A schedule, such as opening hours: the seconds from the start of each week, on Monday, or of each
+    month at which there is a row. A day that a month lacks is its last."""
+    shift: float = 0.0
+    """The periods from `start` to row 0."""
     utc_offset: int | None = Field(default=None, gt=-1440, lt=1440)
     """Minutes by which `start` and the labels are ahead of UTC, where the file gave a time zone."""
     name: str = "date"
     unit: ClassVar[str] = ""
     is_date: ClassVar[bool] = True
 
+    @model_validator(mode="after")
+    def _has_its_schedule(self) -> Self:
+        if bool(self.slots) != self.period.endswith("slot") or np.any(np.diff(self.slots) <= 0):
+            raise ValueError("a schedule, and nothing else, has slots, which must rise")
+        return self
+
     def stamps(self, rows: ArrayLike) -> Stamps:
         start = np.datetime64(self.start, "us")
-        periods = self.step * np.asarray(rows, np.float64)
+        periods = self.shift + self.step * np.asarray(rows, np.float64)
         if self.period == "second":
-            return np.asarray(start + np.rint(periods * 1e6).astype("m8[us]"))
+            return np.asarray(start + _span(periods))
         whole, day = np.rint(periods).astype(np.int64), start.astype("M8[D]")
         if self.period == "business day":
-            days = np.busday_offset(day, whole, roll="forward")
-        else:
-            months = start.astype("M8[M]") + whole
-            day_of_month = 31 if self.period == "month end" else self.start.day
-            last_days = (months + 1).astype("M8[D]") - 1
-            days = np.minimum(months.astype("M8[D]") + (day_of_month - 1), last_days)
-        return np.asarray(days + (start - day))
+            return np.asarray(np.busday_offset(day, whole, roll="forward") + (start - day))
+        month = start.astype("M8[M]")
+        if not self.slots:
+            into_month = start - day + (30 if self.period == "month end" else self.start.day - 1) * _ONE_DAY
+            return _within(month + whole.astype("m8[M]"), into_month)
+        slots, week = _span(self.slots), 7 * _ONE_DAY
+        by_week = self.period == "week slot"
+        monday = start - (start - _A_MONDAY) % week
+        first = np.searchsorted(monday + slots if by_week else _within(month, slots), start)
+        cycles, places = np.divmod(first + whole, len(slots))
+        if by_week:
+            return np.asarray(monday + cycles * week + slots[places])
+        return _within(month + cycles.astype("m8[M]"), slots[places])
 
     def positions(self, rows: ArrayLike) -> Floats:
         """Seconds since 1970, UTC."""
@@ -118,7 +136,7 @@ class CalendarAxis(Spec):
 
     def labels(self, rows: ArrayLike) -> list[str]:
         """ISO 8601, to the precision that the axis needs."""
-        probe = self.stamps([0, 1, 2])
+        probe = self.stamps(np.arange(3 + len(self.slots)))
         units: tuple[Literal["D", "s", "ms", "us"], ...] = ("D", "s", "ms", "us")
         unit = next(unit for unit in units if (probe.astype(f"M8[{unit}]") == probe).all())
         zone = ""
@@ -130,17 +148,17 @@ class CalendarAxis(Spec):
 
     def row_at(self, position: float) -> int:
         guess = round((position - float(self.positions(0))) / self._mean_seconds)
-        near = np.arange(guess - 3, guess + 4)
+        near = guess + np.arange(-3 - len(self.slots), 4 + len(self.slots))
         return int(near[np.abs(self.positions(near) - position).argmin()])
 
     def sliced(self, first_row: int, every: int = 1) -> "CalendarAxis":
         """The axis of `values[first_row::every]`."""
-        start: datetime = self.stamps([first_row])[0].item()
-        return self.replace(start=start, step=self.step * every)
+        return self.replace(shift=self.shift + first_row * self.step, step=self.step * every)
 
     @property
     def _mean_seconds(self) -> float:
-        return self.step * {"second": 1.0, "business day": DAY * 7 / 5}.get(self.period, YEAR / 12)
+        cycle = {"second": 1.0, "business day": DAY * 7 / 5, "week slot": 7 * DAY}.get(self.period, YEAR / 12)
+        return self.step * cycle / max(len(self.slots), 1)
 
     @property
     def step_text(self) -> str:
@@ -148,6 +166,11 @@ class CalendarAxis(Spec):
             return exact_span(self.step)
         if self.period == "business day":
             return quantity(self.step, self.period)
+        if self.period == "week slot":
+            usual = np.quantile(np.diff(self.slots, append=self.slots[0] + 7 * DAY), 0.5, method="lower")
+            return f"{exact_span(self.step * float(usual))} on a schedule"
+        if self.period == "month slot":
+            return f"{self.step:g}/{len(self.slots)} month"
         return quantity(self.step, "month") if self.step % 12 else quantity(self.step / 12, "year")
 
     def duration(self, steps: float) -> str:
@@ -157,3 +180,22 @@ class CalendarAxis(Spec):
 
 
 TimeAxis = Annotated[StepAxis | CalendarAxis, Field(discriminator="type")]
+
+
+def same_step(one: TimeAxis, other: TimeAxis) -> bool:
+    """Steps that were measured from rounded times agree only to a few digits."""
+    kinds = [
+        (axis.period, axis.slots) if isinstance(axis, CalendarAxis) else axis.unit for axis in (one, other)
+    ]
+    in_seconds = all(kind in ("s", ("second", ())) for kind in kinds)
+    return (in_seconds or kinds[0] == kinds[1]) and math.isclose(one.step, other.step, rel_tol=1e-3)
+
+
+def _span(seconds: ArrayLike) -> NDArray[np.timedelta64]:
+    return np.asarray(np.rint(np.multiply(seconds, 1e6)).astype("m8[us]"))
+
+
+def _within(months: Any, spans: Any) -> Stamps:
+    """So long after each month's start, but on its last day at the latest."""
+    last_days = (months + np.timedelta64(1, "M")).astype("M8[D]") - _ONE_DAY
+    return np.asarray(np.minimum(months.astype("M8[D]") + spans, last_days + spans % _ONE_DAY))

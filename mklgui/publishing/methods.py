@@ -62,7 +62,7 @@ def _reading(data: Dataset) -> dict[str, str]:
     if not isinstance(data.origin, FileOrigin):
         return {}
     options, fields = data.origin.options, ReadOptions.model_fields
-    usual = FileOrigin(file_name=data.name).options
+    usual = ReadOptions()
     given = [name for name in settings_of(ReadOptions) if getattr(options, name) != getattr(usual, name)]
     return {f"Reading: {fields[name].title}": setting_text(options, name) for name in given}
 

@@ -90,11 +90,7 @@ class _Writer:
             return f"data = EXAMPLES[{data.name!r}]()"
         if isinstance(origin, FileOrigin) and origin.file_name != PASTED:
             self.imports["mklgui.data"].add("read_dataset")
-            chosen = origin.options
-            if not any("blank" in note for note in data.notes):
-                # The file had no blank lines, so the script need not say to skip those of the next file.
-                chosen = chosen.replace(blank_lines="auto")
-            options = [] if chosen == ReadOptions() else [self.source(chosen)]
+            options = [] if origin.options == ReadOptions() else [self.source(origin.options)]
             call = _bracketed("read_dataset(", [repr(origin.file_name), *options], ")")
             return f"# Run this in the file's folder, or give its path.\ndata = {call}"
         return f"data = {self.source(_used_part(data, experiment))}"

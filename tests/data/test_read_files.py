@@ -86,7 +86,7 @@ def test_two_sheets_of_data_are_a_question(tmp_path):
     path = workbook(tmp_path / "a.xlsx", North=VALUES[:, None], South=-VALUES[:, None])
     with pytest.raises(Ambiguous) as asked:
         read_dataset(path)
-    assert (asked.value.setting, asked.value.choices) == ("sheet", ("North", "South"))
+    assert (asked.value.setting, asked.value.choices) == ("sheet", ("North", "South", "all"))
     np.testing.assert_array_equal(series(path, sheet="south"), -VALUES)
 
 

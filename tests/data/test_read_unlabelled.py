@@ -140,8 +140,3 @@ def test_a_blank_line_is_spacing_only_where_the_series_runs_on_across_it(values,
 
 def test_blank_lines_are_gaps_on_request_even_under_the_heading():
     np.testing.assert_array_equal(read("x\n\n1.5\n\n2.5\n", blank_lines="gap"), [np.nan, 1.5, np.nan, 2.5])
-
-
-@pytest.mark.parametrize(("asked", "kept"), [("auto", "skip"), ("gap", "gap")])
-def test_a_session_never_holds_auto_for_blank_lines(asked, kept):
-    assert read_pasted(lines(SINE), ReadOptions(blank_lines=asked)).origin.options.blank_lines == kept

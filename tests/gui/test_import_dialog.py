@@ -40,7 +40,7 @@ def test_it_asks_each_question_and_keeps_the_answers(open_dialog, settle):
     assert dialog.summary.text() == "10 values, 0 missing; 2021-03-01 to 2021-03-10, every 1 day"
     dialog.import_button.click()
     assert dialog.result() == QDialog.DialogCode.Accepted
-    assert dialog.dataset.origin.options == ReadOptions(column="level", date_order="dmy", blank_lines="skip")
+    assert dialog.dataset.origin.options == ReadOptions(column="level", date_order="dmy")
 
 
 def test_the_preview_marks_skipped_lines_and_shows_the_automatic_choices(open_dialog):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from mklgui.data.reading.time.respelling import respelled
+from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.words import MISSING_MARKS, MONTH_NUMBERS, UNIT
 
 

@@ -20,6 +20,10 @@ MOST_CELLS = 100_000_000
 Role = Literal["header", "data", "skipped"]
 
 
+class Recordings(Exception):
+    """All the sheets were asked for, so each of those named is to be read by itself."""
+
+
 @dataclass(frozen=True)
 class PreviewLine:
     number: int
@@ -32,6 +36,10 @@ class Reading:
     name: str
     options: ReadOptions
     monitor: Monitor
+    inputs: Sequence[str] = ()
+    """Columns that are known not to be the series."""
+    growing: bool = False
+    """Whether a logger may be partway through the last line."""
     outcome: Dataset | Refusal = field(default_factory=lambda: Refusal("Nothing has been read."))
     notes: list[str] = field(default_factory=list)
     found: dict[str, str] = field(default_factory=dict)
@@ -42,6 +50,16 @@ class Reading:
     preview: list[PreviewLine] = field(default_factory=list)
     place: str = "line"
     """What to call the place in the file that a row came from."""
+
+    def part(self, name: str, **options: str) -> "Reading":
+        """For one of several recordings."""
+        return Reading(
+            name, self.options.replace(**options), self.monitor, self.inputs, self.growing, place=self.place
+        )
+
+    def show(self, part: "Reading") -> None:
+        self.headings, self.preview, self.offers = part.headings, part.preview, part.offers | self.offers
+        self.found = part.found | {"sheet": ""}
 
     def result(self) -> Dataset:
         if isinstance(self.outcome, Refusal):

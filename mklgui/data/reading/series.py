@@ -1,13 +1,15 @@
 """From a table to a dataset: the time, the series, and a place for every row."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.dataset import Column, Dataset
-from mklgui.data.options import FileOrigin
 from mklgui.data.reading.layout.blank_lines import note_skipped, with_blank_lines_settled
 from mklgui.data.reading.layout.grid import unrolled
-from mklgui.data.reading.layout.groups import choose_group
+from mklgui.data.reading.layout.groups import choose_groups
 from mklgui.data.reading.layout.separators import no_numbers
 from mklgui.data.reading.record import Reading, listed, quoted
 from mklgui.data.reading.selection import choose_series
@@ -19,6 +21,7 @@ from mklgui.data.reading.time.resampling import resample
 from mklgui.data.reading.time.spacing import Axis, even_axis
 from mklgui.data.reading.time.times import Times, asked_step, stated_step, stated_unit
 from mklgui.data.reading.words import names_time
+from mklgui.data.recordings import join_recordings
 from mklgui.data.time_axis import StepAxis, quantity, rough_span
 
 _MOST_CATEGORIES = 1000
@@ -27,65 +30,82 @@ _FINEST_DATE_STEP = 0.9e-6
 
 
 def dataset_from(table: Table, reading: Reading) -> Dataset:
-    options = reading.options
     if not len(table) or not any(each.numeric for each in table.fields):
         raise no_numbers(reading)
     reading.check_size(len(table), len(table.fields))
     reading.monitor.report("Finding the time")
     # Steps between absurdly large values overflow, and are then simply not even.
     with np.errstate(over="ignore", invalid="ignore"):
-        table, times, number = _rows_of_one_series(table, reading)
-        table, series = _with_series_chosen(table, times, number, reading)
+        table, times, number, groups = _rows_to_read(table, reading)
+        if len(groups) == 1:
+            table, times = table.take(rows := groups.popitem()[1]), times and times.take(rows)
+        keys = {part.partition("=")[0] for label in groups for part in label.split(",")}
+        table, series = _with_series_chosen(table, times, number, keys, reading)
         reading.monitor.report("Placing the rows")
-        if times is not None:
-            table, times = in_order(*with_known_times(table, times, reading), reading)
-            reading.found["time"] = times.name
-        elif options.layout != "table" and not options.time:
-            _mention_possible_time(table, series, reading)
-        if times is None and (options.layout != "table" or options.blank_lines == "gap"):
-            table = with_blank_lines_settled(table, reading)
-        else:
-            note_skipped(np.unique(table.blank_lines), reading)
-        if times is None or options.spacing == "rows" or options.group == "all" or len(table) < 2:
-            columns, axis = _columns(table, times, series, reading), _row_axis(table, reading)
-        else:
-            table, times = without_repeats(table, times, series.number, reading)
-            columns, axis = _on_even_axis(_columns(table, times, series, reading), table, times, reading)
-    return Dataset(
-        name=reading.name,
-        columns=tuple(columns),
-        preferred=series.name,
-        time=axis,
-        origin=FileOrigin(file_name=reading.name, options=options),
-        notes=tuple(reading.notes),
-    )
+        if not groups:
+            return placed(table, times, series, reading)
+        parts = []
+        for label, rows in groups.items():
+            inside = table.blank_lines[
+                (table.lines[rows[0]] < table.blank_lines) & (table.blank_lines < table.lines[rows[-1]])
+            ]
+            own = replace(table.take(rows), blank_lines=inside)
+            parts.append(placed(own, times and times.take(rows), series, reading.part(label)))
+    joined = join_recordings(parts)
+    reading.notes += joined.notes
+    return joined
 
 
-def _rows_of_one_series(table: Table, reading: Reading) -> tuple[Table, Times | None, int | None]:
-    """The rows to read, their times, and the number of the column that the user asked for."""
+def placed(table: Table, times: Times | None, series: Field, reading: Reading) -> Dataset:
+    """One recording, with its rows in order and on an even axis."""
+    options = reading.options
+    if times is not None:
+        table, times = in_order(*with_known_times(table, times, reading), reading)
+    elif options.layout != "table" and not options.time:
+        _mention_possible_time(table, series, reading)
+    if times is None and (options.layout != "table" or options.blank_lines == "gap"):
+        table = with_blank_lines_settled(table, reading)
+    else:
+        note_skipped(np.unique(table.blank_lines), reading)
+    if times is None or options.spacing == "rows" or len(table) < 2:
+        columns, axis = _columns(table, times, series, reading), _row_axis(table, reading)
+    else:
+        table, times = without_repeats(table, times, series.number, reading)
+        columns, axis = _on_even_axis(_columns(table, times, series, reading), table, times, reading)
+    notes = tuple(reading.notes)
+    return Dataset(name=reading.name, columns=tuple(columns), preferred=series.name, time=axis, notes=notes)
+
+
+def _rows_to_read(
+    table: Table, reading: Reading
+) -> tuple[Table, Times | None, int | None, dict[str, Integers]]:
+    """The rows, their times, the number of the column that the user asked for, and any stacked series."""
     options = reading.options
     reading.offers["column"] = tuple(each.name for each in table.fields if each.numeric)
     if grid := unrolled(table, reading):
         reading.offers["column"] = ("value",)
-        return *grid, 1
+        return *grid, 1, {}
     series = table.find(options.column, "column") if options.column else None
     if series is not None and not series.numeric:
         raise Refusal(f"{quoted(series.name)} holds {series.kind.name.lower()}s, not numbers.", "column")
     number = series.number if series else None
     if options.layout == "table":
-        return table, None, number
+        return table, None, number, {}
     times = find_times(table, series, reading)
-    rows = choose_group(table, times, series, reading)
-    return (table, times, number) if rows is None else (table.take(rows), times and times.take(rows), number)
+    if times is not None:
+        reading.found["time"] = times.name
+    return table, times, number, choose_groups(table, times, series, reading)
 
 
 def _with_series_chosen(
-    table: Table, times: Times | None, number: int | None, reading: Reading
+    table: Table, times: Times | None, number: int | None, keys: set[str], reading: Reading
 ) -> tuple[Table, Field]:
     time_columns = times.columns if times else ()
     table, sentinel_notes = without_sentinels(table, reading, time_columns)
     if number is None:
-        number = choose_series(table.without(time_columns).fields, reading).number
+        known = [table.find(name, "input").number for name in reading.inputs]
+        known += [each.number for each in table.fields if each.name in keys]
+        number = choose_series(table.without([*time_columns, *known]).fields, reading).number
     series = next(each for each in table.fields if each.number == number)
     reading.found["column"] = series.name
     reading.notes += sentinel_notes.values()
@@ -94,7 +114,7 @@ def _with_series_chosen(
     if others:
         names = listed([quoted(each.name) for each in others])
         reading.note(f"Cells that are not numbers count as missing in {names}.")
-    return table, series
+    return table.without([each.number for each in table.fields if not each.filled().any()]), series
 
 
 def _mention_possible_time(table: Table, series: Field, reading: Reading) -> None:
@@ -114,13 +134,13 @@ def _columns(table: Table, times: Times | None, series: Field, reading: Reading)
     columns, left_out = [], []
     for each in table.fields:
         reading.monitor.check()
-        if each.number != series.number and (each.number in spent or not each.filled().any()):
+        if each.number != series.number and each.number in spent:
             continue
         if each.numeric:
             unit = each.unit or (stated_unit(table.remarks, "y") if each.number == series.number else "")
             columns.append(Column(name=each.name, values=each.cells, unit=unit))
         elif times is None or each.number not in times.columns:
-            if categorical := _categorical(each):
+            if categorical := as_column(each):
                 columns.append(categorical)
             else:
                 left_out.append(quoted(each.name))
@@ -129,7 +149,10 @@ def _columns(table: Table, times: Times | None, series: Field, reading: Reading)
     return columns
 
 
-def _categorical(column: Field) -> Column | None:
+def as_column(column: Field) -> Column | None:
+    """None for text with too many different values to be categories."""
+    if column.numeric:
+        return Column(name=column.name, values=column.cells, unit=column.unit)
     if len(set(column.cells[:50_000].tolist())) > _MOST_CATEGORIES:
         return None
     codes, labels = column.levels()
@@ -162,19 +185,22 @@ def _on_even_axis(
     if axis is None or places is None or places[-1] > _MOST_PLACES_PER_ROW * len(places):
         raise reading.ask(_unevenness(table, times, reading), "spacing", ["resample", "rows"])
     if absent := int(places[-1]) + 1 - len(places):
-        reading.check_size(int(places[-1]) + 1, len(columns))
         first = axis.labels([np.argmax(places != np.arange(len(places)))])[0]
         reading.note(
             f"There is no row at {first}, which is a gap."
             if absent == 1
             else f"There are no rows for {absent:,} times, which are gaps. The first is {first}."
         )
-        for index, column in enumerate(columns):
-            reading.monitor.check()
-            values = np.full(places[-1] + 1, np.nan)
-            values[places] = column.values
-            columns[index] = column.replace(values=values)
+        columns = spread_out(columns, places, reading)
     return columns, _row_axis(table, reading) if times.counts_rows else axis
+
+
+def spread_out(columns: list[Column], places: Integers, reading: Reading) -> list[Column]:
+    """With each row at its place, and gaps between."""
+    reading.check_size(rows := int(places.max()) + 1, len(columns))
+    taken = np.full(rows, -1)
+    taken[places] = np.arange(len(places))
+    return [column.replace(values=np.r_[column.values, np.nan][taken]) for column in columns]
 
 
 def _unevenness(table: Table, times: Times, reading: Reading) -> str:

@@ -39,7 +39,8 @@ def table_from(source: Path | str, reading: Reading) -> Table:
         return table_from_workbook(raw, reading)
     from mklgui.data.reading.layout.lines import decode
 
-    return _from_text(decode(raw, reading), reading)
+    content = decode(raw, reading)
+    return _from_text(content[: max(map(content.rfind, "\r\n")) + 1] if reading.growing else content, reading)
 
 
 def _from_text(content: str, reading: Reading) -> Table:

@@ -13,7 +13,7 @@ from mklgui.core.errors import Refusal
 from mklgui.data.reading.layout.delimited import table_from_text
 from mklgui.data.reading.layout.lines import Text
 from mklgui.data.reading.layout.separators import no_numbers
-from mklgui.data.reading.record import MOST_BYTES, MOST_CELLS, Reading, listed, quoted
+from mklgui.data.reading.record import MOST_BYTES, MOST_CELLS, Reading, Recordings, listed, quoted
 from mklgui.data.reading.table import Table
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -58,8 +58,9 @@ def _check_size(raw: bytes, reading: Reading) -> None:
 
 def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet:
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    reading.offers["sheet"] = tuple(names)
-    if wanted := reading.options.sheet:
+    reading.offers["sheet"] = (*names, *["all"] * (len(names) > 1))
+    wanted = reading.options.sheet
+    if wanted and (wanted != "all" or wanted in names):
         known = {str(i): name for i, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
         if wanted.casefold() not in known:
             raise Refusal(
@@ -76,8 +77,10 @@ def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet:
         raise no_numbers(reading)
     most = max(rows for _, rows in sheets.values())
     likely = [name for name, (_, rows) in sheets.items() if rows > _FEW_ROWS or 3 * rows > most]
+    if len(likely) > 1 and wanted:
+        raise Recordings(*likely)
     if len(likely) > 1:
-        raise reading.ask(f"{len(likely)} sheets hold data.", "sheet", likely)
+        raise reading.ask(f"{len(likely)} sheets hold data.", "sheet", [*likely, "all"])
     if len(names) > 1:
         reading.note(f"Read the sheet {quoted(likely[0])}; the others hold few numbers or none.")
     reading.found["sheet"] = likely[0]

@@ -1,4 +1,4 @@
-"""Several series stacked in one column, of which only one can be read."""
+"""Several series stacked in one column. One of them is read, or each is a recording."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -17,13 +17,13 @@ _MOST_GROUPS = 1000
 _FEWEST_ROWS = 3
 
 
-def choose_group(
+def choose_groups(
     table: Table, times: Times | None, series: Field | None, reading: Reading
-) -> Integers | None:
-    """The rows of the one series to read, or None where that is all of them."""
+) -> dict[str, Integers]:
+    """The rows of each series to read, by its label. Nothing, where all the rows are one series."""
     wanted = reading.options.group.strip()
-    if wanted == "all":
-        return None
+    if wanted == "none":
+        return {}
     others = [
         each
         for each in table.fields
@@ -34,22 +34,26 @@ def choose_group(
         key = next((each for each in table.fields if each.name == wanted.partition("=")[0].strip()), None)
         found = _labelled([key]) if key else found
     if found is None:
-        if wanted:
+        if wanted not in ("", "all"):
             raise Refusal(f"No stacked series were found. Name the column too, as in site={wanted}.", "group")
-        return None
+        return {}
     codes, labels = found
-    reading.offers["group"] = (*labels, "all")
+    reading.offers["group"] = (*labels, "all", "none")
     if not wanted:
         by = listed([part.partition("=")[0] for part in labels[0].split(",") if "=" in part])
         how = "the time starts again for each" if by == "part" else f"{quoted(by)} tells them apart"
         raise reading.ask(f"The file stacks {len(labels)} series: {how}.", "group", reading.offers["group"])
+    if wanted.rpartition("=")[2] == "all" and wanted not in labels:
+        reading.note(f"Read {len(labels):,} recordings, from {labels[codes[0]]} to {labels[codes[-1]]}.")
+        groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        return {labels[codes[rows[0]]]: rows for rows in sorted(groups, key=lambda rows: rows[0])}
     matches = [i for i, label in enumerate(labels) if wanted in (label, label.partition("=")[2])]
     if not matches:
         raise Refusal(f"There is no group {quoted(wanted)}, only {listed(labels)}.", "group")
     rows = np.flatnonzero(codes == matches[0])
     reading.note(f"Read {labels[matches[0]]}, which is {len(rows):,} of the {len(table):,} rows.")
     reading.mark_skipped(np.delete(table.lines, rows))
-    return rows
+    return {labels[matches[0]]: rows}
 
 
 def _stacked_in_time(fields: Sequence[Field], times: Floats) -> tuple[Integers, list[str]] | None:

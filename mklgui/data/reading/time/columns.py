@@ -9,11 +9,11 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.record import Reading, quoted
+from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.table import Field, Table, rises_steadily, whole_numbers
 from mklgui.data.reading.time.dates import Moments, read_moments
 from mklgui.data.reading.time.packed_dates import packed_clock, packed_dates
 from mklgui.data.reading.time.parts import times_from_parts, with_hours
-from mklgui.data.reading.time.respelling import respelled
 from mklgui.data.reading.time.times import Times, stated_unit
 from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, names_time, time_unit, words_of
 from mklgui.data.time_axis import DAY
@@ -28,7 +28,7 @@ def find_times(table: Table, series: Field | None, reading: Reading) -> Times | 
     if wanted:
         names = [wanted] if any(each.name == wanted for each in table.fields) else wanted.split(",")
         fields = [table.find(name, "time") for name in names]
-        times = next(_dated(fields, reading), None)
+        times = next(dated_times(fields, reading), None)
         if times is None and len(fields) == 1 and fields[0].numeric:
             times = _from_numbers(fields[0], table)
         if times is None:
@@ -38,7 +38,7 @@ def find_times(table: Table, series: Field | None, reading: Reading) -> Times | 
     if series is None and sum(each.numeric for each in fields) == 1:
         fields = [each for each in fields if not each.numeric]
     best = None
-    for candidates in _dated(fields, reading), _numbered(fields, table):
+    for candidates in dated_times(fields, reading), _numbered(fields, table):
         for times in candidates:
             if best is None or times.distinct_share() > 1.1 * best.distinct_share():
                 best = times
@@ -47,7 +47,7 @@ def find_times(table: Table, series: Field | None, reading: Reading) -> Times | 
     return best if best and np.nanmax(best.values) > np.nanmin(best.values) else None
 
 
-def _dated(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
+def dated_times(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
     stamped = [each for each in fields if each.kind is Kind.DATE][:3]
     clocks = [each for each in stamped if respelled(each.present()[0]).partition(":")[0].isdecimal()]
     days = [each for each in stamped if each not in clocks]
@@ -101,7 +101,7 @@ def _completed(
     clocks: Sequence[Field],
     reading: Reading,
 ) -> Times:
-    """Dates, with the time of day from other columns, on the clock of the latest row's zone."""
+    """Dates, with the time of day from other columns."""
     wall, offsets, _ = moments
     times = Times(wall, name, columns, is_date=True)
     if not np.nansum(wall % DAY):
@@ -110,6 +110,11 @@ def _completed(
             times = replace(times, values=wall + clock, columns=(*columns, clocks[0].number))
         elif times.distinct_share() < 0.6:
             times = with_hours(times, fields)
+    return zoned(times, offsets, reading)
+
+
+def zoned(times: Times, offsets: Floats, reading: Reading) -> Times:
+    """Local times, each so many seconds ahead of UTC, put on the clock of the latest."""
     latest = offsets[np.argmax(np.nan_to_num(times.values, nan=-np.inf))]
     if not abs(latest) < DAY:
         return times

@@ -15,7 +15,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import WEEKDAY
 from mklgui.data.reading.record import Reading, quoted
-from mklgui.data.reading.time.respelling import respelled
+from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.words import MONTH_NUMBERS
 from mklgui.data.time_axis import DAY
 
@@ -95,13 +95,13 @@ def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:
         except ValueError:
             return None
         zones.add(str(stamps.tz))
-        wall[start : start + _CHUNK] = _seconds(stamps.tz_localize(None))
+        wall[start : start + _CHUNK] = seconds_of(stamps.tz_localize(None))
     if zones not in ({"None"}, {"UTC"}):
         return None
     return Moments(wall, np.full(len(cells), 0.0 if "UTC" in zones else np.nan), True)
 
 
-def _seconds(stamps: pd.DatetimeIndex) -> Floats:
+def seconds_of(stamps: pd.DatetimeIndex) -> Floats:
     moments = stamps.to_numpy().astype("M8[us]")
     # pandas reads a date that has lost its year, such as -01-06, as one before the common era.
     is_real = moments >= np.datetime64("0001-01-01")
@@ -208,7 +208,7 @@ def _try_formats(texts: NDArray[Any], formats: Sequence[str]) -> Floats:
             )
             days[rows] = from_parts(full_years(year % 100), month, day)
         else:
-            days[rows] = _seconds(stamps)
+            days[rows] = seconds_of(stamps)
     return days
 
 

@@ -54,7 +54,10 @@ def _months(times: Times) -> tuple[Axis, Integers] | None:
         return None
     days = (times.values // DAY).astype(np.int64).astype("M8[D]")
     months = days.astype("M8[M]")
-    from_start, to_end = (days - months).astype(np.int64), (months + 1 - days).astype(np.int64) - 1
+    from_start, to_end = (
+        (days - months).astype(np.int64),
+        (months + np.timedelta64(1, "M") - days).astype(np.int64) - 1,
+    )
     is_fixed = np.ptp(from_start) == 0 or not to_end.any()
     if not is_fixed and (np.ptp(steps) == 0 or min(np.ptp(from_start), np.ptp(to_end)) > 4):
         return None
