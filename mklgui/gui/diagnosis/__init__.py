@@ -1,5 +1,1 @@
-"""The Diagnose view."""
-
-from mklgui.gui.diagnosis.dialog import DiagnosisDialog
-
-__all__ = ["DiagnosisDialog"]
+"""The Diagnose page."""

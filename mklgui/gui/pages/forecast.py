@@ -1,45 +1,48 @@
-"""The middle of the window: the sentence and the plots, kept in step with the session."""
+"""The Forecast page: the sentence, the plots and the runs, kept in step with the session."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter
 
+from mklgui.charts import Chart
 from mklgui.experiments import Experiment, Run, is_outdated
+from mklgui.gui.pages.page import Page, Workspace
 from mklgui.gui.plots import PlotArea
-from mklgui.gui.runs.headline import Headline
+from mklgui.gui.runs.pane import RunsPane
 from mklgui.gui.state import edits
-from mklgui.gui.state.document import Document
-from mklgui.gui.state.runner import Runner
-from mklgui.gui.widgets import layouts
 
 
-class ResultsView(QWidget):
+class ForecastPage(Page):
     shown = Signal(object, bool)
     """The foremost run in the plots, or None, and whether it is outdated."""
 
-    def __init__(self, document: Document, runner: Runner, status: QWidget) -> None:
-        super().__init__()
-        self._document, self._runner = document, runner
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._runs: list[Run] = []
         self._data: tuple[object, ...] | None = None
-        self.headline, self.plots = Headline(status), PlotArea()
-        layout = layouts.column(self, spacing=3)
-        layout.addWidget(self.headline)
-        layout.addWidget(self.plots, 1)
+        self.plots, self.runs = PlotArea(), RunsPane(self.document)
+        rows = QSplitter(Qt.Orientation.Vertical)
+        rows.addWidget(self.plots)
+        rows.addWidget(self.runs)
+        rows.setSizes([490, 150])
+        self.body.addWidget(rows, 1)
         self.plots.split_moved.connect(self._move_split)
-        document.changed.connect(self.refresh)
-        runner.changed.connect(self.refresh)
+
+    def charts(self) -> dict[str, Chart]:
+        return self.plots.charts()
 
     def refresh(self) -> None:
-        experiment, draft = self._document.experiment, self._runner.draft
+        experiment, draft = self.document.experiment, self.runner.draft
         if draft and self._runs and draft is self._runs[0]:
             return
-        runs = [draft] if draft else edits.selected_runs(self._document.session)
+        runs = [draft] if draft else edits.selected_runs(self.document.session)
         outdated = bool(runs) and not draft and is_outdated(runs[-1].result, experiment)
         if runs:
-            self.headline.show_runs(runs, outdated)
+            self.headline.say(
+                runs[-1].result.summary or "Fitting…", runs[-1].result.notes, passing=bool(draft)
+            )
             self._plot_runs(runs)
         else:
-            self.headline.invite(experiment)
+            self.headline.say(f"{experiment.data.name} is ready to run.", experiment.data.notes)
             self._plot_data(experiment)
         self.shown.emit(runs[-1] if runs else None, outdated)
 
@@ -55,7 +58,7 @@ class ResultsView(QWidget):
 
     def _move_split(self, test_share: float) -> None:
         """The boundary belongs to the data in the plots, which may be an earlier run's."""
-        editor = self._document.experiment
+        editor = self.document.experiment
         plotted = self._runs[-1].result.experiment if self._runs else editor
         task = plotted.task.replace(test_fraction=test_share)
-        self._document.revise("move of the split", editor.replace(data=plotted.data, task=task))
+        self.document.revise("move of the split", editor.replace(data=plotted.data, task=task))

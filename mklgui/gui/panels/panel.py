@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from mklgui.core.errors import Refusal
@@ -13,7 +12,7 @@ from mklgui.gui.forms import SpecForm
 from mklgui.gui.forms.fold import Fold
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.widgets import Note, ToolButton, layouts
+from mklgui.gui.widgets import Note, layouts
 
 
 def change_label(before: Spec, after: Spec) -> str:
@@ -57,9 +56,6 @@ class Panel(QWidget):
         form.dragged.connect(partial(self._edit_part, steps, blank, finished=False))
         self._forms.append((form, steps, blank))
         return form
-
-    def add_command(self, command: QAction) -> None:
-        self.header.addWidget(ToolButton(command.statusTip(), command.trigger, text=command.iconText()))
 
     def show_experiment(self, experiment: Experiment) -> None:
         for form, path, blank in self._forms:

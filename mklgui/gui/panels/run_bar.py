@@ -32,21 +32,23 @@ class RunBar(QWidget):
         super().__init__()
         self._commands = commands
         self.buttons = {name: _ActionButton(action) for name, action in commands.starts.items()}
-        self.buttons["run"].setProperty("role", "primary")
+        self.buttons["diagnose"] = _ActionButton(commands.diagnose)
+        for name, role in ("auto", "primary"), ("run", "main"), ("diagnose", "main"):
+            self.buttons[name].setProperty("role", role)
+        for name in ("tune", "baselines"):
+            self.buttons[name].setProperty("role", "quiet")
         self.live = QCheckBox("Live")
         describe(self.live, "Live", commands.live.statusTip())
         self.live.clicked.connect(commands.live.trigger)
         self.problem = Note(role="problem")
         grid = QGridLayout(self)
-        grid.setContentsMargins(10, 8, 10, 8)
-        grid.addWidget(self.problem, 0, 0, 1, 6)
-        grid.addWidget(self.buttons["run"], 1, 0, 1, 3)
-        grid.addWidget(self.buttons["auto"], 1, 3, 1, 3)
-        grid.addWidget(self.buttons["tune"], 2, 0, 1, 2)
-        grid.addWidget(self.buttons["baselines"], 2, 2, 1, 2)
-        grid.addWidget(self.live, 2, 4, 1, 2, Qt.AlignmentFlag.AlignCenter)
-        for column in range(6):
-            grid.setColumnStretch(column, 1)
+        grid.setContentsMargins(10, 8, 8, 6)
+        grid.setSpacing(5)
+        grid.addWidget(self.problem, 0, 0, 1, 3)
+        for place, name in enumerate(("auto", "run", "diagnose", "baselines", "tune")):
+            grid.addWidget(self.buttons[name], 1 + place // 3, place % 3)
+            grid.setColumnStretch(place % 3, 1)
+        grid.addWidget(self.live, 2, 2, Qt.AlignmentFlag.AlignCenter)
         commands.changed.connect(self._show_state)
         self._show_state()
 

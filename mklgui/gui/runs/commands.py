@@ -16,12 +16,14 @@ from mklgui.gui.widgets.actions import action
 class RunCommands(QObject):
     changed = Signal()
     starting = Signal()
+    diagnosis_asked = Signal()
 
     def __init__(self, document: Document, runner: Runner, loading: Lane, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._runner, self._loading = document, runner, loading
         self._once_loaded: Callable[[], None] | None = None
         self._state: object = None
+        self._page_lanes: list[Lane] = []
         self.starts = {
             "run": self._starter("&Run", runner.run, "Ctrl+R F5", "Fit the kernel set with these settings."),
             "auto": self._starter(
@@ -34,6 +36,13 @@ class RunCommands(QObject):
                 "&Baselines", runner.baselines, "Ctrl+B", "Score five simpler methods on the same split."
             ),
         }
+        self.diagnose = action(
+            self,
+            "&Diagnose",
+            self.diagnosis_asked.emit,
+            "Ctrl+D",
+            "Is it chaotic? Which dimension and delay suit it?",
+        )
         self.stop = action(self, "&Cancel", self._stop, "Esc")
         self.live = action(
             self, "&Live", self._switch_live, "Ctrl+L", "Refit as a setting is dragged or typed."
@@ -47,6 +56,11 @@ class RunCommands(QObject):
     @property
     def activity(self) -> str | None:
         return self._runner.activity
+
+    def watch(self, lane: Lane) -> None:
+        """Let `stop` reach a page's own work."""
+        self._page_lanes.append(lane)
+        lane.busy_changed.connect(self._show_state)
 
     def _starter(self, text: str, begin: Callable[[], None], keys: str, help: str) -> QAction:
         return action(self, text, partial(self._when_loaded, begin), keys, help)
@@ -69,6 +83,10 @@ class RunCommands(QObject):
             begin()
 
     def _stop(self) -> None:
+        """A run goes first, so that stopping Auto does not also cost a diagnosis."""
+        if not (self._runner.lane.busy or self._loading.busy):
+            for lane in self._page_lanes:
+                lane.stop()
         self._loading.abandon()
         self._runner.stop()
 
@@ -77,13 +95,14 @@ class RunCommands(QObject):
 
     def _show_state(self) -> None:
         series = isinstance(self._document.experiment.task, SeriesTask)
-        busy = self._runner.lane.busy or self._loading.busy
+        busy = any(lane.busy for lane in (self._runner.lane, self._loading, *self._page_lanes))
         # This is called at every step of a drag, when nothing here changes.
         if (state := (series, busy, self.activity, self._runner.live)) == self._state:
             return
         self._state = state
         for name, start in self.starts.items():
             start.setEnabled(self.activity is None and (series or name in ("run", "tune")))
+        self.diagnose.setEnabled(series)
         self.stop.setEnabled(busy)
         keeps = self.activity in ("auto", "baselines")
         self.stop.setText("&Stop" if keeps else "&Cancel")

@@ -1,7 +1,7 @@
 """The runs table, with what can be done to the selected runs."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QWidget
 
 from mklgui.core.errors import Refusal
@@ -36,9 +36,7 @@ class RunsPane(QWidget):
             "List one run's settings, or those in which runs differ.",
         )
         self.rename = action(self, "Re&name", self.table.rename, "F2", "Legends and tables use this name.")
-        self.delete = action(
-            self, "De&lete", self._delete, QKeySequence.StandardKey.Delete, "Undo brings deleted runs back."
-        )
+        self.delete = action(self, "De&lete", self._delete, "Del", "Undo brings deleted runs back.")
         self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addActions([self.open_choice, self.restore, self.compare, self.rename, self.delete])
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

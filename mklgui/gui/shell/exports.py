@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
+from mklgui.charts import Chart
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Result, Run, Session
 from mklgui.figures.folder import write_folder
@@ -37,9 +38,16 @@ class ExportActions(QObject):
 
     said = Signal(str)
 
-    def __init__(self, window: QWidget, plots: PlotArea, session: Callable[[], Session]) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        plots: PlotArea,
+        session: Callable[[], Session],
+        charts: Callable[[], dict[str, Chart]] | None = None,
+    ) -> None:
         super().__init__(window)
         self._window, self._plots, self._session = window, plots, session
+        self._charts = charts or plots.charts
         self.actions = [
             self._action("&Figure…", self.figure, "Ctrl+E"),
             self._action("&Copy the top plot", self.copy_plot),
@@ -59,7 +67,7 @@ class ExportActions(QObject):
         ]
 
     def figure(self) -> None:
-        export_figure(self._window, self._plots.charts())
+        export_figure(self._window, self._charts())
 
     def copy_plot(self) -> None:
         copying = copy_figure(self._window, [(self._plots.enlarged or self._plots.top).as_seen()])

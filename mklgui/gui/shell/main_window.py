@@ -2,20 +2,21 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QSplitter, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Session, default_experiment
 from mklgui.gui.files.session_files import SessionFiles
 from mklgui.gui.files.sources import Sources, can_take
 from mklgui.gui.messages.errors import explain, show_error
-from mklgui.gui.pages.forecast import ResultsView
+from mklgui.gui.pages.forecast import ForecastPage
+from mklgui.gui.pages.page import Workspace
 from mklgui.gui.panels.sidebar import Sidebar
 from mklgui.gui.runs.commands import RunCommands
-from mklgui.gui.runs.pane import RunsPane
 from mklgui.gui.shell import appearance
 from mklgui.gui.shell.exports import ExportActions
 from mklgui.gui.shell.menus import add_menus, source_menu
+from mklgui.gui.shell.page_stack import PageStack
 from mklgui.gui.shell.status import Status
 from mklgui.gui.shell.tools import Tools
 from mklgui.gui.state.document import Document
@@ -39,13 +40,18 @@ class MainWindow(QMainWindow):
         # Made before the results, so that it lists an edit's kernels before it is given their weights.
         self.sidebar = Sidebar(self.document, self.loading, self.commands, source_menu(self))
         self.status = Status([self.loading, self.runner.lane, self.files.saving], self.commands.stop)
-        self.results = ResultsView(self.document, self.runner, self.status)
+        workspace = Workspace(self.document, self.runner, self.commands)
+        self.pages = PageStack(workspace, self.status, [self.files.recovery, self.notice])
+        forecast = self.pages["Forecast"]
+        assert isinstance(forecast, ForecastPage)
+        self.results, self.runs = forecast, forecast.runs
         self.tools = Tools(self.document, self.runner, self)
-        self.exports = ExportActions(self, self.results.plots, lambda: self.document.session)
-        self.runs = RunsPane(self.document)
+        self.exports = ExportActions(
+            self, self.results.plots, lambda: self.document.session, lambda: self.pages.current.charts()
+        )
         self._may_close = False
-        self.sidebar.embedding.add_command(self.tools.diagnose)
-        self._lay_out()
+        parts = [(self.sidebar, 300, 0), (self.pages, 1060, 1)]
+        self.setCentralWidget(_splitter("sidebar", Qt.Orientation.Horizontal, parts))
         add_menus(self)
 
         self.document.changed.connect(self._show_title)
@@ -53,6 +59,8 @@ class MainWindow(QMainWindow):
             moved_on.connect(self.notice.hide)
         self.results.shown.connect(self.sidebar.kernels.show_weights)
         self.commands.starting.connect(self.sidebar.clear_problems)
+        self.commands.starting.connect(self._turn_to_result)
+        self.commands.diagnosis_asked.connect(lambda: self.pages.turn_to("Diagnose"))
         self.runner.failed.connect(self._show_run_failure)
         self.runs.refused.connect(self.notice.tell)
         self.files.failed.connect(self._show_load_failure)
@@ -61,18 +69,11 @@ class MainWindow(QMainWindow):
         self._show_title()
         self.results.refresh()
         appearance.restore_layout(self)
-        self.sidebar.run_bar.buttons["run"].setFocus()
+        self.sidebar.run_bar.buttons["auto"].setFocus()
 
-    def _lay_out(self) -> None:
-        stack = _splitter("runs", Qt.Orientation.Vertical, [(self.results, 490, 1), (self.runs, 170, 0)])
-        middle = QWidget()
-        column = QVBoxLayout(middle)
-        column.setContentsMargins(2, 6, 8, 8)
-        for widget in (self.files.recovery, self.notice):
-            column.addWidget(widget)
-        column.addWidget(stack, 1)
-        parts = [(self.sidebar, 300, 0), (middle, 1060, 1)]
-        self.setCentralWidget(_splitter("sidebar", Qt.Orientation.Horizontal, parts))
+    def _turn_to_result(self) -> None:
+        if self.pages.title == "Diagnose":
+            self.pages.turn_to("Forecast")
 
     def _show_title(self) -> None:
         path = self.document.path

@@ -11,12 +11,12 @@ from mklgui.data import EXAMPLES, SYSTEM_PRESETS
 from mklgui.experiments import GALLERY
 from mklgui.gui.files.session_files import SessionFiles
 from mklgui.gui.files.sources import Sources
-from mklgui.gui.pages.forecast import ResultsView
 from mklgui.gui.runs.commands import RunCommands
 from mklgui.gui.runs.pane import RunsPane
 from mklgui.gui.shell import appearance
 from mklgui.gui.shell.exports import ExportActions
 from mklgui.gui.shell.help import show_about, show_guide
+from mklgui.gui.shell.page_stack import PageStack
 from mklgui.gui.shell.tools import Tools
 from mklgui.gui.state import storage
 from mklgui.gui.state.document import Document
@@ -35,7 +35,7 @@ class Window(Protocol):
     commands: RunCommands
     tools: Tools
     exports: ExportActions
-    results: ResultsView
+    pages: PageStack
     runs: RunsPane
 
     def menuBar(self) -> QMenuBar: ...
@@ -142,7 +142,7 @@ def _run(menu: QMenu, window: Window) -> None:
 
 
 def _analyse(menu: QMenu, window: Window) -> None:
-    menu.addActions(window.tools.analyses)
+    menu.addActions([window.commands.diagnose, *window.tools.analyses])
 
 
 def _reproduce(menu: QMenu, window: Window) -> None:
@@ -154,9 +154,9 @@ def _export(menu: QMenu, window: Window) -> None:
 
 
 def _view(menu: QMenu, window: Window) -> None:
-    _add(menu, "Reset &zoom", window.results.plots.reset_zoom, "Ctrl+0")
-    _add(menu, "Each kernel's &share", window.results.plots.show_shares, help="Its part of the prediction.")
+    menu.addActions(list(window.pages.turns.values()))
     menu.addSeparator()
+    _add(menu, "Reset &zoom", lambda: window.pages.current.reset_zoom(), "Ctrl+0")
     group = QActionGroup(menu)
     for choice in _add_each(menu.addMenu("&Theme"), appearance.THEMES, appearance.choose_theme):
         choice.setCheckable(True)

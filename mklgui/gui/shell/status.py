@@ -11,17 +11,17 @@ from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import ToolButton
 
 _STEPS = 1000
-_MOST_TEXT_PIXELS = 420
 
 
 class Status(QWidget):
-    """It sits beside the sentence over the plots, since a status bar would take a row from the table."""
+    """It sits beside the pages' tabs, since a status bar would take a row from the plots."""
 
     def __init__(self, lanes: Sequence[Lane], stop: QAction) -> None:
         super().__init__()
-        self._lanes = lanes
+        self._lanes: list[Lane] = []
         self._news, self._stage = "", ""
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.label.setMinimumWidth(1)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")
         self.bar.hide()
@@ -31,6 +31,7 @@ class Status(QWidget):
         self._cancel.hide()
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 4, 0)
+        row.addStretch(1)
         for part in (self.label, self.bar, self._cancel):
             row.addWidget(part)
         # Work that is over in a moment shows no bar, which would only flicker.
@@ -39,8 +40,12 @@ class Status(QWidget):
         self._expiry = QTimer(self, singleShot=True, interval=6000)
         self._expiry.timeout.connect(self._show)
         for lane in lanes:
-            lane.busy_changed.connect(self._show_busy)
-            lane.progressed.connect(self._show_progress)
+            self.watch(lane)
+
+    def watch(self, lane: Lane) -> None:
+        self._lanes.append(lane)
+        lane.busy_changed.connect(self._show_busy)
+        lane.progressed.connect(self._show_progress)
 
     def say(self, news: str) -> None:
         self._news = news
@@ -63,7 +68,9 @@ class Status(QWidget):
         working = any(lane.busy for lane in self._lanes) and not self._delay.isActive()
         text = self._news if self._expiry.isActive() else self._stage if working else ""
         self.label.setText(
-            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _MOST_TEXT_PIXELS)
+            self.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideMiddle, self.width() - 170 * working - 10
+            )
         )
         self.bar.setVisible(working)
         self._cancel.setVisible(working)

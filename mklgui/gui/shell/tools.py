@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from mklgui.dynamics import Embedding
-from mklgui.experiments import Experiment, SeriesTask, as_edited
+from mklgui.experiments import Experiment, as_edited
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.runner import Runner
 from mklgui.gui.widgets.actions import action
@@ -20,11 +19,7 @@ class Tools(QObject):
     def __init__(self, document: Document, runner: Runner, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._runner, self._window = document, runner, window
-        self.diagnose = action(
-            self, "&Diagnose…", self._diagnose, "Ctrl+D", "Is it chaotic? Which dimension and delay suit it?"
-        )
         self.analyses = [
-            self.diagnose,
             action(self, "&Sweep settings…", self._sweep, "Ctrl+G", "Score a range of one or two settings."),
             action(self, "Chebyshev &kinds…", self._kinds, help="Compare the first and second kinds here."),
         ]
@@ -32,18 +27,6 @@ class Tools(QObject):
             action(self, "&MKL-SVR paper (Zhang and Hu)…", self._mkl_paper),
             action(self, "&Chebyshev paper (Zhao, Feng and Yan)…", self._chebyshev_paper),
         ]
-        document.changed.connect(self._offer)
-        self._offer()
-
-    def _offer(self) -> None:
-        self.diagnose.setEnabled(isinstance(self._document.experiment.task, SeriesTask))
-
-    def _diagnose(self) -> None:
-        from mklgui.gui.diagnosis import DiagnosisDialog
-
-        dialog = DiagnosisDialog(self._document.experiment, self._window)
-        dialog.embedding_chosen.connect(self._use_embedding)
-        _show(dialog)
 
     def _sweep(self) -> None:
         from mklgui.gui.tools.sweeps import SweepDialog
@@ -68,9 +51,6 @@ class Tools(QObject):
     def _show_for_runs(self, dialog: "SweepDialog | ResultsDialog") -> None:
         dialog.experiment_chosen.connect(self._open)
         _show(dialog)
-
-    def _use_embedding(self, embedding: Embedding) -> None:
-        self._document.revise("change of embedding", self._document.experiment.replace(embedding=embedding))
 
     def _open(self, experiment: Experiment) -> None:
         self._document.revise("opening of a run", experiment.replace(method="kernels"))

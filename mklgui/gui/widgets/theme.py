@@ -31,7 +31,10 @@ def apply(theme: Theme) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     sheet = Template(resource("style.qss").read_text("utf-8")).substitute(
-        asdict(theme), icons=resource("icons").as_posix(), shade="dark" if theme.dark else "light"
+        asdict(theme),
+        large=round(1.2 * application.font().pointSizeF(), 1),
+        icons=resource("icons").as_posix(),
+        shade="dark" if theme.dark else "light",
     )
     if sheet == application.styleSheet():
         return

@@ -7,7 +7,6 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog
 
-from mklgui.dynamics import Embedding
 from mklgui.gui.state.worker import running_jobs
 
 
@@ -58,12 +57,6 @@ def test_an_ambiguous_file_is_asked_about_and_can_be_read_again(user, tmp_path):
     assert user.document.experiment.data.origin.options.date_order == "dmy"
     user.choose("Change how", menu=user.sidebar.dataset.source.menu())
     assert open_dialog(user).form.spec.date_order == "dmy"
-
-
-def test_diagnosis_sets_the_embedding(user):
-    user.choose("Analyse", "Diagnose", wait=False)
-    user.window.findChild(QDialog).embedding_chosen.emit(Embedding(dimension=3, delay=4))
-    assert user.sidebar.embedding.lags.controls["delay"].field.text() == "4"
 
 
 @pytest.mark.parametrize(

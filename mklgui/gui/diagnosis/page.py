@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from mklgui.charts import Chart
 from mklgui.charts import diagnosis as charts
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
@@ -13,9 +11,10 @@ from mklgui.data import TimeAxis
 from mklgui.dynamics import Diagnosis, diagnose, findings
 from mklgui.experiments import Experiment, SeriesTask
 from mklgui.experiments.evaluation import SplitSeries
+from mklgui.gui.messages.errors import explain
+from mklgui.gui.pages.page import Page, Workspace
 from mklgui.gui.plots import Plot
-from mklgui.gui.tools.job_dialog import JobDialog
-from mklgui.gui.widgets import ComboBox, Note, describe
+from mklgui.gui.widgets import ComboBox, Note, describe, push_button
 
 _SETS = {charts.DELAY: "delay", charts.DIMENSION: "dimension", charts.SLOPES: "dimension"}
 _CAPTIONS = {
@@ -25,45 +24,31 @@ _CAPTIONS = {
 _CLICK_HINT = "Click the delay or dimension curve to set the embedding."
 
 
-class DiagnosisDialog(JobDialog):
-    embedding_chosen = Signal(object)
-
-    def __init__(self, experiment: Experiment, parent: QWidget | None = None) -> None:
-        super().__init__(f"Diagnose {experiment.data.name}", "Diagnose", parent)
-        self.resize(1240, 690)
+class DiagnosisPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.diagnosis: Diagnosis | None = None
-        self.embedding = experiment.embedding
-        self._experiment = experiment
-        self.verdict, self.reason, self.notes = Note(role="heading"), Note(role="plain"), Note()
+        self.embedding = self.document.experiment.embedding
+        self._asked: object = None
         self.plots = {title: Plot(title) for title in charts.TITLES}
         self.captions = {title: Note() for title in charts.TITLES}
-        self.column = ComboBox()
-        self.include_test = QCheckBox("Include the &test part")
-        self.use = self.add_button(
-            "&Use the suggestion",
+        self.column, self.include_test = ComboBox(), QCheckBox("Include the test part")
+        self.use = push_button(
+            "Use the suggestion",
             "Set the embedding to the circled delay and dimension.",
             self._use_suggestion,
         )
-        self._lay_out()
-        self.start()
-
-    def _lay_out(self) -> None:
-        task = self._experiment.task
-        self.column.addItems(task.columns if isinstance(task, SeriesTask) else ())
         describe(self.column, "Column", "Which of the forecast columns to diagnose.")
         describe(
             self.include_test,
             "Include the test part",
             "More values give a surer verdict. But an embedding chosen from them has seen the test part.",
         )
-        self.column.currentIndexChanged.connect(self.start)
-        self.include_test.toggled.connect(self.start)
-
-        top = QHBoxLayout()
-        top.addWidget(self.verdict)
-        top.addStretch(1)
-        top.addWidget(self.column)
-        top.addWidget(self.include_test)
+        self.column.activated.connect(self.refresh)
+        self.include_test.toggled.connect(self.refresh)
+        self.lane.busy_changed.connect(self._notice_cancelling)
+        for control in (self.column, self.include_test, self.use):
+            self.headline.line.addWidget(control)
         grid = QGridLayout()
         for place, (title, plot) in enumerate(self.plots.items()):
             plot.body.addWidget(self.captions[title])
@@ -72,59 +57,60 @@ class DiagnosisDialog(JobDialog):
             grid.setRowStretch(place // 4, 1)
             if title in _SETS:
                 plot.clicked.connect(partial(self._clicked, _SETS[title]))
-        self.verdict.setWordWrap(False)
-        self.body.addLayout(top)
-        self.body.addWidget(self.reason)
         self.body.addLayout(grid, 1)
-        self.body.addWidget(self.notes)
-        self.column.setVisible(self.column.count() > 1)
 
-    def start(self) -> None:
-        self._clear("Measuring…")
-        work = partial(
-            _diagnosed, self._experiment, self.column.currentIndex(), self.include_test.isChecked()
-        )
-        self.run_job(work)
+    def refresh(self) -> None:
+        experiment = self.document.experiment
+        columns = list(experiment.task.columns) if isinstance(experiment.task, SeriesTask) else []
+        if columns != [self.column.itemText(place) for place in range(self.column.count())]:
+            self.column.clear()
+            self.column.addItems(columns)
+        self.column.setVisible(len(columns) > 1)
+        choices = self.column.currentIndex(), self.include_test.isChecked()
+        if (asked := (experiment.data, experiment.task, choices)) != self._asked:
+            self._asked = asked
+            self._clear("Measuring…")
+            self.lane.abandon()
+            self.lane.submit(
+                partial(_diagnosed, experiment, *choices), self._show_outcome, self._show_problem
+            )
+        if experiment.embedding != self.embedding:
+            self.embedding = experiment.embedding
+            self._draw()
 
-    def show_outcome(self, outcome: tuple[Diagnosis, TimeAxis]) -> None:
+    def _show_outcome(self, outcome: tuple[Diagnosis, TimeAxis]) -> None:
         self.diagnosis, time = outcome
         found = self.diagnosis
-        self.verdict.say(f"{self.column.currentText()}: {found.verdict}")
-        self.reason.say(found.reason)
-        self.notes.say(" ".join(found.notes))
+        sentence = f"{self.column.currentText()}: {found.verdict}"
+        self.headline.say(sentence, [found.reason, *found.notes, _CLICK_HINT])
         for title, text in (_CAPTIONS | findings(found, time)).items():
             self.captions[title].say(f"{text}.")
         self.use.setEnabled(bool(found.delay or found.dimension))
-        self.status.say(_CLICK_HINT, "muted")
         self._draw()
         for title in _CAPTIONS:
             if self.plots[title].chart.empty:
                 self.captions[title].say("")
 
-    def show_problem(self, error: BaseException) -> None:
-        super().show_problem(error)
-        if self.diagnosis is None:
-            self._clear("Not measured.")
+    def _show_problem(self, error: BaseException) -> None:
+        self._clear("Not measured.", explain(error))
 
-    def show_cancelled(self) -> None:
-        super().show_cancelled()
-        self._clear("Not measured.")
+    def _notice_cancelling(self, busy: bool) -> None:
+        if not busy and self.headline.sentence.text() == "Measuring…":
+            self._asked = None
+            self._clear("Not measured.", "Cancelled. Press Diagnose to start again.")
 
-    def charts(self) -> list[Chart]:
-        return [plot.as_seen() for plot in self.plots.values() if not plot.chart.empty]
-
-    def _clear(self, why: str) -> None:
+    def _clear(self, why: str, note: str = "") -> None:
         self.diagnosis = None
         self.use.setEnabled(False)
-        for note in (self.verdict, self.reason, self.notes, *self.captions.values()):
-            note.say("")
-        for plot in self.plots.values():
+        self.headline.say(why, [note])
+        for title, plot in self.plots.items():
+            self.captions[title].say("")
             plot.explain(why)
 
     def _draw(self) -> None:
-        assert self.diagnosis is not None
-        for chart in charts.diagnosis_charts(self.diagnosis, self.embedding):
-            self.plots[chart.title].show_chart(chart)
+        if self.diagnosis is not None:
+            for chart in charts.diagnosis_charts(self.diagnosis, self.embedding):
+                self.plots[chart.title].show_chart(chart)
 
     def _clicked(self, setting: str, x: float, _: float) -> None:
         if self.diagnosis is not None:
@@ -137,16 +123,12 @@ class DiagnosisDialog(JobDialog):
 
     def _choose(self, **changes: int) -> None:
         try:
-            self.embedding = self.embedding.replace(**changes)
+            embedding = self.embedding.replace(**changes)
         except Refusal as refusal:
-            self.show_problem(refusal)
-            return
-        self.status.say(
-            f"The embedding is now dimension {self.embedding.dimension}, delay {self.embedding.delay}.",
-            "muted",
-        )
-        self._draw()
-        self.embedding_chosen.emit(self.embedding)
+            self.said.emit(str(refusal))
+        else:
+            self.document.revise("change of embedding", self.document.experiment.replace(embedding=embedding))
+            self.said.emit(f"The embedding is now dimension {embedding.dimension}, delay {embedding.delay}.")
 
 
 def _diagnosed(

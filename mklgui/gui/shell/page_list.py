@@ -1,0 +1,26 @@
+"""The pages, in the order of their tabs. Each is imported and built when it is first shown."""
+
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from mklgui.gui.pages.page import Page, Workspace
+
+
+class PageEntry(NamedTuple):
+    help: str
+    home: str
+    """The page's class, as "module:name"."""
+
+    def build(self, workspace: Workspace) -> Page:
+        page: Page = resolve_name(self.home)(workspace)
+        return page
+
+
+PAGES = {
+    "Forecast": PageEntry(
+        "What comes next, and how far can it be trusted?", "mklgui.gui.pages.forecast:ForecastPage"
+    ),
+    "Diagnose": PageEntry(
+        "Is it chaotic? Which dimension and delay suit it?", "mklgui.gui.diagnosis.page:DiagnosisPage"
+    ),
+}
