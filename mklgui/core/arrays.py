@@ -1,12 +1,13 @@
 """Numpy arrays as fields of a specification: read-only in memory, exact in JSON."""
 
 import base64
+import sys
 import zlib
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic_core import core_schema
 
 Floats = NDArray[np.float64]
@@ -14,6 +15,16 @@ Integers = NDArray[np.int64]
 
 LARGEST_TO_SQUARE = 1e145
 """Sums of squares overflow beyond this, and vanish under its reciprocal."""
+
+
+def with_gaps(values: ArrayLike) -> NDArray[Any]:
+    """A caller's values as an array, with NaN for each that is masked or that pandas marks as missing."""
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    array = np.asarray(values)
+    if array.dtype == object and (pandas := sys.modules.get("pandas")):
+        return np.where(pandas.isna(array), np.nan, array)
+    return array
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import inspect
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.kernels import Kernel, Normalization
-from mklgui.models.arrays import input_array, require_finite, training_arrays
+from mklgui.models.arrays import column_labels, in_fitted_order, input_array, require_finite, training_arrays
 from mklgui.models.expansion import fit_expansion
 from mklgui.models.settings import MachineSettings, Weighting
 from mklgui.solvers import TOLERANCE, Loss, Solver, Status
@@ -23,17 +23,24 @@ class ConvergenceWarning(UserWarning):
     """A fit ended with a gap above its tolerance."""
 
 
+def _from_scikit_learn(exception: str) -> Any:
+    """Whoever could catch scikit-learn's own errors and warnings has imported them already."""
+    return getattr(sys.modules.get("sklearn.exceptions"), exception, None)
+
+
 class MKLSVR:
     """Support vector regression that learns a weight for each of several kernels.
 
     X and y are taken as given, so scale them first. With one kernel this is ordinary ε-SVR. `kernels`
     defaults to a linear kernel and Gaussians with σ = 1 and 2.5; `tol` is the gap that counts as converged;
-    the other parameters are those of `MachineSettings`.
+    the other parameters are those of `MachineSettings`. A data frame's columns are matched by name.
 
     After `fit`, the prediction at x is Σ_j weights_[j] Σ_i dual_coef_[i] kernels_[j](support_vectors_[i], x)
     + intercept_, where `kernels_` are the normalised kernels. `gap_` certifies it, and `status_` says how
     the solve ended.
     """
+
+    _columns: tuple[Hashable, ...] = ()
 
     def __init__(
         self,
@@ -61,9 +68,15 @@ class MKLSVR:
     def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor | None = None) -> Self:
         settings = self._settings()
         inputs, targets = training_arrays(X, y)
+        if np.asarray(y).ndim == 2 and (warning := _from_scikit_learn("DataConversionWarning")):
+            warnings.warn("A column-vector y was passed when a 1d array was expected.", warning, stacklevel=2)
         fitted = fit_expansion(settings, inputs, targets, monitor, lambda expansion: expansion, self.tol)
         self.expansion_ = fitted
         self.n_features_in_ = inputs.shape[1]
+        self._columns = column_labels(X)
+        vars(self).pop("feature_names_in_", None)
+        if self._columns and all(isinstance(label, str) for label in self._columns):
+            self.feature_names_in_ = np.array(self._columns, object)
         self.kernels_ = fitted.kernels
         self.weights_ = fitted.weights
         self.support_ = fitted.support
@@ -82,18 +95,17 @@ class MKLSVR:
 
     def predict(self, X: ArrayLike) -> Floats:
         if not hasattr(self, "expansion_"):
-            # Whoever could catch scikit-learn's own error has imported it already.
-            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", Refusal)
+            error = _from_scikit_learn("NotFittedError") or Refusal
             raise error("This MKLSVR is not fitted yet. Call fit first.")
-        inputs = input_array(X, self.n_features_in_)
+        inputs = input_array(in_fitted_order(X, self._columns), self.n_features_in_, type(self).__name__)
         require_finite(inputs, "X")
         return self.expansion_.predict(inputs)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The coefficient of determination, R²."""
-        inputs, targets = training_arrays(X, y)
+        _, targets = training_arrays(X, y)
         weights = None if sample_weight is None else np.asarray(sample_weight, float)
-        error = np.average((targets - self.predict(inputs)) ** 2, weights=weights)
+        error = np.average((targets - self.predict(X)) ** 2, weights=weights)
         variance = np.average((targets - np.average(targets, weights=weights)) ** 2, weights=weights)
         return float(1 - error / variance) if variance else float(error == 0)
 

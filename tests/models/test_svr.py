@@ -11,6 +11,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from mklgui.core.errors import Refusal
 from mklgui.kernels import Gaussian, Linear
@@ -50,6 +51,33 @@ def test_clones_are_unfitted_and_pickles_are_whole():
     assert repr(MKLSVR(C=5)) == "MKLSVR(C=5)"
 
 
+@pytest.mark.filterwarnings("ignore:Estimator MKLSVR does not inherit", "ignore:Skipping check")
+def test_it_passes_every_check_of_scikit_learn():
+    outcomes = check_estimator(MKLSVR(), on_fail=None)
+    assert len(outcomes) > 40
+    assert [each["check_name"] for each in outcomes if each["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("labels", [["a", "b"], [0, 1]])
+def test_columns_are_matched_by_their_labels(labels):
+    frame = pd.DataFrame(X, columns=labels)
+    model = MKLSVR(KERNELS).fit(frame, y)
+    np.testing.assert_array_equal(model.predict(frame[labels[::-1]]), model.predict(X))
+    assert model.score(frame[labels[::-1]], y) > 0.999
+
+
+def test_other_names_and_rows_in_another_order_are_refused():
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    model = MKLSVR(KERNELS).fit(frame, pd.Series(y))
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    with pytest.raises(Refusal, match=r"columns \['a', 'c'\], but .* \['a', 'b'\]"):
+        model.predict(frame.rename(columns={"b": "c"}))
+    with pytest.raises(Refusal, match="different orders"):
+        model.fit(frame, pd.Series(y).sort_values())
+    assert not hasattr(model.fit(X, y), "feature_names_in_")
+
+
+@pytest.mark.filterwarnings("ignore:A column-vector y")
 def test_lists_frames_and_a_bare_kernel_are_accepted():
     expected = MKLSVR([Gaussian()]).fit(X, y).predict(X)
     model = MKLSVR(Gaussian()).fit(pd.DataFrame(X), y[:, None].tolist())
@@ -78,6 +106,8 @@ def test_the_model_does_not_share_the_callers_arrays():
         (MKLSVR(), X, y[1:], "one value for each"),
         (MKLSVR(), X[:0], y[:0], "nothing to fit"),
         (MKLSVR(), X, np.r_[np.nan, y[1:]], "y has missing"),
+        (MKLSVR(), X, np.ma.masked_greater(y, 1), "y has missing"),
+        (MKLSVR(), pd.DataFrame(X).astype("Float64").shift(), y, "X has missing"),
         (MKLSVR(), X * np.inf, y, "X has missing"),
         (MKLSVR(), X + 1j, y, "real numbers"),
         (MKLSVR(), [["a"]], [1], "real numbers"),
@@ -91,7 +121,7 @@ def test_bad_input_is_refused_by_name(model, inputs, targets, message):
 
 def test_bad_requests_of_a_fitted_model_are_refused():
     model = MKLSVR().fit(X, y)
-    with pytest.raises(Refusal, match="fitted with 2"):
+    with pytest.raises(Refusal, match="expecting 2"):
         model.predict(X[:, :1])
     with pytest.raises(Refusal, match="missing"):
         model.predict([[0, np.nan]])
