@@ -4,12 +4,8 @@ import os
 import sys
 from importlib import import_module
 
-import typer
-
 from mklgui import __version__
-from mklgui.cli.output import use_utf8
-from mklgui.core.errors import Cancelled, Refusal
-from mklgui.core.threads import ONE_THREAD
+from mklgui.cli.endings import plain_endings
 
 # Only the command that was asked for is imported, so that help and the window come up quickly.
 COMMANDS = {
@@ -37,7 +33,11 @@ See mklgui COMMAND --help for a command's options, and mklgui --version for the 
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    with plain_endings():
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
+
+
+def _dispatch(arguments: list[str]) -> None:
     first = arguments[0] if arguments else None
     if first in ("-h", "--help"):
         lines = (f"  {name:<11}{summary}" for name, (_, _, summary) in COMMANDS.items())
@@ -51,17 +51,16 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _carry_out(name: str, arguments: list[str]) -> None:
+    # Imported only now that Ctrl+C is looked after.
+    import typer
+
+    from mklgui.cli.output import use_utf8
+    from mklgui.core.threads import ONE_THREAD
+
     os.environ.update(ONE_THREAD)
     module, function, _ = COMMANDS[name]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     command = getattr(import_module(f"{__name__}.{module}"), function)
     app.command(context_settings={"help_option_names": ["-h", "--help"]})(command)
     use_utf8()
-    try:
-        app(arguments, prog_name=f"mklgui {name}")
-    except Refusal as refusal:
-        sys.exit(str(refusal))
-    except MemoryError:
-        sys.exit("This machine ran out of memory. Use fewer rows or fewer training pairs.")
-    except Cancelled:
-        sys.exit(130)
+    app(arguments, prog_name=f"mklgui {name}")

@@ -1,6 +1,7 @@
 """`mklgui [FILE]`."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -23,4 +24,6 @@ def open_window(
         )
     from mklgui.gui.app import launch
 
+    # Python's handlers do not run while Qt waits. Autosave has the work.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise typer.Exit(launch(file))

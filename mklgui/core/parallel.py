@@ -1,7 +1,7 @@
 """Independent pieces of work, on every local core or on a Dask cluster."""
 
 import atexit
-import sys
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from mklgui.core.cluster import connected, killed_its_workers
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
+from mklgui.core.processes import end_with_parent, process_context, starting_children
 from mklgui.core.threads import ONE_THREAD, one_blas_thread
 
 Item = TypeVar("Item")
@@ -30,13 +31,6 @@ def core_count() -> int:
     from loky import cpu_count
 
     return int(cpu_count())
-
-
-def process_context() -> Any:
-    """loky's way of starting processes does not rerun the user's script, but a bundle needs "spawn"."""
-    from loky.backend import get_context
-
-    return get_context("spawn" if getattr(sys, "frozen", False) else "loky")
 
 
 def parallel_map(
@@ -109,7 +103,8 @@ def _drain(
     try:
         while waiting or running:
             while waiting and len(running) < in_flight:
-                future = executor.submit(_attempt, function, waiting[0][1])
+                with starting_children():
+                    future = executor.submit(_attempt, function, waiting[0][1])
                 running[future] = waiting.popleft()
             monitor.check()
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
@@ -144,7 +139,12 @@ def _local_pool(workers: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     pool = _warm_pools.pop(workers, None) or ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, context=process_context(), env=ONE_THREAD
+        workers,
+        timeout=_IDLE_SECONDS,
+        context=process_context(),
+        env=ONE_THREAD,
+        initializer=end_with_parent,
+        initargs=(os.getpid(),),
     )
     try:
         yield pool

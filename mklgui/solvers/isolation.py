@@ -1,12 +1,13 @@
 """Runs work that cannot be interrupted in a process of its own, where it freezes nothing and can be ended."""
 
 import multiprocessing
+import os
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from mklgui.core.errors import Refusal
-from mklgui.core.parallel import process_context
+from mklgui.core.processes import end_with_parent, process_context, starting_children
 
 Outcome = TypeVar("Outcome")
 Report = Callable[[float], None]
@@ -20,8 +21,9 @@ def run_isolated(work: Callable[[Report], Outcome], report: Report, check: Calla
         return work(report)
     context = process_context()
     near, far = context.Pipe()
-    process = context.Process(target=_serve, args=(far,), daemon=True)
-    process.start()
+    process = context.Process(target=_serve, args=(far, os.getpid()), daemon=True)
+    with starting_children():
+        process.start()
     far.close()
     try:
         while True:
@@ -46,7 +48,9 @@ def run_isolated(work: Callable[[Report], Outcome], report: Report, check: Calla
         near.close()
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, parent: int) -> None:
+    end_with_parent(parent)
+
     def report(value: float) -> None:
         connection.send(("report", value))
 
