@@ -23,8 +23,12 @@ def connected(address: str) -> Iterator[tuple[Executor, int]]:
         raise Refusal("Running on a cluster needs Dask: install mklgui with its [dask] extra.") from error
     try:
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise Refusal(f"No Dask scheduler answered at {address}.", "scheduler") from error
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        # The last three are how Dask reports an address that does not suit its security settings.
+        raise Refusal(
+            f"No Dask scheduler answered at {address}. Check the address and, for tls://, the cluster's key.",
+            "scheduler",
+        ) from error
     with client:
         try:
             _check_versions(client)

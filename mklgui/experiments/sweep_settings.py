@@ -11,6 +11,7 @@ import numpy as np
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Hints, Spec, settings_of
+from mklgui.core.typed import split_values
 from mklgui.data import Equations, Simulation
 from mklgui.experiments.describe import setting_text
 from mklgui.experiments.experiment import Experiment, SeriesTask
@@ -72,7 +73,7 @@ class Sweepable:
 
     def parse(self, text: str) -> tuple[Value, ...]:
         """Values and ranges between commas: "1, 2, 5", "2..8", or "0.1..100:4" for four values."""
-        parts = [part.strip() for part in text.split(",") if part.strip()]
+        parts = split_values(text, self.key, whole=self.whole or bool(self.choices))
         if not parts:
             raise Refusal(f"Give some values for {self.title}, such as 1, 2, 5 or 1..10.", self.key)
         wanted = [v for part in parts for v in (self._range(part) if ".." in part else [self._named(part)])]

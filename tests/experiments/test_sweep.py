@@ -26,6 +26,9 @@ def experiment():
         ("system.a", "1.40001..1.40003:3", (1.40001, 1.40002, 1.40003)),
         ("pairs.count", "10..1000:3, all", (10, 100, 1000, None)),
         ("scaling", "−1 to 1, unit", ("symmetric", "unit")),
+        ("epsilon", "0,01, 0,05", (0.01, 0.05)),
+        ("noise", "0,1..0,3:3", (0.1, 0.2, 0.3)),
+        ("dimension", "2,3", (2, 3)),
         ("detrend", "no, yes", (False, True)),
     ],
 )
@@ -44,6 +47,7 @@ def test_values_are_read_as_people_write_them(experiment, name, text, values):
         ([("C", "1..inf")], "not a range"),
         ([("C", "1..2:0")], "not a range"),
         ([("C", "1..2..3")], "not a range"),
+        ([("epsilon", "0,01,0,05")], "commas"),
         ([("C", " ")], "Give some values"),
         ([("C", "1"), ("machine.C", "2")], "two different"),
         ([("C", "1..2:200"), ("epsilon", "1..2:200")], "limit is 10,000"),

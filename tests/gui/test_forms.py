@@ -35,7 +35,9 @@ def enter(qtbot, form, name, text):
         ("price", "2.5e-7", 2.5e-7),
         ("price", "8/3", 8 / 3),
         ("count", "1e3", 1000),
+        ("price", "0,25", 0.25),
         ("widths", "1, 2.5 3", (1, 2.5, 3)),
+        ("widths", "1,5 2,5", (1.5, 2.5)),
     ],
 )
 def test_typed_values_reach_the_spec(qtbot, form, name, text, value):
@@ -51,6 +53,13 @@ def test_a_refused_value_is_put_back_with_its_reason(qtbot, form, text):
     assert form.problem.isVisible()
     assert form.problem.text().startswith("Price should be")
     assert form.controls["price"].field.text() == "0.333333"
+
+
+def test_a_list_that_could_mean_two_things_is_put_back(qtbot, form):
+    with qtbot.assertNotEmitted(form.changed):
+        enter(qtbot, form, "widths", "1,5")
+    assert "more than one way" in form.problem.text()
+    assert form.controls["widths"].field.text() == ""
 
 
 def test_leaving_a_field_untouched_does_not_round_it(qtbot, form):

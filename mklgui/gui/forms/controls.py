@@ -9,7 +9,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSlider, QWidget
 
+from mklgui.core.errors import Refusal
 from mklgui.core.spec import Hints
+from mklgui.core.typed import parse_number, split_values
 from mklgui.gui.widgets import ComboBox, describe
 
 _SLIDER_STEPS = 200
@@ -22,6 +24,8 @@ class Control(QWidget):
 
     edited = Signal(object)
     dragged = Signal(object)
+    refused = Signal(object)
+    """What was typed could not be read. Carries the refusal."""
 
     def __init__(self, field: QWidget) -> None:
         super().__init__()
@@ -106,7 +110,10 @@ class Text(Control):
     def _commit(self) -> None:
         # Leaving a field untouched must not round its value to the digits shown.
         if (text := self.field.text()) != self._shown:
-            self.edited.emit(None if self._optional and not text.strip() else self._parse(text))
+            try:
+                self.edited.emit(None if self._optional and not text.strip() else self._parse(text))
+            except Refusal as refusal:
+                self.refused.emit(refusal)
 
     def _format(self, value: Any) -> str:
         return str(value)
@@ -122,21 +129,12 @@ def format_number(value: float) -> str:
     return f"{digits}e{int(exponent)}" if exponent else digits
 
 
-def parse_number(text: str) -> float | str:
-    """Takes 1e-3 and 8/3. Other text is returned as it is, for the specification to refuse."""
-    above, slash, below = text.replace("−", "-").partition("/")
-    try:
-        return float(above) / float(below) if slash else int(above) if above.isdecimal() else float(above)
-    except (ValueError, ZeroDivisionError):
-        return text
-
-
 class Numbers(Text):
     def _format(self, value: tuple[float, ...]) -> str:
         return ", ".join(map(format_number, value))
 
     def _parse(self, text: str) -> tuple[float | str, ...]:
-        return tuple(map(parse_number, text.replace(",", " ").split()))
+        return tuple(map(parse_number, split_values(text, single=True)))
 
 
 class _Slider(QSlider):

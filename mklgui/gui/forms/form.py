@@ -66,6 +66,7 @@ class SpecForm(QWidget):
         control.show_value(getattr(self.spec, name))
         control.edited.connect(partial(self._edit, name, finished=True))
         control.dragged.connect(partial(self._edit, name, finished=False))
+        control.refused.connect(partial(self._refuse, name))
         label = QLabel(title)
         label.setToolTip(tooltip(help))
         label.setBuddy(control.field)
@@ -79,12 +80,15 @@ class SpecForm(QWidget):
         try:
             self.spec = self.spec.replace(**{name: value})
         except Refusal as refusal:
-            self.controls[name].show_value(getattr(self.spec, name))
-            self._explain(name, str(refusal).replace(", unable to parse string as", ", written as"))
+            self._refuse(name, refusal)
             return
         self.controls[name].show_value(getattr(self.spec, name))
         self.clear_problem()
         (self.changed if finished else self.dragged).emit(self.spec)
+
+    def _refuse(self, name: str, refusal: Refusal) -> None:
+        self.controls[name].show_value(getattr(self.spec, name))
+        self._explain(name, str(refusal).replace(", unable to parse string as", ", written as"))
 
     def _explain(self, name: str, message: str) -> None:
         self._grid.removeWidget(self.problem)
