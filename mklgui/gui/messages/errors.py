@@ -2,7 +2,8 @@
 
 import logging
 import traceback
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -29,6 +30,15 @@ def explain(error: BaseException) -> str:
         return "There is not enough memory for this. Use fewer rows or kernels."
     _log(error)
     return f"Something went wrong inside mklgui ({type(error).__name__}). The details are in {log_file()}."
+
+
+@contextmanager
+def explaining(say: Callable[[str], object]) -> Iterator[None]:
+    """For drawing. An error that escapes into Qt while it paints or lays out can end the process."""
+    try:
+        yield
+    except Exception as error:
+        say(explain(error))
 
 
 def show_error(parent: QWidget | None, error: BaseException) -> None:

@@ -134,7 +134,7 @@ class PlotArea(QWidget):
             if panel.topic is SHARES:
                 self._ask_for_shares(subject)
             else:
-                panel.show_subject(subject)
+                panel.draw(subject)
         self._link_time(self.enlarged or self.top)
 
     def _ask_for_shares(self, subject: Subject) -> None:
@@ -146,7 +146,7 @@ class PlotArea(QWidget):
             # The old shares stay until the new are ready, or live mode would flicker.
             if result.draft:
                 return
-        self.residuals.show_subject(subject)
+        self.residuals.draw(subject)
 
     def _take_shares(self, found: tuple[Subject, Shares | None]) -> None:
         asked, shares = found
@@ -154,7 +154,7 @@ class PlotArea(QWidget):
         if asked is self.subject:
             self.subject = subject
         if self.residuals.topic is SHARES:
-            self.residuals.show_subject(subject)
+            self.residuals.draw(subject)
             self._link_time(self.enlarged or self.top)
 
     def _fail_shares(self, error: BaseException) -> None:

@@ -1,10 +1,11 @@
 """The surface of a plot. pyqtgraph pans, zooms and drags; the drawing is the one that exports use."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
@@ -14,6 +15,7 @@ from mklgui.charts.marks import Rule
 from mklgui.charts.readout import read_out
 from mklgui.figures.axes import arrange, paint_chart
 from mklgui.figures.style import FONT_PIXELS, Style
+from mklgui.gui.messages.errors import explaining
 from mklgui.gui.widgets import theme
 
 _ARROWS = {
@@ -112,6 +114,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return replace(self.chart, x=x, y=y)
 
     def redraw(self) -> None:
+        with explaining(self._give_up):
+            self._arrange()
+
+    def _give_up(self, message: str) -> None:
+        self.chart, self.zoom = Chart(self.chart.title, message=message), [None, None]
+        self._arrange()
+
+    def _arrange(self) -> None:
         x_view = self.zoom[0] or self.chart.fit_x()
         view = x_view, self.zoom[1] or self.chart.fit_y(x_view)
         area = QRectF(self.rect()).adjusted(2, 0, -2, -1)
@@ -125,7 +135,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         # Qt keeps the background as a picture, so the read-out and the handle move without a redraw.
         painter.fillRect(exposed, QColor(self.drawn.style.theme.surface))
-        paint_chart(painter, self.drawn)
+        with explaining(lambda message: QTimer.singleShot(0, self, partial(self._give_up, message))):
+            paint_chart(painter, self.drawn)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

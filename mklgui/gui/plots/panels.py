@@ -10,6 +10,7 @@ from mklgui.charts.catalogue import TRAJECTORY, Topic
 from mklgui.charts.stretches import Stretch, stretch
 from mklgui.charts.subject import Subject
 from mklgui.charts.trajectory import Pose, Trajectory, real_coordinates, trajectory
+from mklgui.gui.messages.errors import explaining
 from mklgui.gui.plots.plot import Plot
 from mklgui.gui.widgets import ComboBox, ToolButton, describe, theme, tooltip
 
@@ -60,6 +61,11 @@ class PlotPanel(Plot):
         if topic in self.topics and not self.picked:
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(self.topics.index(topic))
+
+    def draw(self, subject: Subject) -> None:
+        """A fault in this chart is shown in its place, and costs no other."""
+        with explaining(self.explain):
+            self.show_subject(subject)
 
     def show_subject(self, subject: Subject) -> None:
         self.show_chart(self.topic.chart(subject))

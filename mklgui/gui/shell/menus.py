@@ -58,6 +58,10 @@ def add_menus(window: Window) -> None:
         menu = window.menuBar().addMenu(title)
         menu.setToolTipsVisible(True)
         fill(menu, window)
+        # macOS would move any entry that starts like "Settings" or "Options" into the application's menu.
+        for entry in menu.actions():
+            if entry.menuRole() == QAction.MenuRole.TextHeuristicRole:
+                entry.setMenuRole(QAction.MenuRole.NoRole)
 
 
 def source_menu(window: Window) -> QMenu:
