@@ -7,21 +7,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from mklgui.cli.output import JsonFlag, print_json, print_notes, progress_bar
+from mklgui.cli.output import JsonFlag, OverwriteFlag, print_json, print_notes, progress_bar
 from mklgui.cli.reading import FileArgument, load, reading_options
-from mklgui.core.errors import Refusal
+from mklgui.cli.saving import require_free, save_run
 from mklgui.data import ReadOptions
-from mklgui.experiments import (
-    Experiment,
-    Run,
-    SeriesResult,
-    SeriesTask,
-    Session,
-    default_name,
-    run,
-    save_session,
-    starting_point,
-)
+from mklgui.experiments import Experiment, SeriesResult, SeriesTask, run, starting_point
 from mklgui.kernels import Gaussian
 
 MethodName = Literal[
@@ -51,11 +41,12 @@ def forecast(
     save: Annotated[
         Path | None, typer.Option(help="Also save the run as a session.", metavar="SESSION.json")
     ] = None,
+    overwrite: OverwriteFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Forecast past the last row of a file, as CSV with the columns time, forecast, lower and upper."""
-    if save is not None and save.exists() and file.exists() and save.samefile(file):
-        raise Refusal(f"Saving the session as {save} would overwrite the data. Choose another name.")
+    if save is not None:
+        require_free(save, overwrite, [file])
     with progress_bar() as monitor:
         data = load(file, options, monitor)
         print_notes(data.notes)
@@ -66,8 +57,7 @@ def forecast(
     # Saving comes first, since a reader that stops early, such as `head`, ends the program.
     try:
         if save is not None:
-            runs = (Run(name=default_name(result), result=result),)
-            save_session(Session(experiment=result.experiment, runs=runs, selected=(0,)), save)
+            save_run(result, save, overwrite)
     finally:
         _print(result, json)
 

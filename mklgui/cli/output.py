@@ -12,6 +12,9 @@ import typer
 from mklgui.core.monitor import Monitor, Progress
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+OverwriteFlag = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files that are not this command's own earlier output.")
+]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use.  [default: all cores]")]
 SchedulerOption = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to work on.")]
 

@@ -5,26 +5,28 @@ from typing import Annotated
 
 import typer
 
-from mklgui.cli.output import print_notes, progress_bar, start_qt_without_display
+from mklgui.cli.output import OverwriteFlag, print_notes, progress_bar, start_qt_without_display
 from mklgui.core.errors import Refusal
+from mklgui.core.export_folder import ExportFolder
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Result, Run, Session, default_name, load_session, run
-from mklgui.figures.folder import make_folder, write_folder
+from mklgui.figures.folder import write_folder
 
 
 def rerun(
     session: Annotated[Path, typer.Argument(metavar="SESSION.json", help="A session that mklgui saved.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. It is made if need be.")],
+    overwrite: OverwriteFlag = False,
 ) -> None:
     """Rerun a session, and write its tables, figures and report. It needs no display."""
     saved = load_session(session)
-    # A folder that cannot be written to is better known before the runs than after.
-    make_folder(out)
+    # A folder that cannot be used is better known before the runs than after.
+    ExportFolder(out, overwrite)
     start_qt_without_display()
     with progress_bar() as monitor:
         runs = _repeat(saved, monitor)
         shown = [runs[place] for place in saved.selected] or runs
-        written = write_folder(runs, shown, out, monitor)
+        written = write_folder(runs, shown, out, monitor, overwrite)
     for each in runs:
         print_notes(f"{each.name}: {text}" for text in (each.result.summary, *each.result.notes) if text)
     print(*written, sep="\n")

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from mklgui import __version__
 from mklgui.core.errors import Refusal
+from mklgui.core.files import patiently
 from mklgui.core.spec import Spec
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.sweep import Cell
@@ -32,7 +33,7 @@ class Journal:
         self.cells: list[Cell] = []
         """Those of this experiment that the file held when it was opened."""
         try:
-            with self.path.open("ab+") as file:
+            with patiently(lambda: self.path.open("ab+")) as file:
                 file.seek(0)
                 header = file.readline(len(_HEADER) + 2).rstrip()
                 if header != _HEADER and file.tell():
@@ -47,7 +48,7 @@ class Journal:
     def add(self, cell: Cell) -> None:
         line = _Entry(experiment=self._fingerprint, cell=cell).model_dump_json()
         try:
-            with self.path.open("ab") as file:
+            with patiently(lambda: self.path.open("ab")) as file:
                 # The line break comes first, to close a line that a crash left unfinished.
                 file.write(f"\n{line}".encode())
         except OSError as error:

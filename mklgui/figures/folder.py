@@ -1,15 +1,13 @@
 """Every table and figure of some runs, written to a folder."""
 
-import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from mklgui.charts.catalogue import all_charts, find_shares
 from mklgui.charts.subject import Subject
-from mklgui.core.errors import Refusal
-from mklgui.core.files import write_atomically
+from mklgui.core.export_folder import ExportFolder
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Run
 from mklgui.figures.figure import Figure
@@ -28,45 +26,24 @@ from mklgui.publishing import (
 from mklgui.publishing.text import distinct, for_file_name
 
 _Writer = Callable[[Path, Monitor], None]
-_RECORD = ".mklgui-files"
-"""Lists what mklgui has written in a folder, which is all that a later export may replace."""
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Refusal(f"Could not make the folder {folder}: {error.strerror}.") from error
-    if not os.access(folder, os.W_OK):
-        raise Refusal(f"The folder {folder} is read-only. Choose another.")
 
 
 def write_folder(
-    runs: Sequence[Run], shown: Sequence[Run], folder: Path, monitor: Monitor | None = None
+    runs: Sequence[Run],
+    shown: Sequence[Run],
+    folder: Path,
+    monitor: Monitor | None = None,
+    overwrite: bool = False,
 ) -> list[Path]:
     """The tables cover `runs`, and the figures overlay `shown`. Returns the files written."""
     monitor = monitor or Monitor()
-    make_folder(folder)
-    files = dict(_files(runs, shown))
-    _claim(folder, files)
-    for number, (name, write) in enumerate(files.items()):
-        monitor.report(f"Writing {name}", number / len(files))
-        write(folder / name, monitor.child())
+    export, files = ExportFolder(folder, overwrite), dict(_files(runs, shown))
+    export.in_the_way(files)
+    with export.replacing() as scratch:
+        for number, (name, write) in enumerate(files.items()):
+            monitor.report(f"Writing {name}", number / len(files))
+            write(scratch / name, monitor.child())
     return [folder / name for name in files]
-
-
-def _claim(folder: Path, names: Collection[str]) -> None:
-    """Names such as results.csv are common, and one of them may be the user's own data."""
-    try:
-        ours = set((folder / _RECORD).read_text("utf-8", "replace").splitlines())
-    except OSError:
-        ours = set()
-    if theirs := [name for name in names if name not in ours and os.path.lexists(folder / name)]:
-        raise Refusal(
-            f"{folder / theirs[0]} would be replaced, and no export of mklgui put it there. "
-            "Move it, or choose another folder."
-        )
-    write_atomically(folder / _RECORD, "".join(f"{name}\n" for name in sorted(ours.union(names))))
 
 
 def _files(runs: Sequence[Run], shown: Sequence[Run]) -> Iterator[tuple[str, _Writer]]:

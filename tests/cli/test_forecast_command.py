@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mklgui.cli import main
-from mklgui.experiments import load_session
+from mklgui.experiments import load_session, save_session
 
 ROOT = Path(__file__).parents[2]
 
@@ -58,6 +58,25 @@ def test_the_session_may_not_overwrite_the_data(capsys, daily):
     status, _, _ = command(capsys, "forecast", daily, "--column", 2, "--save", daily)
     assert "overwrite the data" in status
     assert daily.read_bytes() == before
+
+
+def test_only_the_commands_own_session_is_replaced_unasked(capsys, daily, tmp_path):
+    target = tmp_path / "thesis"
+    arguments = "forecast", daily, "--column", 2, "--method", "persistence", "--save", target
+
+    def assert_kept():
+        before = target.read_bytes()
+        assert "--overwrite" in command(capsys, *arguments)[0]
+        assert target.read_bytes() == before
+        assert command(capsys, *arguments, "--overwrite")[0] == 0
+
+    target.write_text("three years")
+    assert_kept()
+    assert command(capsys, *arguments, "--horizon", 7)[0] == 0
+    session = load_session(target)
+    assert len(session.runs[0].result.forecast.values) == 7
+    save_session(session.replace(runs=session.runs * 2), target)
+    assert_kept()
 
 
 def test_the_session_is_saved_though_the_reader_stops_early(daily, tmp_path):

@@ -65,6 +65,11 @@ def test_only_files_that_an_export_wrote_are_replaced(tmp_path, qapp):
     assert {path.name for path in tmp_path.iterdir()} == {"s.json", "predictions.csv"}
     assert (tmp_path / "predictions.csv").read_text() == "my own"
     (tmp_path / "predictions.csv").unlink()
-    for _ in range(2):
-        with pytest.raises(SystemExit, match=r"^0$"):
-            main(command)
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(command)
+    (tmp_path / "results.tex").write_text("polished")
+    with pytest.raises(SystemExit, match=r"results\.tex would be replaced, and it may have been edited"):
+        main(command)
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main([*command, "--overwrite"])
+    assert "tabular" in (tmp_path / "results.tex").read_text("utf-8")

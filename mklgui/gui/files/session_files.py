@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from mklgui.core.errors import Refusal
+from mklgui.core.files import fingerprint
+from mklgui.core.monitor import Monitor
 from mklgui.experiments import Session, default_experiment, load_session, save_session
 from mklgui.gui.messages import prompts
 from mklgui.gui.messages.errors import explain, show_error
@@ -21,6 +24,10 @@ from mklgui.gui.widgets.notice import Notice
 SUFFIX = ".json"
 
 
+class _ChangedOnDisk(Exception):
+    """Carries the fingerprint that the file has now."""
+
+
 class SessionFiles(QObject):
     said = Signal(str)
     failed = Signal(object)
@@ -32,17 +39,27 @@ class SessionFiles(QObject):
         self.recovery = Notice()
         self._document, self._loading, self._window = document, loading, window
         self._orphan: AutosaveFile | None = None
+        self._on_disk: str | None = None
+        """The fingerprint of the document's file, as this window last read or wrote it."""
         self.autosave.failed.connect(self._report_autosave)
 
     def new(self) -> None:
         self._load(lambda: Session(experiment=default_experiment()), self._document.reset)
 
     def open(self, path: Path) -> None:
+        found = None
+
+        def read() -> Session:
+            nonlocal found
+            found = fingerprint(path)
+            return load_session(path)
+
         def take(session: Session) -> None:
+            self._on_disk = found
             self._document.reset(session, path)
             storage.remember_file(path)
 
-        self._load(partial(load_session, path), take)
+        self._load(read, take)
 
     def open_example(self, path: Path) -> None:
         """With no file of its own, so that Save cannot overwrite the example."""
@@ -55,21 +72,35 @@ class SessionFiles(QObject):
             self.save_to(self._document.path, then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        suggested = self._document.path or storage.last_folder() / f"session{SUFFIX}"
-        if path := prompts.file_to_save(self._window, "Save session", suggested, {SUFFIX: "mklgui sessions"}):
+        if path := self._ask_where(self._document.path or storage.last_folder() / f"session{SUFFIX}"):
             self.save_to(path, then)
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
         session = self._document.session
 
-        def finish(_: None) -> None:
+        def write(_: Monitor) -> str | None:
+            own = self._document.path
+            found = fingerprint(path) if own and own.resolve() == path.resolve() else None
+            if found not in (None, self._on_disk):
+                raise _ChangedOnDisk(found)
+            save_session(session, path)
+            return fingerprint(path)
+
+        def finish(written: str | None) -> None:
+            self._on_disk = written
             self._document.mark_saved(session, path)
             storage.remember_file(path)
             self.said.emit(f"Saved {path.name}.")
             if then:
                 self.once_safe(then)
 
-        self.saving.submit(lambda _: save_session(session, path), finish, self._report_save)
+        def fail(error: BaseException) -> None:
+            if isinstance(error, _ChangedOnDisk):
+                self._save_beside(path, error.args[0], then)
+            else:
+                self._report_save(error)
+
+        self.saving.submit(write, finish, fail)
 
     def once_safe(self, proceed: Callable[[], object]) -> None:
         """Proceed once the work is saved, or the user has given it up."""
@@ -97,6 +128,22 @@ class SessionFiles(QObject):
         self.autosave.close()
         if self._orphan:
             self._orphan.release()
+
+    def _ask_where(self, suggested: Path) -> Path | None:
+        return prompts.file_to_save(self._window, "Save session", suggested, {SUFFIX: "mklgui sessions"})
+
+    def _save_beside(self, changed: Path, found: str, then: Callable[[], object] | None) -> None:
+        question = (
+            f"{changed.name} has been changed by another window or program. "
+            "Save under another name, to keep both? To replace it, choose the same name."
+        )
+        if prompts.ask(self._window, question, Answer.Save | Answer.Cancel, Answer.Save) != Answer.Save:
+            return
+        names = (changed.with_stem(f"{changed.stem}-{number}") for number in count(2))
+        if path := self._ask_where(next(name for name in names if not name.exists())):
+            if path.resolve() == changed.resolve():
+                self._on_disk = found
+            self.save_to(path, then)
 
     def _recover(self, file: AutosaveFile) -> None:
         def take(session: Session) -> None:

@@ -27,7 +27,9 @@ class AutosaveFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = QLockFile(str(path.with_suffix(".lock")))
-        self._lock.setStaleLockTime(0)
+        # An "old" lock is broken only if the system finds it held by no process. That is the sole test that
+        # works when a power cut has left it empty, or it names a host that is gone.
+        self._lock.setStaleLockTime(1)
 
     def claim(self) -> bool:
         return self._lock.isLocked() or self._lock.tryLock(0)

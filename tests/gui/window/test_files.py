@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from mklgui.data import EXAMPLES
-from mklgui.experiments import GALLERY, load_session, starting_point
+from mklgui.experiments import GALLERY, load_session, save_session, starting_point
 from mklgui.gui.messages.errors import ErrorBox
 
 Button = QMessageBox.StandardButton
@@ -139,6 +139,43 @@ def test_a_failed_save_keeps_the_old_file_the_work_and_the_window(user, tmp_path
     assert "No space left" in user.window.findChild(ErrorBox).text()
     assert (user.window.isVisible(), user.document.modified) == (True, True)
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (old, [path])
+
+
+def test_a_file_that_another_window_has_changed_is_replaced_only_on_purpose(new_user, tmp_path):
+    path = tmp_path / "work.json"
+    first, second = new_user(), new_user()
+    first.save_as(path)
+    second.open(path)
+    first.press("run")
+    first.window.files.save()
+    first.wait()
+    assert first.questions == []
+
+    def save_second(answer, name):
+        second.answer = answer
+        second.will_pick(tmp_path / name)
+        second.window.files.save()
+        second.wait()
+
+    save_second(Button.Cancel, "work.json")
+    assert "changed by another window" in second.questions[-1]
+    assert len(load_session(path).runs) == 1
+    save_second(Button.Save, "mine.json")
+    assert (len(load_session(path).runs), second.document.path.name) == (1, "mine.json")
+    second.open(path)
+    path.write_bytes((tmp_path / "mine.json").read_bytes())
+    save_second(Button.Save, "work.json")
+    assert (len(load_session(path).runs), len(second.questions)) == (1, 3)
+
+
+@pytest.mark.parametrize("lock", ["", "4321\nmklgui\nanother-host\n0123abcd\nboot\n"])
+def test_an_autosave_behind_a_lock_that_nobody_holds_is_offered(user, app_home, lock):
+    (app_home / "autosave").mkdir(exist_ok=True)
+    (app_home / "autosave" / "lost.lock").write_text(lock)
+    save_session(user.document.session, app_home / "autosave" / "lost.json")
+    user.qtbot.wait(20)
+    user.window.files.offer_recovery()
+    assert user.window.files.recovery.isVisible()
 
 
 def autosaves(home):
