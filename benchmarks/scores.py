@@ -7,8 +7,11 @@ import re
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Collection
 from pathlib import Path
+
+import numpy as np
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(tempfile.gettempdir()) / "mklgui-benchmarks"
@@ -20,6 +23,15 @@ def shared_file(name: str) -> Path:
     if not path.exists():
         sys.exit(f"Skipped: this needs ../shared/data/{name}, which is not part of the project.")
     return path
+
+
+def packaged_series(name: str, read: Callable) -> np.ndarray:
+    """The values are kept, so that an environment without the package can score on them too."""
+    kept = CACHE / f"{name}.npy"
+    if not kept.exists():
+        CACHE.mkdir(exist_ok=True)
+        np.save(kept, np.asarray(read(), float).ravel())
+    return np.load(kept)
 
 
 def command_line(description: str, peers: Collection[str] = ()) -> argparse.ArgumentParser:
@@ -49,17 +61,24 @@ def _timed(case: str, measure: Callable[[], object]):
 
 
 class PeerScores:
-    """A JSON file beside a benchmark, with a line for each case: {case: {peer: score}}."""
+    """Files of {case: {peer: score}} beside a benchmark.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    `peers.json` is what --peers measures. `earlier_peers.json` has scores under the same protocol from other
+    code or another tuning. Where a peer is in both, its better score counts.
+    """
 
-    def read(self) -> dict[str, dict[str, float]]:
-        return json.loads(self.path.read_text("utf-8"))
+    def __init__(self, benchmark: str) -> None:
+        self.path = ROOT / "benchmarks" / benchmark / "peers.json"
+
+    def of(self, case: str, peers: Collection[str], better: Callable = min) -> dict[str, float]:
+        files = (self.path, self.path.with_stem("earlier_peers"))
+        sources = [json.loads(file.read_text("utf-8")).get(case, {}) for file in files]
+        return {peer: better(scores[peer] for scores in sources if peer in scores) for peer in peers}
 
     def measure(self, case: str, peer: str, measure: Callable[[], float]) -> None:
-        score = _timed(f"{case}, {peer}", measure)
-        cases = self.read()
+        with warnings.catch_warnings(action="ignore"):
+            score = _timed(f"{case}, {peer}", measure)
+        cases = json.loads(self.path.read_text("utf-8"))
         cases.setdefault(case, {})[peer] = float(f"{score:.4g}")
         lines = (json.dumps({name: scores}, ensure_ascii=False)[1:-1] for name, scores in cases.items())
         self.path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

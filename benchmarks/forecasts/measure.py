@@ -5,17 +5,25 @@ from collections.abc import Callable
 import numpy as np
 
 from benchmarks.forecasts.series import TRAINING
+from benchmarks.measured.protocol import around
 
 HISTORY = 100
 THRESHOLD = 0.4
+FIRST_RUN = 8
+"""In Lyapunov times."""
 ORIGINS = TRAINING + HISTORY + 200 * np.arange(24)
 
 Run = Callable[[np.ndarray, int], np.ndarray]
 """Continues histories shaped (runs, HISTORY) by a number of steps."""
 
 
-def around(values: np.ndarray, origins: np.ndarray, first: int, last: int) -> np.ndarray:
-    return values[origins[:, None] + np.arange(first, last)]
+def free_runs(forecaster) -> Run:
+    return lambda histories, steps: np.array([forecaster.forecast(steps, history=h).mean for h in histories])
+
+
+def steps_within(limit: float, errors: np.ndarray) -> np.ndarray:
+    """How long each run lasts, from errors shaped (runs, steps) or (runs, steps, channels)."""
+    return np.cumprod(np.linalg.norm(np.atleast_3d(errors), axis=2) <= limit, axis=1).sum(axis=1)
 
 
 def valid_time(run: Run, observed: np.ndarray, truth: np.ndarray, exponent: float, limit=None) -> float:
@@ -23,26 +31,22 @@ def valid_time(run: Run, observed: np.ndarray, truth: np.ndarray, exponent: floa
     limit = limit or THRESHOLD * truth.std()
     lasted = np.zeros(len(ORIGINS))
     going = np.arange(len(ORIGINS))
-    for times in (5, 16, 60):
+    for times in (FIRST_RUN, 24, 60):
         steps = min(round(times / exponent), len(truth) - ORIGINS[-1])
         with np.errstate(all="ignore"):
             predicted = run(around(observed, ORIGINS[going], -HISTORY, 0), steps)
-            errors = (predicted - around(truth, ORIGINS[going], 0, steps)).reshape(len(going), steps, -1)
-            lasted[going] = np.cumprod(np.linalg.norm(errors, axis=2) <= limit, axis=1).sum(axis=1)
+            lasted[going] = steps_within(limit, predicted - around(truth, ORIGINS[going], 0, steps))
         going = going[lasted[going] == steps]
         if not len(going):
             break
     return float(lasted.mean() * exponent)
 
 
-def validation_loss(run: Run, training: np.ndarray, exponent: float) -> float:
-    """The mean log of the running maximum error, capped at the threshold, on the last quarter.
-
-    The quarter is too short for the valid time itself to tell good settings apart.
-    """
+def validation_errors(run: Run, training: np.ndarray, exponent: float) -> np.ndarray:
+    """The running maximum error of runs in the last quarter, capped at the threshold."""
     steps = min(125, round(10 / exponent))
     origins = np.linspace(3 * len(training) // 4, len(training) - steps, 12).astype(int)
     with np.errstate(all="ignore"):
         predicted = run(around(training, origins, -HISTORY, 0), steps)
         errors = np.nan_to_num(np.abs(predicted - around(training, origins, 0, steps)), nan=np.inf)
-    return float(np.log(np.clip(np.maximum.accumulate(errors, axis=1), 1e-17, THRESHOLD)).mean())
+    return np.clip(np.maximum.accumulate(errors, axis=1), 1e-17, THRESHOLD)

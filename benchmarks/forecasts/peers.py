@@ -15,7 +15,7 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVR
 
-from benchmarks.forecasts.measure import Run, validation_loss
+from benchmarks.forecasts.measure import THRESHOLD, Run, validation_errors
 
 
 def _pairs(values, dimension, delay):
@@ -81,25 +81,25 @@ def _checked(library, stand_in, inputs):
     return library
 
 
+def _jittered(values, noise, seed):
+    """Noise on the training inputs teaches a model to return to the attractor, which steadies its runs."""
+    return values + noise * np.random.default_rng(seed).standard_normal(len(values))
+
+
 @lru_cache(maxsize=1)
-def _reservoir(values: bytes, radius, leak, scaling):
+def _reservoir(radius, leak, scaling, seed):
     bias = partial(uniform, low=-max(scaling, 0.5), high=max(scaling, 0.5))
-    node = Reservoir(
-        500,
-        leak,
-        radius,
-        scaling,
-        input_connectivity=1.0,
-        rc_connectivity=0.02,
-        Win=uniform,
-        bias=bias,
-        seed=0,
-    )
-    return node, node.run(np.frombuffer(values)[:-1, None])
+    wiring = {"input_connectivity": 1.0, "rc_connectivity": 0.02, "Win": uniform, "bias": bias}
+    node = Reservoir(500, leak, radius, scaling, **wiring, seed=seed)
+    node.initialize(np.zeros((1, 1)))
+    return node
 
 
-def echo_state(values, radius, leak, scaling, ridge, final=False):
-    node, states = _reservoir(values.tobytes(), radius, leak, scaling)
+def echo_state(values, radius, leak, scaling, steadying, seed=0, final=False):
+    ridge, noise = steadying
+    node = _reservoir(radius, leak, scaling, seed)
+    node.reset()
+    states = node.run(_jittered(values, noise, seed)[:-1, None])
     readout = Ridge(ridge, solver="qr").fit(states[50:], values[51:, None])
 
     def run(histories, steps):
@@ -116,9 +116,10 @@ def echo_state(values, radius, leak, scaling, ridge, final=False):
     return run
 
 
-def nvar(values, shape, delay, ridge, final=False):
-    dimension, order = shape
-    lags, inputs, targets = _pairs(values, dimension, delay)
+def nvar(values, shape, delay, steadying, seed=0, final=False):
+    (dimension, order), (ridge, noise) = shape, steadying
+    lags, inputs, _ = _pairs(_jittered(values, noise, seed), dimension, delay)
+    targets = values[lags[-1] :]
     # One node holds the monomials of one order, so every order up to the highest gets its own.
     nodes = [NVAR(dimension, power, delay) for power in range(2, order + 1)]
     for node in nodes:
@@ -179,18 +180,24 @@ _SHAPES = [
     (10, 2),
     (10, 3),
 ]
+_STEADYING = [(1e-12, 0), (1e-6, 0), (1e-2, 0), (1e-9, 1e-4), (1e-6, 1e-3), (1e-4, 1e-2), (1e-2, 3e-2)]
+"""Pairs of a ridge and a training noise."""
 PEERS = {
     "Simplex": (simplex, [(1, 2, 3, 4, 6, 9, 14, 20), (1, 2, 3)]),
     "S-map": (s_map, [(2, 3, 4, 6, 9, 14), (1, 3), (3, 8, 16, 32)]),
     "Echo state": (
         echo_state,
-        [(0.3, 0.7, 1.1), (0.4, 1.0), (0.2, 0.6, 1.8), (1e-12, 1e-9, 1e-6, 1e-4, 1e-2)],
+        [(0.3, 0.7, 1.1), (0.4, 1.0), (0.2, 0.6, 1.8), [*_STEADYING, (1e-9, 0), (1e-4, 0)]],
     ),
-    "NVAR": (nvar, [_SHAPES, (1, 2, 3), (1e-12, 1e-6, 1e-2)]),
+    "NVAR": (nvar, [_SHAPES, (1, 2, 3), _STEADYING]),
     "SVR": (svr, [_EMBEDDINGS, (0.4, 2), ((1e3, 1e-4), (100, 0.01), (5, 0.01))]),
     "Parroting": (parroting, [(1, 2, 3, 4, 6, 9, 14, 20, 30, 50)]),
     "Kernel ridge": (kernel_ridge, [_EMBEDDINGS, (0.4, 1.5, 6), (1e-12, 1e-9, 1e-6, 1e-4, 1e-2)]),
 }
+
+
+_RANDOMISED = ("Echo state", "NVAR")
+_FINALISTS, _SEEDS = 5, 3
 
 
 def tuned(name: str, training: np.ndarray, exponent: float) -> Run:
@@ -198,7 +205,17 @@ def tuned(name: str, training: np.ndarray, exponent: float) -> Run:
     fit, grid = PEERS[name]
     centre, spread = training.mean(), training.std()
     values = (training - centre) / spread
-    learning = values[: 3 * len(values) // 4]
-    best = min(product(*grid), key=lambda choice: validation_loss(fit(learning, *choice), values, exponent))
+
+    def rank(choice):
+        errors = validation_errors(fit(values[: 3 * len(values) // 4], *choice), values, exponent)
+        # The quarter is too short for the valid time alone to tell good settings apart. But the randomised
+        # peers can start very accurately and then blow up, which the size of the error alone rewards.
+        failed = np.mean(errors == THRESHOLD) if name in _RANDOMISED else 0
+        return failed, np.log(errors).mean()
+
+    best, *runners_up = sorted(product(*grid), key=rank)
+    if name in _RANDOMISED:
+        finalists = product([best, *runners_up][:_FINALISTS], range(_SEEDS))
+        best = min(((*choice, seed) for choice, seed in finalists), key=rank)
     run = fit(values, *best, final=True)
     return lambda histories, steps: centre + spread * run((histories - centre) / spread, steps)

@@ -4,13 +4,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 
 import numpy as np
 
+from benchmarks.scores import packaged_series
 from mklgui.data import Simulation, systems
 
 TRAINING = 1000
 LENGTH = 9000
+NOISES = {"clean": 0.0, "noisy": 0.01, "noise-5": 0.05, "noise-20": 0.2}
+KICKS = 0.01
+"""The noise in the dynamics of the "kicked" series, which are then measured as the "noisy" ones are."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,8 @@ class Orbit:
     """The largest Lyapunov exponent, per row."""
 
 
-def built_in(system, step=None) -> Orbit:
-    data = Simulation(system=system, step=step, length=LENGTH, transient=1000).generate()
+def built_in(system, step=None, transient=1000, **settings) -> Orbit:
+    data = Simulation(system=system, step=step, length=LENGTH, transient=transient, **settings).generate()
     return Orbit(np.column_stack([column.values for column in data.columns]), data.lyapunov_per_step)
 
 
@@ -129,7 +134,12 @@ def observe(truth: np.ndarray, noise: float) -> np.ndarray:
     return truth + noise * truth.std(axis=0) * np.random.default_rng(1).standard_normal(truth.shape)
 
 
-def laser() -> np.ndarray:
-    from reservoirpy.datasets import santafe_laser
+def observed(name: str, condition: str) -> np.ndarray:
+    if condition == "kicked":
+        kicked = DEVELOPED_ON[name](dynamic_noise=KICKS)
+        return observe(kicked.values[:, 0], NOISES["noisy"])
+    return observe(orbit(name).values[:, 0], NOISES[condition])
 
-    return np.asarray(santafe_laser(), float).ravel()
+
+def laser() -> np.ndarray:
+    return packaged_series("laser", lambda: import_module("reservoirpy.datasets").santafe_laser())

@@ -1,8 +1,6 @@
 """Scores Auto on measured series beside the peers' recorded scores, or with --peers measures those."""
 
-import warnings
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean, median
 
 from benchmarks.measured.auto import Auto
@@ -15,9 +13,7 @@ from benchmarks.tables import markdown_table, publish
 
 PEERS = QUICK_PEERS | LIBRARY_PEERS
 SETS = {"twelve": TWELVE, "further": FURTHER}
-RECORDED = PeerScores(Path(__file__).with_name("peers.json"))
-EARLIER = PeerScores(Path(__file__).with_name("earlier_peers.json"))
-"""Measured under the same protocol by other code, which is not part of the project."""
+RECORDED = PeerScores("measured")
 
 
 def measure(method, name: str) -> dict[str, float]:
@@ -26,18 +22,11 @@ def measure(method, name: str) -> dict[str, float]:
 
 
 def _peer_crps(peer: str, name: str) -> float:
-    with warnings.catch_warnings(action="ignore"):
-        return measure(PEERS[peer], name)["crps"]
-
-
-def peer_scores(name: str) -> dict[str, float]:
-    """Where a peer has been measured twice, its better score counts."""
-    sources = [scores.read().get(name, {}) for scores in (RECORDED, EARLIER)]
-    return {peer: min(scores[peer] for scores in sources if peer in scores) for peer in PEERS}
+    return measure(PEERS[peer], name)["crps"]
 
 
 def report(title: str, ours: dict[str, dict]) -> None:
-    peers = {name: peer_scores(name) for name in ours}
+    peers = {name: RECORDED.of(name, PEERS) for name in ours}
     ratios = {name: ours[name]["crps"] / min(peers[name].values()) for name in ours}
     rows = [
         [

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 
 from benchmarks.measured.protocol import Series
-from benchmarks.scores import CACHE, shared_file
+from benchmarks.scores import packaged_series, shared_file
 
 
 def _from_shared(name, cycle, season=1) -> Series:
@@ -15,12 +15,7 @@ def _from_shared(name, cycle, season=1) -> Series:
 
 
 def _from_package(name, read, cycle, season=1) -> Series:
-    """The values are kept, so that an environment without the package can score on them too."""
-    kept = CACHE / f"{name}.npy"
-    if not kept.exists():
-        CACHE.mkdir(exist_ok=True)
-        np.save(kept, np.asarray(read(), float).ravel())
-    return Series(np.load(kept), cycle, season)
+    return Series(packaged_series(name, read), cycle, season)
 
 
 def _statsmodels(name):
