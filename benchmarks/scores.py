@@ -92,8 +92,9 @@ class AutoScores:
 
     def __init__(self, benchmark: str, folder: Path | None = None) -> None:
         if folder is None:
-            packages = [ROOT / "benchmarks" / benchmark, *(ROOT / "mklgui" / p for p in _FORECASTER_LAYERS)]
-            code = b"".join(file.read_bytes() for p in packages for file in sorted(p.rglob("*.py")))
+            layers = [file for layer in _FORECASTER_LAYERS for file in ROOT.glob(f"mklgui/{layer}/**/*.py")]
+            harness = [*ROOT.glob(f"benchmarks/{benchmark}.py"), *ROOT.glob("benchmarks/*/*.py")]
+            code = b"".join(file.read_bytes() for file in sorted([*layers, *harness]))
             folder = CACHE / hashlib.sha256(code).hexdigest()[:12]
         self.folder = folder / benchmark
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
 from sklearn.metrics import mean_pinball_loss
 
+from benchmarks.forecasts.clouds import CLOUD_ORIGINS, cloud_scores
 from benchmarks.measured.protocol import DECILES, Series, crps, rolling_deciles, score
 from benchmarks.measured.quick_peers import Analogues, Linear
 
@@ -29,3 +32,25 @@ def test_on_white_noise_a_sound_peer_scores_as_the_true_distribution_does():
     scores = score(rolling_deciles(Linear, series), series)
     assert scores["crps"] == pytest.approx(2 * norm.pdf(norm.ppf(DECILES)).mean(), rel=0.06)
     assert scores["held"] == pytest.approx(0.8, abs=0.04)
+
+
+def test_a_spread_that_follows_the_state_is_told_from_a_fixed_one():
+    sizes = np.random.default_rng(0).permutation(np.geomspace(0.03, 3, len(CLOUD_ORIGINS)))
+    values = np.random.default_rng(1).normal(size=6000)
+    values[CLOUD_ORIGINS[:, None] + np.arange(100)] *= sizes[:, None]
+
+    def forecast(size):
+        def quantile(level):
+            return np.full(100, size * norm.ppf(level))
+
+        band = {"mean": quantile(0.5), "lower": quantile(0.05), "upper": quantile(0.95)}
+        return SimpleNamespace(**band, quantile=quantile, reliable_steps=round(10 / size))
+
+    right, fixed, backwards = (
+        cloud_scores([forecast(size) for size in stated], values, values)
+        for stated in (sizes, np.full_like(sizes, 0.6), 0.09 / sizes)
+    )
+    assert right["over_fixed"] < 0.9 < 1 <= fixed["over_fixed"] < backwards["over_fixed"]
+    assert backwards["rank"] < -0.7 < fixed["rank"] == 0 < 0.7 < right["rank"]
+    assert right["held"] == pytest.approx([0.9] * 5, abs=0.03)
+    assert backwards["held"][3] < 0.5 < 0.95 < backwards["held"][4]

@@ -14,8 +14,10 @@ from mklgui.data import Simulation, systems
 TRAINING = 1000
 LENGTH = 9000
 NOISES = {"clean": 0.0, "noisy": 0.01, "noise-5": 0.05, "noise-20": 0.2}
-KICKS = 0.01
+KICKS = 0.02
 """The noise in the dynamics of the "kicked" series, which are then measured as the "noisy" ones are."""
+GENTLER_KICKS = {"Rössler": 0.01, "Hénon": 0.005, "Ikeda": 0.01}
+"""Harder ones throw these systems off their attractors."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def observe(truth: np.ndarray, noise: float) -> np.ndarray:
 
 def observed(name: str, condition: str) -> np.ndarray:
     if condition == "kicked":
-        kicked = DEVELOPED_ON[name](dynamic_noise=KICKS)
+        kicked = DEVELOPED_ON[name](dynamic_noise=GENTLER_KICKS.get(name, KICKS))
         return observe(kicked.values[:, 0], NOISES["noisy"])
     return observe(orbit(name).values[:, 0], NOISES[condition])
 

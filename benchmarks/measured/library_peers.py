@@ -10,31 +10,41 @@ _BANDS = [20, 40, 60, 80]
 _DECILE_KEYS = [*(f"lo-{band}" for band in _BANDS[::-1]), "mean", *(f"hi-{band}" for band in _BANDS)]
 
 
-class Ets:
-    """statsforecast's AutoETS, searched afresh for each group."""
-
+class _FromHistory:
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.learn(task.training)
 
     def learn(self, rows):
-        from statsforecast.models import AutoETS
+        """It forecasts from the history alone."""
 
-        self.model = AutoETS(season_length=self.task.season).fit(rows[-HISTORY:])
+
+def _from_bands(forecasts):
+    return np.array([np.column_stack([ahead[key] for key in _DECILE_KEYS]) for ahead in forecasts])
+
+
+class Ets(_FromHistory):
+    """statsforecast's AutoETS, searched afresh at each origin."""
 
     def deciles(self, histories):
-        forecasts = [self.model.forward(history, self.task.horizon, level=_BANDS) for history in histories]
-        return np.array([np.column_stack([ahead[key] for key in _DECILE_KEYS]) for ahead in forecasts])
+        from statsforecast.models import AutoETS
+
+        model = AutoETS(season_length=self.task.season)
+        return _from_bands(model.forecast(history, self.task.horizon, level=_BANDS) for history in histories)
 
 
-class Arima(Ets):
+class Arima(_FromHistory):
     """statsforecast's AutoARIMA. Its search is slow, so it is made once, by conditional sums of squares."""
 
-    def learn(self, rows):
+    def __init__(self, task: Task) -> None:
         from statsforecast.models import AutoARIMA
 
-        if not hasattr(self, "model"):
-            self.model = AutoARIMA(season_length=self.task.season, approximation=True).fit(rows[-HISTORY:])
+        super().__init__(task)
+        self.model = AutoARIMA(season_length=task.season, approximation=True).fit(task.training[-HISTORY:])
+
+    def deciles(self, histories):
+        return _from_bands(
+            self.model.forward(history, self.task.horizon, level=_BANDS) for history in histories
+        )
 
 
 @cache
@@ -64,23 +74,15 @@ def _timesfm():
     return model
 
 
-class _Pretrained:
-    def __init__(self, task: Task) -> None:
-        self.horizon = task.horizon
-
-    def learn(self, rows):
-        """It forecasts from the history alone."""
-
-
-class Chronos(_Pretrained):
+class Chronos(_FromHistory):
     def deciles(self, histories):
-        quantiles, _ = _chronos().predict_quantiles(histories, self.horizon, DECILES.tolist())
+        quantiles, _ = _chronos().predict_quantiles(histories, self.task.horizon, DECILES.tolist())
         return np.array([channels[0].numpy() for channels in quantiles])
 
 
-class TimesFm(_Pretrained):
+class TimesFm(_FromHistory):
     def deciles(self, histories):
-        _, mean_and_deciles = _timesfm().forecast(self.horizon, histories)
+        _, mean_and_deciles = _timesfm().forecast(self.task.horizon, histories)
         return mean_and_deciles[..., 1:]
 
 
