@@ -9,6 +9,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 DIST = ROOT / "dist"
+WORK = ROOT / "build" / sys.platform
 BUNDLE = DIST / "mklgui"
 PROGRAM = BUNDLE / ("mklgui.exe" if sys.platform == "win32" else "mklgui")
 # Built with debugging symbols. Others are left alone: stripping breaks libraries that wheels have patched.
@@ -21,13 +22,13 @@ def strip_symbols() -> None:
 
 
 def main() -> None:
-    command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", HERE / "mklgui.spec"]
-    subprocess.run(command, cwd=ROOT, check=True)
+    command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", f"--workpath={WORK}"]
+    subprocess.run([*command, HERE / "mklgui.spec"], cwd=ROOT, check=True)
     if sys.platform == "linux":
         strip_symbols()
     version = subprocess.check_output([PROGRAM, "--version"], text=True).split()[-1]
     (BUNDLE / "VERSION").write_text(f"{version}\n")
-    extras = [ROOT / "LICENSE", ROOT / "build" / "mklgui" / "THIRD-PARTY-LICENCES.txt"]
+    extras = [ROOT / "LICENSE", WORK / "mklgui" / "THIRD-PARTY-LICENCES.txt"]
     if sys.platform == "linux":
         extras += [ROOT / "resources" / "icons" / "mklgui.png", *(HERE / "linux").iterdir()]
     for extra in extras:

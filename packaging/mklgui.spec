@@ -1,9 +1,11 @@
 # PyInstaller's recipe for Linux, Windows and macOS. Run it through build_bundle.py.
+import os
 import re
 import sys
+from itertools import chain
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 HERE = Path(SPECPATH)
 ROOT = HERE.parent
@@ -11,6 +13,7 @@ sys.path[:0] = [str(ROOT), str(HERE)]
 
 from licences import write_licences
 from mklgui import __version__
+from mklgui.publishing.methods import LIBRARIES
 
 ICON = str(ROOT / "resources" / "icons" / "mklgui.png")
 
@@ -27,6 +30,7 @@ UNUSED_FILES = re.compile(
     # What only the GTK theme plugin needs, where the build machine has it.
     r"|^lib(atk|atspi|cairo|epoxy|gdk|gio|gmodule|gobject|gtk|pango|pixman)"
 )
+VISUAL_C = re.compile(r"vcruntime|msvcp|vcomp|concrt", re.IGNORECASE)
 
 # PyInstaller leaves these out, to suit the machine's graphics drivers. mklgui uses no driver, and without
 # them Qt would not load on a bare machine, even to draw a figure off screen.
@@ -41,7 +45,8 @@ analysis = Analysis(
     [str(HERE / "entry.py")],
     pathex=[str(ROOT)],
     binaries=graphics,
-    datas=[(str(ROOT / "resources"), "mklgui/resources")],
+    # Reports name these libraries' versions.
+    datas=[(str(ROOT / "resources"), "mklgui/resources"), *chain(*map(copy_metadata, LIBRARIES))],
     # Commands are imported by name, and scipy loads its parts on first use.
     hiddenimports=[
         *collect_submodules("mklgui", filter=lambda name: "__main__" not in name),
@@ -53,6 +58,14 @@ binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
     for entries in (analysis.binaries, analysis.datas)
 )
+if sys.platform == "win32":
+    # Windows 10 has its own C runtime, and nothing else of the build machine's system belongs here either.
+    binaries = [
+        (name, source, kind)
+        for name, source, kind in binaries
+        if not re.match(r"ucrtbase|api-ms-win-", Path(name).name, re.IGNORECASE)
+        and (VISUAL_C.match(Path(name).name) or not Path(source).is_relative_to(os.environ["SYSTEMROOT"]))
+    ]
 write_licences(Path(workpath) / "THIRD-PARTY-LICENCES.txt", [source for _, source, _ in binaries])
 modules = PYZ(analysis.pure)
 

@@ -4,9 +4,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 lock() {
-    uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate "$@"
+    uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate "$@"
 }
-lock --output-file requirements/app.txt "$@"
+lock pyproject.toml --output-file requirements/app.txt --constraint requirements/limits.txt "$@"
 for group in test bundle benchmark; do
-    lock --output-file "requirements/$group.txt" --group "$group" --constraint requirements/app.txt "$@"
+    lock pyproject.toml --output-file "requirements/$group.txt" --group "$group" --constraint requirements/app.txt "$@"
 done
+lock --output-file requirements/windows.txt --group windows --constraint requirements/bundle.txt "$@"
+python3 -m requirements.check

@@ -13,7 +13,32 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: bash .ci/run
+      - run: python start.py lint
+      - run: pip install uv
+      - run: python -m requirements.check
+
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+        python: ["3.11", "3.14"]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python start.py test
+      # The tests draw off screen, so the window is also opened on the system's own display.
+      - if: runner.os == 'Linux'
+        run: xvfb-run -a python start.py test tests/gui/window/test_launch.py
+        env:
+          QT_QPA_PLATFORM: xcb
+      - if: runner.os != 'Linux'
+        run: python start.py test tests/gui/window/test_launch.py
+        env:
+          QT_QPA_PLATFORM: ${{ runner.os == 'Windows' && 'windows' || 'cocoa' }}
 
   bundle:
     strategy:

@@ -21,12 +21,12 @@ from mklgui.experiments import (
 from mklgui.forecasting import RELIABLE_ERROR, AutoModel
 from mklgui.forecasting.kernel_predictor import machine_label
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "pydantic", "cvxpy", "clarabel", "PySide6-Essentials", "pyqtgraph")
+LIBRARIES = ("numpy", "scipy", "pandas", "pydantic", "cvxpy", "clarabel", "PySide6-Essentials", "pyqtgraph")
 
 
 def versions() -> dict[str, str]:
     found = {"mklgui": __version__, "Python": platform.python_version()}
-    for library in _LIBRARIES:
+    for library in LIBRARIES:
         # A bundled application may carry a library without its record.
         with suppress(metadata.PackageNotFoundError):
             found[library] = metadata.version(library)
