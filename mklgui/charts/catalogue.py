@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from mklgui.charts import errors, kernels, series, table
 from mklgui.charts.chart import Chart
@@ -17,11 +18,13 @@ class Topic:
     chart: Callable[[Subject], Chart]
 
 
+_RESIDUALS = "Observed less predicted. A pattern here is something that the model has missed."
 SERIES = Topic(
     "Series",
     "The series, with what the runs predict. Drag the dashed line to move the split.",
     series.series_chart,
 )
+FORECAST = Topic("Forecast", "The forecast past the last row.", series.forecast_chart)
 PREPARED = Topic(
     "Prepared", "The series after its logarithm, difference or detrending.", series.prepared_chart
 )
@@ -31,50 +34,47 @@ TRAJECTORY = Topic(
     "The path through three dimensions, true against predicted. Drag to turn it, and scroll to zoom.",
     lambda subject: trajectory(subject).chart(Pose()),
 )
-SHARES = Topic(
-    "Shares", "What each kernel adds to the direct prediction, apart from a constant.", kernels.shares_chart
-)
 HORIZON = Topic(
-    "Horizon", "The error of held-out free runs, by how far ahead they look.", errors.horizon_chart
+    "Horizon", "The error of held-out forecasts, by how far ahead they look.", errors.horizon_chart
+)
+RESIDUALS = Topic("Residuals", _RESIDUALS, errors.residual_chart)
+TABLE_RESIDUALS = Topic("Residuals", _RESIDUALS, table.residual_chart)
+HISTOGRAM = Topic("Histogram", "How the residuals are spread.", errors.histogram_chart)
+AGREEMENT = Topic(
+    "Agreement", "Predicted against actual. Perfect predictions lie on the line.", table.agreement_chart
+)
+WEIGHTS = Topic("Weights", "The weight that each kernel earned.", kernels.weights_chart)
+FOLDS = Topic("Folds", "The weights in each fold of cross-validation.", kernels.folds_chart)
+SHARES = Topic(
+    "Contributions", "What each kernel adds to the prediction, apart from a constant.", kernels.shares_chart
 )
 CONVERGENCE = Topic(
     "Convergence",
     "The solver's distance from the optimum at each iteration. It jumps when more rows are taken in.",
     kernels.convergence_chart,
 )
-_RESIDUALS = "Observed less predicted. A pattern here is something that the model has missed."
-_HISTOGRAM = Topic("Histogram", "How the residuals are spread.", errors.histogram_chart)
-_AGREEMENT = Topic(
-    "Agreement", "Predicted against actual. Perfect predictions lie on the line.", table.agreement_chart
-)
-_WEIGHTS = (
-    Topic("Weights", "The weight that each kernel earned.", kernels.weights_chart),
-    Topic("Folds", "The weights in each fold of cross-validation.", kernels.folds_chart),
-)
-_BELOW_SERIES = (
-    (Topic("Residuals", _RESIDUALS, series.residual_chart), _HISTOGRAM, SHARES),
-    (TRAJECTORY,),
-    _WEIGHTS,
-    (HORIZON, CONVERGENCE),
-)
-_OF_TABLES = (
-    (FIT,),
-    (Topic("Residuals", _RESIDUALS, table.residual_chart), _HISTOGRAM, SHARES),
-    (_AGREEMENT,),
-    _WEIGHTS,
-    (CONVERGENCE,),
-)
+
+Groups = tuple[tuple[Topic, ...], ...]
+"""The topics of each panel of a page. A panel with none is not shown."""
 
 
-def topics(subject: Subject) -> tuple[tuple[Topic, ...], ...]:
-    """One group for each panel, the top one first."""
+def forecast_topics(subject: Subject) -> Groups:
+    machines = subject.runs[-1].result.machines if subject.runs else ()
+    # A solve that is under way, or has failed, matters more than errors.
+    unsolved = not all(machine.converged for machine in machines)
+    judged: tuple[Topic, ...]
     if not subject.is_series:
-        return _OF_TABLES
+        judged = (CONVERGENCE, TABLE_RESIDUALS) if unsolved else (TABLE_RESIDUALS, HISTOGRAM)
+        return ((FIT,), judged, (AGREEMENT,)) if subject.runs else ((FIT,), (), ())
     steps = subject.task.preparation
-    return (
-        (SERIES, PREPARED) if steps.log or steps.difference or steps.detrend else (SERIES,),
-        *_BELOW_SERIES,
-    )
+    top = (SERIES, PREPARED) if steps.log or steps.difference or steps.detrend else (SERIES,)
+    horizon = (HORIZON,) if any(result.errors for _, result in subject.series_runs) else ()
+    judged = (CONVERGENCE, RESIDUALS) if unsolved else (*horizon, RESIDUALS, HISTOGRAM)
+    return top, judged if subject.runs else (), (TRAJECTORY,)
+
+
+def model_topics(subject: Subject) -> Groups:
+    return (WEIGHTS, FOLDS), (SHARES, CONVERGENCE)
 
 
 def find_shares(subject: Subject) -> Shares | None:
@@ -88,11 +88,14 @@ def find_shares(subject: Subject) -> Shares | None:
 
 def all_charts(subject: Subject) -> dict[str, Chart]:
     """Each chart that has something to show, by name. With several columns, each has its series."""
-    first, *others = (topic for group in topics(subject) for topic in group)
+    first, *others = dict.fromkeys(chain(*forecast_topics(subject), *model_topics(subject)))
     charts = {first.name: first.chart(subject)}
-    if subject.is_series and len(subject.columns) > 1:
+    if subject.is_series:
+        several = len(subject.columns) > 1
         charts = {
-            f"{first.name} {name}": first.chart(replace(subject, chosen=name)) for name in subject.columns
+            f"{topic.name} {name}" if several else topic.name: topic.chart(replace(subject, chosen=name))
+            for name in subject.columns
+            for topic in (SERIES, FORECAST)
         }
     charts |= {topic.name: topic.chart(subject) for topic in others}
     return {name: chart for name, chart in charts.items() if not chart.empty}

@@ -1,7 +1,7 @@
 """What a plot shows, as plain values. The window and every export draw from the same description."""
 
-from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
@@ -25,10 +25,25 @@ class Chart:
     """Every mark's x rises. Long series are then thinned to the pixels, and y fits what is in sight."""
     square: bool = False
     """A unit is as long on one axis as on the other."""
+    caption: str = ""
+    """What a reader must be told of it, in whole sentences, when it stands in a report."""
 
     @property
     def empty(self) -> bool:
         return bool(self.message) or not self.marks
+
+    def hidden(self, toggled: Collection[str] = ()) -> set[str]:
+        """The legend's entries that are off, once the user has clicked those in `toggled`."""
+        off = {mark.label for mark in self.marks if mark.optional and mark.listed}
+        return (off ^ set(toggled)) & {mark.label for mark in self.marks}
+
+    def showing(self, toggled: Collection[str] = ()) -> "Chart":
+        """With just the marks that are drawn."""
+        hidden = self.hidden(toggled)
+        kept = (mark for mark in self.marks if not hidden & {mark.label, mark.kind})
+        return replace(
+            self, marks=tuple(replace(each, optional=False) if each.optional else each for each in kept)
+        )
 
     def fit_x(self) -> Span:
         return _fit(

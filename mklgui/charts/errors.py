@@ -5,12 +5,35 @@ import numpy as np
 from mklgui.charts.axis import Axis
 from mklgui.charts.chart import Chart
 from mklgui.charts.marks import Band, Bars, Line, Mark, Rule
-from mklgui.charts.series import residuals
-from mklgui.charts.subject import Subject
+from mklgui.charts.stretches import time_axis_for
+from mklgui.charts.subject import Subject, times
 from mklgui.charts.table import predictions
-from mklgui.core.arrays import Floats
+from mklgui.core.arrays import Floats, Integers
 from mklgui.experiments import Run, SeriesResult
 from mklgui.forecasting import RELIABLE_ERROR
+
+
+def residuals(subject: Subject, result: SeriesResult) -> tuple[Integers, Floats]:
+    """Observed less directly predicted, with the rows."""
+    direct = result.direct
+    actual = result.series.column(subject.column).values[direct.start : direct.start + len(direct.values)]
+    return direct.rows, actual - direct.values[:, result.task.columns.index(subject.column)]
+
+
+def residual_chart(subject: Subject) -> Chart:
+    if not subject.series_runs:
+        return Chart("Residuals", message="After a run, this shows what each prediction missed by.")
+    marks: list[Mark] = [Rule(0.0, vertical=False, dash="solid", opacity=0.5)]
+    for run, result in subject.series_runs:
+        rows, errors = residuals(subject, result)
+        x, split = times(result.series.time, len(result.series))[rows], np.searchsorted(rows, result.split)
+        for part, kind, opacity in (slice(split, None), "Test", 1.0), (slice(split), "Training", 0.45):
+            if len(x[part]):
+                marks.append(Line(x[part], errors[part], width=1, opacity=opacity, **subject.look(run, kind)))
+    title = f"{subject.series_runs[0][1].direct.label} residuals"
+    y = Axis(subject.label(subject.column, "residual"))
+    caption = "What each prediction from observed values missed by. A pattern is something left unlearned."
+    return Chart(title, time_axis_for(subject, x), y, tuple(marks), along_time=True, caption=caption)
 
 
 def histogram_chart(subject: Subject) -> Chart:
@@ -30,9 +53,10 @@ def histogram_chart(subject: Subject) -> Chart:
             marks.append(Bars(middles, counts, width=width, label=part, colour=run.colour))
         else:
             steps = np.repeat(edges, 2), np.pad(np.repeat(counts, 2), 1)
-            marks.append(Line(*steps, label=run.name, colour=run.colour))
+            marks.append(Line(*steps, **subject.look(run)))
     x = Axis(subject.label(subject.predicted, "residual"))
-    return Chart(title, x, Axis("count", whole=True), tuple(marks))
+    caption = f"The spread of the residuals ({samples[-1][1].lower()})."
+    return Chart(title, x, Axis("count", whole=True), tuple(marks), caption=caption)
 
 
 def _residual_samples(subject: Subject) -> list[tuple[Run, str, Floats]]:
@@ -58,23 +82,30 @@ def horizon_chart(subject: Subject) -> Chart:
             draft = results[0][1].draft
             message = "Measured once the run is finished." if draft else "Too few values to measure this."
         return Chart(title, message=message)
-    curves = [(subject.name(run, "Free run"), run.colour, errors.nrmse) for run, _, errors in measured]
+    curves = [errors.nrmse for *_, errors in measured]
     marks: list[Mark] = [
-        Line(np.arange(1, len(curve) + 1), curve, label=label, colour=colour)
-        for label, colour, curve in curves
+        Line(np.arange(1, errors.steps + 1), errors.nrmse, **subject.look(run, "Forecast"))
+        for run, _, errors in measured
     ]
     run, last, errors = measured[-1]
     if (baseline := last.persistence_errors) is not None:
         steps = np.arange(1, baseline.steps + 1)
-        marks.insert(0, Line(steps, baseline.nrmse, label="Persistence", colour="muted", width=1))
-    marks.append(Rule(RELIABLE_ERROR, vertical=False, label="reliable"))
+        marks.insert(
+            0, Line(steps, baseline.nrmse, label="Persistence", colour="muted", width=1, dash="dashed")
+        )
+    marks.append(Rule(RELIABLE_ERROR, vertical=False, label="reliable below", dash="dotted"))
     # An unseen mark keeps the threshold and zero in view.
     marks.append(Band([1], [0], [RELIABLE_ERROR], opacity=0))
     if len(measured) == 1 and 0 < errors.reliable_steps < errors.steps:
         marks.append(Rule(errors.reliable_steps, colour=run.colour, dash="dotted"))
     # Chaos multiplies the error at each step, which is a straight line on a logarithmic axis.
-    log = all(curve.min() > 0 for *_, curve in curves) and min(curve.min() for *_, curve in curves) < 0.03
+    log = all(curve.min() > 0 for curve in curves) and min(curve.min() for curve in curves) < 0.03
     # Long after the last run has failed, the curves are flat.
     shown = max(min(each.steps, max(3 * each.reliable_steps, 40)) for *_, each in measured)
     x = Axis("steps ahead", whole=True, limits=(0, shown))
-    return Chart(title, x, Axis("NRMSE", log=log), tuple(marks), along_time=True)
+    caption = (
+        f"The error of {errors.runs} held-out free runs against how far ahead they look: their RMSE, in "
+        "standard deviations of the series. Persistence repeats the last value. "
+        f"Below {RELIABLE_ERROR} counts as reliable."
+    )
+    return Chart(title, x, Axis("error / spread", log=log), tuple(marks), along_time=True, caption=caption)

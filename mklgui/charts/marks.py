@@ -26,6 +26,10 @@ class Mark:
     opacity: float = 1.0
     listed: bool = True
     """Whether the legend shows it. An unlisted mark is still named in the read-out."""
+    symbol: int | None = None
+    """Which shape its points have, or stand at intervals along it, so that grey print tells runs apart."""
+    optional: bool = False
+    """It is drawn only once the user has asked for it, in the legend."""
 
     def x_extent(self, axis: Axis, rising: bool = False) -> Span | None:
         return None

@@ -10,12 +10,10 @@ from mklgui.core.arrays import Floats
 
 Stretch = Literal["all", "test", "forecast"]
 
-_READABLE_ROWS = 700
-"""About as many rows as the top plot shows without blurring into a band."""
-_JAGGED_ROWS = 200
-"""The same, for a series that leaps about at every step, as a map does."""
-_FEWEST_COMPARED, _FEWEST_JAGGED_COMPARED = 60, 20
-"""The fewest steps that overlaid runs are shown for, however soon they fail."""
+_READABLE_ROWS, _READABLE_JAGGED_ROWS = 700, 200
+"""About as many rows as the top plot shows without blurring, and as many if they leap about as a map's do."""
+_FEWEST_STEPS, _FEWEST_JAGGED_STEPS = 60, 20
+"""The fewest steps of a run that are shown, however soon it fails."""
 
 
 def stretch(subject: Subject, name: Stretch) -> Span:
@@ -32,33 +30,42 @@ def stretch(subject: Subject, name: Stretch) -> Span:
 
 
 def first_stretch(subject: Subject) -> Span:
-    """As much as stays readable: everything, or from a little before the split, or only the forecast.
+    """As much as stays readable. It always has the test run, where there is a truth to judge by."""
+    return _between(subject, *_opening_rows(subject)[0])
 
-    Overlaid runs open on the start of the test part, where there is a truth to judge them by.
-    """
+
+def second_stretch(subject: Subject) -> Span | None:
+    """The forecast, if it lies too far from the test run to share its plot."""
+    spans = _opening_rows(subject)
+    return _between(subject, *spans[1]) if len(spans) > 1 else None
+
+
+def _opening_rows(subject: Subject) -> list[tuple[int, int]]:
     rows = len(subject.data)
+    if not subject.series_runs:
+        return [(0, rows - 1)]
     split, steps = subject.task.split(rows), subject.task.forecast_steps(rows)
+    jagged = _jagged(subject)
+    readable = _READABLE_JAGGED_ROWS if jagged else _READABLE_ROWS
+    # Far enough to see the best run leave the truth, and not so far that all is a tangle.
+    telling = min(max(2 * subject.reliable_steps, _FEWEST_JAGGED_STEPS if jagged else _FEWEST_STEPS), steps)
+    ahead, lead = subject.task.steps or telling, max(telling // 3, 5)
+    test = split - lead, split + min(telling, rows - split) - 1
+    forecast = rows - max(lead, ahead // (3 if split < rows else 1)), rows - 1 + ahead
     if len(subject.series_runs) > 1 and split < rows:
-        compared = min(_steps_to_compare(subject), steps, rows - split)
-        return _between(subject, split - max(compared // 4, 5), split + compared - 1)
-    if not subject.runs or rows + steps <= min(max(8 * steps, 150), _READABLE_ROWS):
-        return stretch(subject, "all")
-    if subject.task.steps is None and _jagged(subject):
-        return _between(subject, rows - 2 * _JAGGED_ROWS // 3, rows - 1 + min(steps, _JAGGED_ROWS // 3))
-    if split < rows <= split + max(3 * steps, 60):
-        return stretch(subject, "test")[0], stretch(subject, "forecast")[1]
-    return stretch(subject, "forecast")
+        return [test]
+    if rows + steps <= min(max(8 * steps, 150), readable):
+        return [(0, rows - 1 + steps)]
+    if split == rows:
+        return [forecast]
+    if rows + steps - test[0] <= readable:
+        return [(test[0], rows - 1 + steps)]
+    return [test, forecast]
 
 
 def _between(subject: Subject, first_row: int, last_row: int) -> Span:
     low, high = subject.data.time.positions([max(first_row, 0), max(last_row, 1)]).tolist()
     return low, high
-
-
-def _steps_to_compare(subject: Subject) -> int:
-    """Far enough to see the best run leave the truth, and not so far that they all tangle."""
-    fewest = _FEWEST_JAGGED_COMPARED if _jagged(subject) else _FEWEST_COMPARED
-    return max(2 * subject.reliable_steps, fewest)
 
 
 def _jagged(subject: Subject) -> bool:

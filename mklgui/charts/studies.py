@@ -1,14 +1,16 @@
 """The charts of the studies: Zhang and Hu's two figures, and ours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from mklgui.charts import Axis, Bars, Chart, Line, Mark, Points
-from mklgui.experiments.studies import ChebyshevStudy, MklStudy
-from mklgui.experiments.studies.chebyshev_paper import PRINTED_ZERO
-from mklgui.experiments.studies.mkl_study import MklRow
+from mklgui.experiments.studies import MklStudy
+from mklgui.experiments.studies.chebyshev_paper import KERNEL_SETS, PRINTED, PRINTED_ZERO
+from mklgui.experiments.studies.chebyshev_protocol import ChebyshevRow
+from mklgui.experiments.studies.mkl_paper import CASES
+from mklgui.experiments.studies.mkl_study import METHODS, MklRow, Outcome
 from mklgui.models.kinds import KindComparison
 
 _TEST_POINT = Axis("test point", whole=True)
@@ -35,20 +37,58 @@ def henon_figure(study: MklStudy) -> list[Chart]:
     ]
 
 
-def errors_by_kernel(study: ChebyshevStudy, dataset: str) -> Chart:
-    rows = list(study.datasets[dataset].values())[::-1]
+def printed_against_ours(rows: Sequence[MklRow]) -> list[Chart]:
+    """The paper's errors and support vectors, with ours for as many series as have been run."""
+    errors: list[Mark] = []
+    counts: list[Mark] = []
+    places = np.arange(len(CASES))[::-1]
+    for name, colour, shift in ("svr", 1, 0.16), ("mkl", 0, -0.16):
+        ours: list[Outcome] = [getattr(row, name) for row in rows]
+        heights = places[[row.position for row in rows]] + shift
+        printed = np.array([case.printed[name] for case in CASES]).T
+        ranges = np.ravel([(each.rmse.min(), each.rmse.max(), np.nan) for each in ours])
+        errors.append(Line(ranges, np.repeat(heights, 3), colour=colour, width=1))
+        medians = [each.median for each in ours], [each.median_support for each in ours]
+        dots = partial(Points, colour=colour, symbol=colour)
+        for marks, theirs, own in zip((errors, counts), printed, medians, strict=True):
+            marks.append(
+                dots(theirs, places + shift, label=f"{METHODS[name]}, printed", size=12, hollow=True)
+            )
+            marks.append(dots(own, heights, label=f"{METHODS[name]}, ours", size=7))
+    series = Axis(categories=tuple(case.series for case in reversed(CASES)))
+    return [
+        Chart("Test error", Axis("RMSE (the line spans our draws)", log=True), series, tuple(errors)),
+        Chart("Support vectors", Axis("support vectors", log=True), series, tuple(counts)),
+    ]
+
+
+def errors_by_kernel(rows: Sequence[ChebyshevRow], dataset: str) -> Chart:
+    """The paper's errors, with ours for as many kernels as have been run."""
+    kernels = list(KERNEL_SETS)[::-1]
+    ours = {row.kernel: row for row in rows if row.data.name == dataset}
     series = {
-        "printed": [(row.printed.mse_percent or PRINTED_ZERO) if row.printed else np.nan for row in rows],
-        "ours": [row.mse_percent for row in rows],
+        "printed": {
+            kernel: cell.mse_percent or PRINTED_ZERO
+            for (name, kernel), cell in PRINTED.items()
+            if name == dataset
+        },
+        "ours": {kernel: row.mse_percent for kernel, row in ours.items()},
+        "nested": {kernel: error for kernel, row in ours.items() if (error := row.nested_mse_percent)},
     }
-    if study.nested:
-        series["nested"] = [row.nested_mse_percent or np.nan for row in rows]
     marks = tuple(
-        Points(errors, np.arange(len(rows)), label=label, colour=colour, size=9, hollow=label == "printed")
-        for colour, (label, errors) in enumerate(series.items())
+        Points(
+            list(errors.values()),
+            list(map(kernels.index, errors)),
+            label=label,
+            colour=place,
+            symbol=place,
+            size=9,
+            hollow=label == "printed",
+        )
+        for place, (label, errors) in enumerate(series.items())
+        if errors
     )
-    kernels = Axis(categories=tuple(row.kernel for row in rows))
-    return Chart(dataset, Axis("MSE (%)", log=True), kernels, marks)
+    return Chart(dataset, Axis("MSE (%)", log=True), Axis(categories=tuple(kernels)), marks)
 
 
 def kind_charts(comparison: KindComparison) -> list[Chart]:
@@ -59,14 +99,16 @@ def kind_charts(comparison: KindComparison) -> list[Chart]:
     weights = np.array([pair.weights for pair in pairs])
     places = [np.arange(len(pairs)) + shift for shift in (-0.17, 0.17)]
     dots = tuple(
-        Points(places[k], errors[:, k], label=name, colour=k, size=11) for k, name in enumerate(_KINDS)
+        Points(places[k], errors[:, k], label=name, colour=k, symbol=k, size=11)
+        for k, name in enumerate(_KINDS)
     )
     bars = tuple(
-        Bars(places[k], weights[:, k], label=name, colour=k, width=0.3) for k, name in enumerate(_KINDS)
+        Bars(places[k], weights[:, k], label=name, colour=k, symbol=k, width=0.3)
+        for k, name in enumerate(_KINDS)
     )
     return [
         Chart("Error alone", families, Axis("cross-validated MSE", log=True), dots),
-        Chart("Weight together", families, Axis("MKL weight", limits=(0, 1.05)), bars),
+        Chart("Weight together", families, Axis("MKL weight", limits=(0, 1.1)), bars),
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Subject:
     experiment: Experiment
     """The data and task that set the axes: the last run's, or the editor's before any run."""
     runs: tuple[Run, ...] = ()
+    """The foremost is the last."""
     chosen: str = ""
     """The column that the user asked to see."""
     shares: Shares | None = None
@@ -94,6 +96,11 @@ class Subject:
         """A word in the legend about runs that these axes cannot show."""
         count = len(self.runs) - len(self.series_runs) - len(self.table_runs)
         return (Mark(label=f"{count} on other data not shown"),) if count else ()
+
+    def look(self, run: Run, alone: str = "") -> dict[str, Any]:
+        """The label, colour and symbol of a run's marks."""
+        symbol = run.colour if len(self.runs) > 1 else None
+        return {"label": self.name(run, alone), "colour": run.colour, "symbol": symbol}
 
     def name(self, run: Run, alone: str = "") -> str:
         """Overlaid runs go by their names. A single run's marks say what they are instead."""

@@ -22,21 +22,19 @@ def fit_chart(subject: Subject) -> Chart:
     marks: list[Mark] = [Points(column.values, target.values, label="Observed", colour="observed", size=6)]
     for run, result in subject.table_runs:
         if result.curve is not None and result.task.inputs == (column.name,) and not column.categories:
-            label = subject.name(run, "Fitted curve")
-            marks.append(Line(*result.curve.T, label=label, colour=run.colour, width=2))
+            marks.append(Line(*result.curve.T, width=2, **subject.look(run, "Fitted curve")))
         elif column.name in result.experiment.data.names:
             kind, values = predictions(result)
             x = result.experiment.data.column(column.name).values[result.rows]
-            marks.append(
-                Points(x, values, label=subject.name(run, kind), colour=run.colour, size=7, hollow=True)
-            )
+            marks.append(Points(x, values, **subject.look(run, kind), size=7, hollow=True))
     if len(subject.runs) == 1 and isinstance(marks[-1], Line):
         result = subject.table_runs[0][1]
         rows, colour = result.rows[result.machine.support], subject.runs[0].colour
         x, y = column.values[rows], target.values[rows]
         marks.append(Points(x, y, label="Support vectors", colour=colour, size=11, hollow=True))
     x_axis, y_axis = (Axis(subject.label(each.name), categories=each.categories) for each in (column, target))
-    return Chart(subject.data.name, x_axis, y_axis, (*marks, *subject.left_out))
+    caption = f"Observed and predicted {target.name}, against {column.name}."
+    return Chart(subject.data.name, x_axis, y_axis, (*marks, *subject.left_out), caption=caption)
 
 
 def agreement_chart(subject: Subject) -> Chart:
@@ -48,14 +46,13 @@ def agreement_chart(subject: Subject) -> Chart:
     marks: list[Mark] = [Line(ends, ends, colour="muted", width=1, dash="dashed")]
     for run, result in subject.table_runs:
         kind, values = predictions(result)
-        marks.append(
-            Points(result.actual, values, label=subject.name(run, kind), colour=run.colour, opacity=0.75)
-        )
+        marks.append(Points(result.actual, values, **subject.look(run, kind), opacity=0.75))
     x, y = (
         Axis(subject.label(subject.predicted, f"{word} {subject.predicted}"))
         for word in ("actual", "predicted")
     )
-    return Chart(title, x, y, tuple(marks))
+    caption = "Predicted against actual values. Perfect predictions would lie on the dashed line."
+    return Chart(title, x, y, tuple(marks), caption=caption)
 
 
 def residual_chart(subject: Subject) -> Chart:
@@ -64,7 +61,7 @@ def residual_chart(subject: Subject) -> Chart:
     marks: list[Mark] = [Rule(0.0, vertical=False, dash="solid", opacity=0.5)]
     for run, result in subject.table_runs:
         kind, values = predictions(result)
-        label = subject.name(run, kind)
-        marks.append(Points(values, result.actual - values, label=label, colour=run.colour, opacity=0.75))
+        marks.append(Points(values, result.actual - values, opacity=0.75, **subject.look(run, kind)))
     x = Axis(subject.label(subject.predicted, f"predicted {subject.predicted}"))
-    return Chart("Residuals", x, Axis(subject.label(subject.predicted, "residual")), tuple(marks))
+    y = Axis(subject.label(subject.predicted, "residual"))
+    return Chart("Residuals", x, y, tuple(marks), caption="Actual less predicted, against the prediction.")

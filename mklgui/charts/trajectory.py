@@ -1,6 +1,7 @@
 """The path through three dimensions, projected with numpy so that it needs no OpenGL."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,11 @@ from mklgui.forecasting import stretches
 
 MOST_POINTS = 100_000
 _LONGEST_LAG = 200
-_FEWEST_STEPS = 40
+_FEWEST_STEPS, _MOST_CYCLES, _MOST_ROUNDED_POINTS = 40, 6, 15_000
 _REACH = 1.4
+_SMOOTH_STEP, _COARSE_STEP, _LEAP = 0.05, 0.45, 1.18
+"""A series' typical step, in standard deviations: small enough to look smooth, so large that the whole
+series joined up is a blob, and so large that joining would invent a path, as for a map."""
 _FLOOR = np.array([[-1, -1, -1], [1, -1, -1], [1, 1, -1], [-1, 1, -1], [-1, -1, -1]], np.float64)
 
 
@@ -40,6 +44,7 @@ class Path:
     label: str
     colour: Colour
     points: Floats
+    symbol: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +54,15 @@ class Trajectory:
     names: tuple[str, ...]
     observed: Floats
     paths: tuple[Path, ...]
-    jumps: bool
-    """Whether successive points lie far apart, as a map's do, so that joining them would hide the shape."""
+    stride: float
+    """How far apart successive values typically are, in standard deviations."""
     reliable_steps: int
     remarks: tuple[str, ...]
     """For the legend: which coordinates of the paths were reconstructed, and not forecast."""
+
+    @property
+    def jumps(self) -> bool:
+        return self.stride > _LEAP
 
     @property
     def steps(self) -> int:
@@ -62,35 +71,51 @@ class Trajectory:
     @property
     def telling_steps(self) -> int:
         """Far enough to see the paths part, and not so far that they tangle."""
-        return min(max(int(1.5 * self.reliable_steps), _FEWEST_STEPS), self.steps)
+        wanted = max(int(1.5 * self.reliable_steps), _FEWEST_STEPS)
+        # A cycle takes about 2π / stride steps.
+        return min(wanted, self.steps, wanted if self.jumps else int(_MOST_CYCLES * 2 * np.pi / self.stride))
 
     def chart(self, pose: Pose) -> Chart:
-        marks = _box(self.names, pose)
-        marks.append(
-            self._trace(
-                Path("", "observed", self.observed),
-                pose,
-                0.6 if not self.paths else 0.35 if self.jumps else 0.18,
-            )
-        )
-        for path in self.paths:
-            shown = Path(path.label, path.colour, path.points[: pose.steps or self.telling_steps])
-            head = Points(*pose.project(shown.points[-1:]), colour=path.colour, size=7, kind=path.label)
-            marks += [self._trace(shown, pose, 1.0), head]
+        marks = [self._attractor(pose)]
+        # The truth goes on top, as it does along time.
+        for path in reversed(self.paths):
+            points = path.points[: pose.steps or self.telling_steps]
+            look: dict[str, Any] = {"label": path.label, "colour": path.colour, "symbol": path.symbol}
+            if self.jumps:
+                marks.append(Points(*pose.project(points), size=3 if path.colour == "ink" else 6, **look))
+            else:
+                width = 1 if path.colour == "ink" else 2
+                marks.append(Line(*pose.project(_rounded(points, self.stride)), width=width, **look))
+            marks.append(Points(*pose.project(points[-1:]), colour=path.colour, size=7, kind=path.label))
+        marks += _box(self.names, pose)
         marks += [Mark(label=remark) for remark in self.remarks]
         # The floor's labels need more room below than the upright's above.
         axis = Axis(limits=(-_REACH - 0.1, _REACH - 0.1), hidden=True)
-        return Chart(
-            "Trajectory", Axis(limits=(-_REACH, _REACH), hidden=True), axis, tuple(marks), square=True
-        )
+        across = Axis(limits=(-_REACH, _REACH), hidden=True)
+        caption = f"The series in three dimensions ({', '.join(self.names)})"
+        if self.paths:
+            caption += f", with the first {pose.steps or self.telling_steps} steps of the forecast"
+        return Chart("Trajectory", across, axis, tuple(marks), square=True, caption=f"{caption}.")
 
-    def _trace(self, path: Path, pose: Pose, opacity: float) -> Mark:
-        x, y = pose.project(path.points)
-        if self.jumps:
-            size = 3.5 if path.label else 2.0
-            return Points(x, y, label=path.label, colour=path.colour, opacity=opacity, size=size)
-        width = 1.5 if path.label else 0.5
-        return Line(x, y, label=path.label, colour=path.colour, opacity=opacity, width=width)
+    def _attractor(self, pose: Pose) -> Mark:
+        if self.stride > _COARSE_STEP:
+            size = 2.0 if len(self.observed) > 1000 else 3.0
+            opacity = 0.35 if self.paths else 0.6
+            return Points(*pose.project(self.observed), colour="observed", opacity=opacity, size=size)
+        x, y = pose.project(_rounded(self.observed, self.stride))
+        return Line(x, y, colour="observed", opacity=0.2 if self.paths else 0.55, width=0.5)
+
+
+def _rounded(points: Floats, stride: float) -> Floats:
+    """A Catmull-Rom spline through the points, since straight lines between coarse samples cut corners."""
+    pieces = min(int(stride / _SMOOTH_STEP), 8, _MOST_ROUNDED_POINTS // max(len(points), 1))
+    if pieces < 2 or len(points) < 3:
+        return points
+    slopes = np.nan_to_num(np.gradient(points, axis=0))
+    t = np.arange(pieces) / pieces
+    hermite = np.array([(1 + 2 * t) * (1 - t) ** 2, t * (1 - t) ** 2, t**2 * (3 - 2 * t), t**2 * (t - 1)])
+    between = np.einsum("kt,krc->rtc", hermite, [points[:-1], slopes[:-1], points[1:], slopes[1:]])
+    return np.vstack([between.reshape(-1, 3), points[-1:]])
 
 
 def _box(names: tuple[str, ...], pose: Pose) -> list[Mark]:
@@ -101,12 +126,17 @@ def _box(names: tuple[str, ...], pose: Pose) -> list[Mark]:
     marks: list[Mark] = [
         Line(*pose.project(edges), colour="muted", width=1, opacity=0.45) for edges in (_FLOOR, upright)
     ]
-    for name, side in zip(names[:2], ([0, 1.22, 0], [1.22, 0, 0]), strict=True):
+    for name, side in zip(names[:2], ([0, 1.06, 0], [1.06, 0, 0]), strict=True):
         x, y = pose.project(np.array([side, np.negative(side)]) - [0, 0, 1])
         near = np.argmin(y) if pose.elevation >= 0 else np.argmax(y)
-        marks.append(Text(x[near], y[near], name, colour="muted", anchor=(0.5 - 0.4 * np.sign(x[near]), 0.3)))
+        marks.append(Text(x[near], y[near], name, colour="muted", anchor=_outside(x[near], pose)))
     x, y = pose.project(upright)
     return [*marks, Text(x[1], y[1], names[2], colour="muted", anchor=(0.5, 1))]
+
+
+def _outside(x: float, pose: Pose) -> tuple[float, float]:
+    """The corner of a label that touches the floor's edge, so that the rest of it lies clear of the floor."""
+    return float(x < 0), float(pose.elevation < 0)
 
 
 def real_coordinates(subject: Subject) -> tuple[str, ...]:
@@ -126,12 +156,12 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
     split = subject.task.split(len(data))
     first = max(min(split - MOST_POINTS // 2, len(data) - MOST_POINTS), 0)
     kept = slice(first, first + MOST_POINTS)
-    lag, jumps = _lag(data.column(subject.column).values[kept])
+    lag, stride = _lag(data.column(subject.column).values[kept])
     if not delayed and (names := real_coordinates(subject)):
         sources = [(name, 0) for name in names]
     else:
         sources = [(subject.column, count * lag) for count in range(3)]
-        names = tuple(f"{name}(t−{back})" if back else f"{name}(t)" for name, back in sources)
+        names = tuple(f"{back} back" if back else "now" for _, back in sources)
     observed = np.column_stack([_shifted(data.column(name).values, kept, back) for name, back in sources])
     low, high = np.fmin.reduce(observed), np.fmax.reduce(observed)
     middle, half = (high + low) / 2, np.where(high > low, (high - low) / 2, 1.0)
@@ -141,13 +171,12 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
     for run, result in subject.series_runs:
         if both := _run_points(result, sources):
             if not paths and np.isfinite(both[0]).any():
-                paths.append(Path("True", "ink", (both[0] - middle) / half))
-            label = subject.name(run, "Free run" if result.free_run else "Forecast")
-            paths.append(Path(label, run.colour, (both[1] - middle) / half))
+                paths.append(Path("Observed", "ink", (both[0] - middle) / half))
+            paths.append(Path(points=(both[1] - middle) / half, **subject.look(run, "Forecast")))
             if lacking := [name for name, _ in sources if name not in result.task.columns]:
                 remarks[f"{', '.join(lacking)} reconstructed from {', '.join(result.task.columns)}"] = None
     scaled = (observed - middle) / half
-    return Trajectory(names, scaled, tuple(paths), jumps, subject.reliable_steps, tuple(remarks))
+    return Trajectory(names, scaled, tuple(paths), stride, subject.reliable_steps, tuple(remarks))
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
@@ -174,14 +203,14 @@ def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[F
     return (np.column_stack(true), points) if np.isfinite(points).all(axis=1).any() else None
 
 
-def _lag(values: Floats) -> tuple[int, bool]:
-    """The lag at which the series has lost enough of itself to unfold, and whether one step does that."""
+def _lag(values: Floats) -> tuple[int, float]:
+    """The lag at which the series has lost enough of itself to unfold, and its stride."""
     values = values[np.isfinite(values)][:20_000]
     if len(values) < 4 or not np.ptp(values):
-        return 1, False
+        return 1, _SMOOTH_STEP
     centred = (values - values.mean()) / np.ptp(values)
     longest = max(min(len(values) // 20, _LONGEST_LAG), 1)
     lag = next(
         (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.9 * centred @ centred), longest
     )
-    return lag, bool(centred[1:] @ centred[:-1] < 0.3 * centred @ centred)
+    return lag, float(np.sqrt(np.mean(np.diff(centred) ** 2)) / centred.std())

@@ -24,9 +24,9 @@ def rerun(
     ExportFolder(out, overwrite)
     start_qt_without_display()
     with progress_bar() as monitor:
-        runs = _repeat(saved, monitor)
+        runs = [each.worded(saved.wording) for each in _repeat(saved, monitor)]
         shown = [runs[place] for place in saved.selected] or runs
-        written = write_folder(runs, shown, out, monitor, overwrite)
+        written = write_folder(runs, shown, out, monitor, overwrite, saved.wording)
     for each in runs:
         print_notes(f"{each.name}: {text}" for text in (each.result.summary, *each.result.notes) if text)
     print(*written, sep="\n")

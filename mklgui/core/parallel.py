@@ -65,8 +65,12 @@ def parallel_list(
     workers: int | None = None,
     scheduler: str | None = None,
     stage: str = "Working",
+    so_far: Callable[[dict[int, Outcome]], object] | None = None,
 ) -> list[Outcome]:
-    """Every outcome, in the items' order, with progress reported as `stage`. The first failure is raised."""
+    """Every outcome, in the items' order, with progress reported as `stage`. The first failure is raised.
+
+    `so_far` makes a preview, for whoever listens, from the outcomes that are in, by their index.
+    """
     monitor, items = monitor or Monitor(), list(items)
     monitor.report(stage, 0.0)
     outcomes: dict[int, Outcome] = {}
@@ -74,7 +78,8 @@ def parallel_list(
         if isinstance(outcome, Exception):
             raise outcome
         outcomes[index] = outcome
-        monitor.report(stage, len(outcomes) / len(items))
+        preview = so_far(outcomes) if so_far and monitor.listening else None
+        monitor.report(stage, len(outcomes) / len(items), preview)
     return [outcomes[index] for index in sorted(outcomes)]
 
 

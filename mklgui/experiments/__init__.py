@@ -10,6 +10,7 @@ from mklgui.experiments.result import Prediction, Result, Score, SeriesResult, T
 from mklgui.experiments.runner import run
 from mklgui.experiments.session import Run, Session, load_session, save_session
 from mklgui.experiments.starting_point import starting_point
+from mklgui.experiments.wording import Wording
 from mklgui.forecasting.kernel_predictor import Pairs
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Session",
     "TableResult",
     "TableTask",
+    "Wording",
     "as_edited",
     "default_experiment",
     "default_name",

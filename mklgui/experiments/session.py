@@ -15,6 +15,7 @@ from mklgui.data import Dataset
 from mklgui.experiments.data_pool import DataPool
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import StoredResult
+from mklgui.experiments.wording import Wording
 
 FORMAT: Final = "mklgui-session"
 FORMAT_VERSION: Final = 2
@@ -27,6 +28,10 @@ class Run(Spec):
     colour: int = 0
     """A position in the palette, kept so that the run always looks the same."""
 
+    def worded(self, wording: Wording) -> "Run":
+        result = wording.result(self.result)
+        return self if result is self.result else self.model_copy(update={"result": result})
+
 
 class Session(Spec):
     experiment: Experiment
@@ -34,6 +39,7 @@ class Session(Spec):
     runs: tuple[Run, ...] = ()
     selected: tuple[int, ...] = ()
     """Positions in `runs` of the ones that the plots show."""
+    wording: Wording = Wording()
 
     @model_validator(mode="after")
     def _selects_its_own_runs(self) -> Self:

@@ -72,6 +72,7 @@ class Figure:
     def __post_init__(self) -> None:
         if not self.charts:
             raise Refusal("A figure needs at least one plot.")
+        object.__setattr__(self, "charts", [chart.showing() for chart in self.charts])
 
     @property
     def rows(self) -> list[Sequence[Chart]]:

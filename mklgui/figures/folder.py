@@ -7,9 +7,10 @@ from pathlib import Path
 
 from mklgui.charts.catalogue import all_charts, find_shares
 from mklgui.charts.subject import Subject
+from mklgui.charts.wording import reworded
 from mklgui.core.export_folder import ExportFolder
 from mklgui.core.monitor import Monitor
-from mklgui.experiments import Run
+from mklgui.experiments import Run, Wording
 from mklgui.figures.figure import Figure
 from mklgui.figures.formats import FIGURE_FORMATS, write_figure
 from mklgui.figures.options import FigureOptions
@@ -34,10 +35,14 @@ def write_folder(
     folder: Path,
     monitor: Monitor | None = None,
     overwrite: bool = False,
+    wording: Wording | None = None,
 ) -> list[Path]:
-    """The tables cover `runs`, and the figures overlay `shown`. Returns the files written."""
+    """The tables cover `runs`, and the figures overlay `shown`. Returns the files written.
+
+    `wording` has the figures' texts. Its names are expected in the runs already.
+    """
     monitor = monitor or Monitor()
-    export, files = ExportFolder(folder, overwrite), dict(_files(runs, shown))
+    export, files = ExportFolder(folder, overwrite), dict(_files(runs, shown, wording or Wording()))
     export.in_the_way(files)
     with export.replacing() as scratch:
         for number, (name, write) in enumerate(files.items()):
@@ -46,7 +51,7 @@ def write_folder(
     return [folder / name for name in files]
 
 
-def _files(runs: Sequence[Run], shown: Sequence[Run]) -> Iterator[tuple[str, _Writer]]:
+def _files(runs: Sequence[Run], shown: Sequence[Run], wording: Wording) -> Iterator[tuple[str, _Writer]]:
     results = results_table(runs)
     for suffix in TABLE_FORMATS:
         yield (
@@ -58,6 +63,7 @@ def _files(runs: Sequence[Run], shown: Sequence[Run]) -> Iterator[tuple[str, _Wr
             yield f"{for_file_name(table.title)}.csv", partial(write_table, table)
     subject = Subject.of(shown)
     charts = all_charts(replace(subject, shares=find_shares(subject)))
+    charts = {name: reworded(chart, wording) for name, chart in charts.items()}
     for stem, chart in zip(distinct(map(for_file_name, charts)), charts.values(), strict=True):
         options = FigureOptions(width=110 if chart.x.time is None else 180)
         for suffix in FIGURE_FORMATS:

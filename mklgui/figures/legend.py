@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from mklgui.charts.chart import Chart
 from mklgui.charts.marks import Band, Bars, Colour, HeatMap, Line, Mark, Points, Rule
+from mklgui.figures import symbols
 from mklgui.figures.style import Style, heat_colours
 
 ROW = 16.0
@@ -26,7 +27,7 @@ def lay_out(chart: Chart, style: Style, width: float, omitted: Collection[str] =
     """An entry for each label that is not `omitted`, flowing from the top left in rows of `width`."""
     entries: dict[str, Entry] = {}
     left = top = 0.0
-    for mark in chart.marks:
+    for mark in sorted(chart.marks, key=lambda mark: mark.optional):
         if chart.empty or not (mark.label and mark.listed) or mark.label in entries or mark.label in omitted:
             continue
         key = _key_width(mark, style) + 4
@@ -53,9 +54,8 @@ def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
             )
             painter.drawLine(QLineF(left + 1, middle, left + _SWATCH - 1, middle))
         case Points():
-            painter.setPen(style.pen(mark, 1.0))
-            painter.setBrush(Qt.BrushStyle.NoBrush if mark.hollow else painter.pen().color())
-            painter.drawEllipse(QPointF(left + _key_width(mark, style) / 2, middle), 2.5, 2.5)
+            centre, colour = QPointF(left + _key_width(mark, style) / 2, middle), style.colour(mark.colour)
+            symbols.paint_symbol(painter, mark.symbol or 0, centre, 6, colour, mark.hollow)
         case HeatMap():
             low, high = _ends(mark)
             style.write(painter, low, QPointF(left, middle), (0, 0.5), "muted")
@@ -65,6 +65,9 @@ def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
             style.write(painter, high, QPointF(start + _RAMP + 4, middle), (0, 0.5), "muted")
         case Band() | Bars():
             painter.fillRect(QRectF(left, middle - 4.5, _SWATCH, 9), style.colour(mark.colour, mark.opacity))
+    if mark.symbol is not None and not isinstance(mark, Points):
+        colour = QColor(style.theme.surface) if isinstance(mark, Bars) else style.colour(mark.colour)
+        symbols.paint_symbol(painter, mark.symbol, QPointF(left + _SWATCH / 2, middle), symbols.SIZE, colour)
     ink: Colour = "muted" if type(mark) is Mark else "ink"
     style.write(painter, entry.text, QPointF(left + _key_width(mark, style) + 4, middle), (0, 0.5), ink)
 

@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPolygon
 
 from mklgui.charts.axis import Span, View
 from mklgui.charts.chart import Chart
-from mklgui.charts.marks import Band, Bars, HeatMap, Line, Points, Rule, Text, in_sight
-from mklgui.core.arrays import Floats
+from mklgui.charts.marks import Band, Bars, HeatMap, Line, Mark, Points, Rule, Text, in_sight
+from mklgui.core.arrays import Floats, Integers
+from mklgui.figures import symbols
 from mklgui.figures.overdraw import uncovered
 from mklgui.figures.style import Style, heat_colours
 from mklgui.figures.thinning import outline, thin_line, thin_points, unbroken
@@ -28,6 +29,8 @@ _LONG_PIECE = 2000
 """Other lines go in pieces too, since Python's other threads wait while Qt draws one."""
 _SHORT_PIECE = 10
 """A crowded line on paper goes in pieces this short, so that many are wholly hidden and can be left out."""
+_SYMBOL_SPACING = 64.0
+"""Pixels across between the symbols on a line."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def _scaled(values: Floats, span: Span, start: float, length: float) -> Floats:
 def paint_marks(easel: Easel) -> None:
     easel.painter.save()
     easel.painter.setClipRect(easel.frame, Qt.ClipOperation.IntersectClip)
-    for mark in sorted(easel.chart.marks, key=lambda mark: mark.opacity if isinstance(mark, Line) else 1.0):
+    for mark in sorted(easel.chart.marks, key=_depth):
         easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         match mark:
             case Line():
@@ -84,6 +87,11 @@ def paint_marks(easel: Easel) -> None:
             case HeatMap():
                 _heat_map(easel, mark)
     easel.painter.restore()
+
+
+def _depth(mark: Mark) -> float:
+    """Bands go under every line, and faint lines under the rest."""
+    return mark.opacity if isinstance(mark, Line) else 0.0 if isinstance(mark, Band) else 1.0
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:
@@ -123,6 +131,18 @@ def _line(easel: Easel, line: Line) -> None:
     # A value between two gaps has no neighbour to be joined to.
     lone = [stretch.start for stretch in stretches if stretch.stop - stretch.start == 1]
     _dots(painter, x[lone], y[lone], style.pen(line, line.width + 1))
+    if line.symbol is not None:
+        marked = _spaced(x, y, line.symbol, easel.chart.along_time)
+        _dots(painter, x[marked], y[marked], style.pen(line, symbols.SIZE), symbol=line.symbol)
+
+
+def _spaced(x: Floats, y: Floats, symbol: int, rising: bool) -> Integers:
+    """Points at even intervals. Each symbol has its own offset, so that lines that agree show them all."""
+    drawn = np.flatnonzero(np.isfinite(x + y))
+    steps = np.hypot(np.diff(x[drawn], prepend=x[drawn[:1]]), np.diff(y[drawn], prepend=y[drawn[:1]]))
+    gone = x[drawn] if rising else np.cumsum(steps) / 2
+    crossings = np.flatnonzero(np.diff(np.floor(gone / _SYMBOL_SPACING + 0.382 * symbol))) + 1
+    return drawn[crossings] if len(crossings) else drawn[-1:]
 
 
 def _pieces(x: Floats, y: Floats, stretches: list[slice], length: int) -> list[QPolygonF]:
@@ -134,12 +154,10 @@ def _pieces(x: Floats, y: Floats, stretches: list[slice], length: int) -> list[Q
     return [_polygon(x[part], y[part]) for part in parts]
 
 
-def _dots(painter: QPainter, x: Floats, y: Floats, pen: QPen, hollow: bool = False) -> None:
-    radius = pen.widthF() / 2
-    painter.setPen(QPen(pen.color(), 1.0) if hollow else Qt.PenStyle.NoPen)
-    painter.setBrush(Qt.BrushStyle.NoBrush if hollow else pen.color())
+def _dots(painter: QPainter, x: Floats, y: Floats, pen: QPen, hollow: bool = False, symbol: int = 0) -> None:
+    size, colour = pen.widthF(), pen.color()
     for across, down in zip(x.tolist(), y.tolist(), strict=True):
-        painter.drawEllipse(QPointF(across, down), radius, radius)
+        symbols.paint_symbol(painter, symbol, QPointF(across, down), size, colour, hollow)
 
 
 def _points(easel: Easel, points: Points) -> None:
@@ -164,7 +182,7 @@ def _points(easel: Easel, points: Points) -> None:
         painter.setPen(pen)
         painter.drawPoints(_polygon(x, y))
     else:
-        _dots(painter, x, y, pen, points.hollow)
+        _dots(painter, x, y, pen, points.hollow, points.symbol or 0)
 
 
 def _band(easel: Easel, band: Band) -> None:
@@ -188,6 +206,13 @@ def _bars(easel: Easel, bars: Bars) -> None:
     corners = np.vstack([x, y]).T
     for left, right, bottom, top in corners[np.isfinite(corners).all(axis=1)].tolist():
         easel.painter.fillRect(QRectF(QPointF(left, top), QPointF(right, bottom)).normalized(), colour)
+        if bars.symbol is not None:
+            tip = (
+                (right + symbols.SIZE, (bottom + top) / 2)
+                if bars.horizontal
+                else ((left + right) / 2, top - symbols.SIZE)
+            )
+            symbols.paint_symbol(easel.painter, bars.symbol, QPointF(*tip), symbols.SIZE - 1, colour)
 
 
 def _rule(easel: Easel, rule: Rule) -> None:

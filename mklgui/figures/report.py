@@ -2,9 +2,10 @@
 
 import base64
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSizeF, QUrl
+from PySide6.QtCore import QRectF, QUrl
 from PySide6.QtGui import QImage, QPageSize, QPainter, QTextDocument
 
 from mklgui.charts import Chart
@@ -15,12 +16,11 @@ from mklgui.experiments import Run
 from mklgui.figures.figure import Figure, paper_font
 from mklgui.figures.formats import as_svg, memory_file, pdf_writer
 from mklgui.figures.options import FigureOptions
+from mklgui.figures.pagination import is_image, page_breaks
 from mklgui.publishing import Picture, report_html
 
 _TEXT_WIDTH, _MARGIN_MILLIMETRES = 720, 18.0
 _PLACE = "figure"
-_IMAGE = "\ufffc"
-"""What stands for an image in a document's text."""
 
 
 def figures(charts: Mapping[str, Chart]) -> list[Figure]:
@@ -35,7 +35,8 @@ def _pictures(shown: Sequence[Figure], source: Callable[[Figure], str]) -> Itera
     for figure in shown:
         letters = ["(a) ", "(b) "] if len(figure.charts) > 1 else [""]
         caption = " ".join(
-            f"{letter}{chart.title}." for letter, chart in zip(letters, figure.charts, strict=True)
+            f"{letter}{chart.caption or f'{chart.title}.'}"
+            for letter, chart in zip(letters, figure.charts, strict=True)
         )
         height = round(_TEXT_WIDTH * figure.size.height() / figure.size.width())
         yield Picture(source(figure), caption, _TEXT_WIDTH, height)
@@ -64,18 +65,18 @@ def as_pdf(runs: Sequence[Run], shown: Sequence[Figure], monitor: Monitor) -> by
         writer = pdf_writer(file, title, QPageSize(QPageSize.PageSizeId.A4), _MARGIN_MILLIMETRES)
         scale = writer.width() / _TEXT_WIDTH
         height = writer.height() // scale
-        document.setPageSize(QSizeF(_TEXT_WIDTH, height))
-        pages = document.pageCount()
+        document.setTextWidth(_TEXT_WIDTH)
+        pages = list(pairwise(page_breaks(document, height)))
         places = [
             QRectF(0, top, each.width, each.height)
             for top, each in zip(_image_tops(document), pictures, strict=True)
         ]
         with QPainter(writer) as painter:
-            for number in range(pages):
-                monitor.report("Printing", number / pages)
+            for number, (top, bottom) in enumerate(pages):
+                monitor.report("Printing", number / len(pages))
                 if number:
                     writer.newPage()
-                page = QRectF(0, number * height, _TEXT_WIDTH, height)
+                page = QRectF(0, top, _TEXT_WIDTH, bottom - top)
                 painter.resetTransform()
                 painter.scale(scale, scale)
                 painter.translate(0, -page.top())
@@ -89,7 +90,7 @@ def as_pdf(runs: Sequence[Run], shown: Sequence[Figure], monitor: Monitor) -> by
 def _image_tops(document: QTextDocument) -> Iterator[float]:
     block = document.begin()
     while block.isValid():
-        if block.text() == _IMAGE and block.begin().fragment().charFormat().isImageFormat():
+        if is_image(block):
             yield block.layout().position().y() + block.layout().lineAt(0).y()
         block = block.next()
 

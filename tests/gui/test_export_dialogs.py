@@ -130,4 +130,4 @@ def test_everything_goes_into_a_new_folder(desk, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     desk.choose("Everything")
     assert not list((tmp_path / "lorenz-1").iterdir())
-    assert (tmp_path / "lorenz-2" / "shares.svg").exists()
+    assert (tmp_path / "lorenz-2" / "contributions.svg").exists()

@@ -28,8 +28,7 @@ NAME = '<b>=1+1 & "a_b%"'
 LABELS = [
     NAME,
     "Observed",
-    "One-step",
-    "Free run and forecast",
+    "Forecast",
     "90% band",
     "step",
     "(b) Kernel weights",
@@ -93,7 +92,7 @@ def test_pdf_keeps_text_as_text_at_the_size_asked_for(figure):
 
     text = " ".join(page.extract_text(visitor_text=measure).split())
     assert all(label in text for label in LABELS)
-    assert heights == [pytest.approx(8, rel=0.02)]
+    assert heights == [pytest.approx(8, rel=0.02)] * 2
     assert not page.images
 
 
@@ -181,7 +180,6 @@ def test_the_pdf_report_has_its_figures_and_words(shown, charts, tmp_path):
     )
     for expected in (
         "<u>mine",
-        "Support vectors",
         "steps ahead",
         "duality gap",
         "Methods",

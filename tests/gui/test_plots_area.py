@@ -12,7 +12,6 @@ from mklgui.data import Dataset, Henon, Preparation, Simulation, StepAxis
 from mklgui.experiments import Experiment, Pairs, Run, SeriesTask, TableTask, run
 from mklgui.figures.colours import DARK, LIGHT
 from mklgui.gui.plots import PlotArea
-from mklgui.gui.state.worker import running_jobs
 from mklgui.gui.widgets import theme
 from mklgui.kernels import PRESETS
 from mklgui.models.validation import Validation
@@ -94,17 +93,14 @@ def scroll(canvas):
 
 @pytest.mark.parametrize("fixture", ["lorenz", "baseline", "regression"])
 @pytest.mark.parametrize("ran", [False, True])
-def test_every_tab_draws_or_explains(area, qtbot, request, fixture, ran):
+def test_no_plot_in_sight_is_empty(area, request, fixture, ran):
     shown = request.getfixturevalue(fixture)
     area.show_runs([shown]) if ran else area.show_data(shown.result.experiment)
-    for panel in area.panels:
+    for panel in area.in_sight():
         for tab in range(panel.tabs.count()):
             panel.tabs.setCurrentIndex(tab)
-            qtbot.waitUntil(lambda panel=panel: not panel.chart.message.startswith("Working"), timeout=30_000)
             panel.grab()
-            assert panel.chart.marks or panel.chart.message.endswith(".")
-            if ran and fixture != "baseline":
-                assert not panel.chart.empty
+            assert not panel.chart.empty
 
 
 def test_the_charts_hold_the_results_numbers(lorenz):
@@ -112,9 +108,7 @@ def test_the_charts_hold_the_results_numbers(lorenz):
     series, time = charts["Series"], result.series.time
     np.testing.assert_array_equal(marked(series, "One-step").y, result.direct.values[:, 0])
     forecast = next(
-        m
-        for m in series.marks
-        if m.kind == "Forecast" and m.x[-1] == time.positions(result.forecast.rows[-1])
+        m for m in series.marks if m.kind and len(m.x) and m.x[-1] == time.positions(result.forecast.rows[-1])
     )
     assert forecast.y[-1] == result.forecast.values[-1, 0]
     support = marked(series, "Support vectors", Points)
@@ -146,7 +140,7 @@ def test_a_trajectory_has_real_or_delay_coordinates(lorenz):
     )
     assert np.corrcoef(real.paths[1].points[:, 2], lorenz.result.states[:, 2])[0, 1] == pytest.approx(1)
     assert np.corrcoef(real.observed[:, 2], lorenz.result.series.column("z").values)[0, 1] == pytest.approx(1)
-    lag = int(delayed.names[1].removeprefix("x(t−").rstrip(")"))
+    lag = int(delayed.names[1].removesuffix(" back"))
     # Any longer, and Lorenz's two wings fold over each other.
     assert lag <= 2
     true, predicted = (path.points for path in delayed.paths)
@@ -162,9 +156,9 @@ def test_a_run_is_drawn_in_real_coordinates_only_if_it_has_them_all(lorenz):
     drawn = trajectory(Subject.of([joint]))
     assert drawn.names == ("x", "y", "z")
     assert np.corrcoef(drawn.paths[1].points[:, 2], joint.result.free_run.values[:, 0])[0, 1] > 0.999999
-    assert trajectory(Subject.of([joint], "x"), delayed=True).names[0] == "x(t)"
+    assert trajectory(Subject.of([joint], "x"), delayed=True).names[0] == "now"
     blind = run_of(joint.result.experiment.replace(task=SeriesTask(columns=("z",))))
-    assert trajectory(Subject.of([blind, joint])).names[0] == "z(t)"
+    assert trajectory(Subject.of([blind, joint])).names[0] == "now"
 
 
 def test_the_prepared_series_has_a_tab_while_a_step_is_on(area):
@@ -186,8 +180,8 @@ def test_a_gap_before_the_forecast_uses_up_its_reliable_steps():
     data = Dataset.from_array(np.append(values, [np.nan] * 2))
     late = run_of(Experiment.on(data, method="neighbours"))
     marks = all_charts(Subject.of([late]))["Series"].marks
-    bold = {mark.kind: len(mark.x) for mark in marks if isinstance(mark, Line) and mark.width == 2}
-    assert bold["Forecast"] == bold["Free run"] - 2 > 0
+    tested, ahead = (len(mark.x) for mark in marks if mark.kind == "Forecast")
+    assert ahead == tested - 2 > 0
 
 
 def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):
@@ -203,12 +197,13 @@ def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):
 def test_runs_on_other_data_are_owned_up_to(area, lorenz, regression):
     for runs in [lorenz, regression], [regression, lorenz]:
         area.show_runs(runs)
-        assert area.top.legend.entries[-1].text == "1 on other data not shown"
+        assert "1 on other data not shown" in [entry.text for entry in area.top.legend.entries]
 
 
 def test_zoom_is_linked_outlasts_new_runs_and_resets(area, qtbot, lorenz, baseline):
     area.show_runs([lorenz])
-    top, below = area.top.canvas, area.residuals.canvas
+    area.errors.tabs.setCurrentIndex(1)
+    top, below = area.top.canvas, area.errors.canvas
     whole = top.drawn.view[0]
     scroll(top)
     zoomed = top.drawn.view[0]
@@ -219,7 +214,7 @@ def test_zoom_is_linked_outlasts_new_runs_and_resets(area, qtbot, lorenz, baseli
     qtbot.keyClick(below, Qt.Key.Key_Right)
     assert top.drawn.view[0][0] > zoomed[0]
     qtbot.mouseDClick(top.viewport(), LEFT)
-    assert top.drawn.view[0] == below.drawn.view[0] == whole
+    assert top.drawn.view[0] == below.drawn.view[0] == area.top.chart.fit_x() != zoomed
 
 
 @pytest.mark.parametrize("step", [1.0, 4e-11])
@@ -241,7 +236,9 @@ def test_the_trajectory_turns_and_follows_its_slider(area, qtbot, lorenz):
     drag(qtbot, space.canvas, QPoint(80, 60), QPoint(50, 0))
     assert space.pose.azimuth == pytest.approx(before.azimuth + 30)
     space.slider.setValue(7)
-    assert len(marked(space.chart, "Free run").x) == len(marked(space.chart, "True").x) == 7
+    assert len(marked(space.chart, "Forecast").x) == len(marked(space.chart, "Observed").x)
+    tips = [mark.xy for mark in space.chart.marks if mark.kind == "Observed"]
+    np.testing.assert_allclose(tips[0], space.pose.project(space.trajectory.paths[0].points[6:7]))
 
 
 def test_the_read_out_shows_names_as_plain_text(area, qtbot):
@@ -252,30 +249,28 @@ def test_the_read_out_shows_names_as_plain_text(area, qtbot):
     assert canvas.readout.textFormat() == Qt.TextFormat.PlainText
 
 
-def test_enlarging_choosing_a_column_and_hiding_a_line(area, qtbot, lorenz):
+def test_enlarging_choosing_a_column_and_asking_for_a_line(area, qtbot, lorenz):
     joint = lorenz.result.experiment.replace(
         task=SeriesTask(columns=("x", "y", "z")), method="autoregression"
     )
     area.show_runs([run_of(joint)])
-    area.residuals.enlarge.click()
+    area.errors.enlarge.click()
     QApplication.processEvents()
-    assert area.residuals.size() == area.size()
+    assert area.errors.size() == area.size()
     qtbot.keyClick(area, Qt.Key.Key_Escape)
     qtbot.keyClick(area.top.columns, "z")
     assert area.top.chart.y.label == "z"
     entry = next(entry for entry in area.top.legend.entries if entry.text == "One-step")
     qtbot.mouseClick(area.top.legend, LEFT, pos=entry.box.center().toPoint())
     charts = area.charts()
-    assert ["One-step" in {mark.label for mark in charts[f"Series {name}"].marks} for name in "xz"] == [
-        True,
-        False,
-    ]
+    drawn = [{mark.label for mark in charts[f"Series {name}"].showing().marks} for name in "xz"]
+    assert ["One-step" in labels for labels in drawn] == [False, True]
 
 
 def test_a_map_opens_close_enough_to_read_unless_the_horizon_was_chosen():
     automatic = Experiment.on(Simulation(system=Henon(), transient=0).generate(), method="persistence")
     chosen = automatic.replace(task=automatic.task.replace(steps=500))
-    views = [all_charts(Subject.of([run_of(each)]))["Series"].x.limits for each in (automatic, chosen)]
+    views = [all_charts(Subject.of([run_of(each)]))["Forecast"].x.limits for each in (automatic, chosen)]
     assert 2800 < views[0][0] < 3000 < views[0][1] < 3100
     assert views[1][1] == 3499
 
@@ -283,7 +278,7 @@ def test_a_map_opens_close_enough_to_read_unless_the_horizon_was_chosen():
 def test_overlaid_runs_open_where_they_can_be_judged(lorenz, baseline):
     low, high = all_charts(Subject.of([lorenz, baseline]))["Series"].x.limits
     times = lorenz.result.series.time.positions(lorenz.result.free_run.rows)
-    assert low < times[0] < low + (high - low) / 4
+    assert low < times[0] < low + (high - low) / 3
     assert times[lorenz.result.errors.reliable_steps] < high <= times[-1]
 
 
@@ -294,20 +289,21 @@ def test_a_run_that_runs_away_ends_as_it_leaves_the_data_but_growth_is_drawn(lor
     marks = [
         mark for mark in all_charts(Subject.of([wild]))["Series"].marks if isinstance(mark, Line | Points)
     ]
-    values = {value for mark in marks if mark.kind == "Forecast" for value in mark.y}
+    values = {value for mark in marks if mark.kind in ("Forecast", "No longer reliable") for value in mark.y}
     assert values == set(factor ** np.arange(drawn))
     assert [list(mark.y) for mark in marks if mark.label == "Ran away"] == [[-10]] * (drawn == 2)
 
 
-def test_the_forecast_of_a_long_series_is_in_view(area):
+def test_a_long_series_opens_on_both_its_test_run_and_its_forecast(area):
     data = Dataset.from_array(np.sin(np.arange(30_000) / 9))
     area.show_runs([run_of(Experiment.on(data, method="persistence"))])
-    low, high = area.top.canvas.drawn.view[0]
-    assert low < 30_000 < high
-    assert (high - 30_000) / (high - low) > 0.25
+    for chart, start in zip(area.top.seen(), (22_500, 30_000), strict=True):
+        low, high = chart.fit_x()
+        assert 0.5 < (high - start) / (high - low) < 1
     area.top.stretches["all"].click()
-    assert area.top.canvas.drawn.view[0] == (0, high)
-    assert area.residuals.chart.shows_data(area.residuals.chart.fit_x())
+    assert (area.top.canvas.drawn.view[0], len(area.top.seen())) == ((0, 30_499), 1)
+    area.top.reset_zoom()
+    assert len(area.top.seen()) == 2
 
 
 @pytest.mark.filterwarnings("error")
@@ -338,21 +334,14 @@ def test_a_right_click_opens_the_plots_own_menu(area, lorenz):
     menu.close()
 
 
-def test_late_shares_do_not_replace_another_runs(area, qtbot, lorenz, baseline):
-    area.show_runs([lorenz])
-    area.show_shares()
-    area.show_runs([baseline])
-    qtbot.waitUntil(lambda: not running_jobs(), timeout=30_000)
-    assert "own kernel set" in area.residuals.chart.message
-
-
 def test_overlaid_weights_name_every_kernel_that_counts(area, lorenz):
     experiment = lorenz.result.experiment.replace(validation=None)
     family = run_of(
         experiment.replace(machine=experiment.machine.replace(kernels=PRESETS["Chebyshev family"]))
     )
     area.show_runs([lorenz, family])
-    drawn = area.panels[3].canvas.drawn
+    area.top.show_chart(area.charts()["Weights"])
+    drawn = area.top.canvas.drawn
     counted = {
         name for each in (lorenz, family) for name, weight in each.result.kernel_weights if weight > 0.01
     }

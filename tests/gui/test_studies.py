@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 
 from mklgui.core import parallel
 from mklgui.data import Simulation
 from mklgui.experiments import Experiment, Pairs
 from mklgui.experiments.studies import chebyshev_protocol, mkl_study, reproduce_chebyshev, reproduce_mkl
+from mklgui.gui.state.lane import Lane
 from mklgui.gui.tools.studies import ChebyshevStudyDialog, KindsDialog, MklStudyDialog, papers
 from mklgui.models.validation import Validation
 
@@ -35,24 +35,32 @@ def opened(qtbot, dialog, row, choice=""):
     dialog.table.selectRow(row)
     dialog.choice.setCurrentText(choice)
     with qtbot.waitSignal(dialog.experiment_chosen) as signal:
-        qtbot.mouseClick(dialog.open_button, Qt.MouseButton.LeftButton)
+        dialog.open_button.click()
     return signal.args[0]
 
 
 def test_the_first_paper_gives_its_table_both_figures_and_runs(qtbot):
     dialog = shown(qtbot, MklStudyDialog())
     assert not dialog.open_button.isEnabled()
+
+    def drawn(label):
+        return [list(mark.x) for mark in dialog.charts()[0].marks if mark.label == label].pop()
+
+    assert (drawn("MKL-SVR, printed")[-1], drawn("MKL-SVR, ours")) == (0.0041, [])
+    so_far = set()
+    dialog.findChild(Lane).progressed.connect(lambda _: so_far.add(len(drawn("MKL-SVR, ours"))))
     dialog.start_button.click()
     finish(qtbot, dialog)
-    assert dialog.table.rowCount() == 7
-    assert dialog.table.item(6, 3).text() == "0.0041, 14"
-    lorenz, henon = ([plot.as_seen() for plot in figure.plots] for figure in dialog.figures)
+    assert so_far & {1, 2, 3, 4, 5, 6}
+    cells = [dialog.table.item(25, column).text() for column in range(8)]
+    assert cells[:4] == ["Hénon", "MKL-SVR", "0.0041", f"{drawn('MKL-SVR, ours')[-1]:.2g}"]
+    lorenz, henon = ([plot.as_seen() for plot in figure.plots] for figure in dialog.figures[1:])
     assert [chart.title for chart in henon] == ["Hénon error", "Hénon attractor"]
     actual, _, predicted = (mark.y for mark in lorenz[2].marks)
     assert np.array_equal(lorenz[5].marks[1].y, actual - predicted)
-    dialog.tabs.setCurrentIndex(2)
+    dialog.tabs.setCurrentIndex(3)
     assert [chart.title for chart in dialog.charts()] == [chart.title for chart in henon]
-    experiment = opened(qtbot, dialog, 4, "Tuned")
+    experiment = opened(qtbot, dialog, 19)
     assert (experiment.task.columns, experiment.machine.loss) == (("y",), "squared")
 
 
@@ -66,7 +74,7 @@ def test_cancelling_leaves_the_dialog_ready_and_closing_stops_the_work(qtbot):
     dialog.start_button.click()
     dialog.close()
     finish(qtbot, dialog)
-    assert dialog.table.rowCount() == 0
+    assert dialog.table.rowCount() < 28
 
 
 def test_the_second_paper_checks_and_remembers_the_servo_file(qtbot, tmp_path):

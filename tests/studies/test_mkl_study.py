@@ -9,6 +9,7 @@ from mklgui.experiments import run
 from mklgui.experiments.studies import reproduce_mkl
 from mklgui.experiments.studies.leave_one_out import leave_one_out
 from mklgui.experiments.studies.mkl_paper import CASES
+from mklgui.experiments.studies.mkl_study import METHODS
 from mklgui.kernels import Gaussian
 from mklgui.models.svr import MKLSVR
 
@@ -44,7 +45,7 @@ def test_tuning_halves_the_printed_error_on_five_rows(study):
     ("row", "label", "method"), [(1, "MKL-SVR", "mkl"), (4, "SVR", "svr"), (6, "Tuned", "tuned")]
 )
 def test_a_row_opens_as_a_run_with_the_same_error(study, row, label, method):
-    result = run(study.experiments(row)[label])
+    result = run(study.experiments(4 * row + list(METHODS).index(method))[label])
     assert result.direct.score.rmse == pytest.approx(getattr(study.rows[row], method).rmse[0], rel=1e-3)
 
 

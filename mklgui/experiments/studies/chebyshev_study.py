@@ -140,8 +140,12 @@ def reproduce_chebyshev(
     tuning = SWARM.replace(budget=trials)
     jobs = [(table, kernel) for table in tables for kernel in KERNEL_SETS]
     work = partial(run_row, tuning=tuning, nested=nested)
+
+    def so_far(done: dict[int, ChebyshevRow]) -> ChebyshevStudy:
+        return ChebyshevStudy(rows=tuple(done[index] for index in sorted(done)), tuning=tuning)
+
     rows = parallel_list(
-        work, jobs, monitor, stage="Tuning and scoring", workers=workers, scheduler=scheduler
+        work, jobs, monitor, stage="Tuning and scoring", workers=workers, scheduler=scheduler, so_far=so_far
     )
     notes = [f"{row.data.name}, {row.kernel}: {note}" for row in rows for note in row.scores.notes]
     if servo is None:

@@ -29,6 +29,10 @@ class Case(NamedTuple):
     epsilon: float = 0.01
     test_points: int = 1000
 
+    @property
+    def printed(self) -> dict[str, Printed]:
+        return {"svr": self.svr, "mkl": self.mkl}
+
     def experiment(self, draw: int = 0) -> Experiment:
         """The paper's MKL-SVR. It names neither its scaling nor its 150 pairs, so those are assumptions."""
         return Experiment(

@@ -1,5 +1,6 @@
 """Reproduces Zhang and Hu's seven rows, over many draws of the training pairs."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from mklgui.models.validation import Validation, cross_validate
 
 DRAWS = 20
 SVR_SIGMAS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
-METHODS = {"mkl": "MKL-SVR", "svr": "SVR", "mkl_default": "MKL-SVR, default scaling", "tuned": "Tuned"}
+METHODS = {"svr": "SVR", "mkl": "MKL-SVR", "mkl_default": "MKL-SVR, default scaling", "tuned": "Tuned"}
 
 
 class Outcome(Spec):
@@ -39,10 +40,6 @@ class Outcome(Spec):
     @property
     def median_support(self) -> float:
         return float(np.median(self.support_vectors))
-
-    def __str__(self) -> str:
-        spread = f"{self.rmse.min():.2g}–{self.rmse.max():.2g}"
-        return f"{self.median:.2g} ({spread}), {self.median_support:.0f}"
 
 
 class MklRow(Spec):
@@ -68,33 +65,33 @@ class MklStudy(Study):
     def header(self) -> tuple[str, ...]:
         return (
             "Series",
-            "SVR, printed",
-            "SVR, ours",
-            "MKL, printed",
-            "MKL, ours",
-            "MKL, default scaling",
-            "Tuned",
+            "Method",
+            "RMSE, printed",
+            "RMSE, ours",
+            "Lowest",
+            "Highest",
+            "SV, printed",
+            "SV, ours",
         )
 
     @property
     def cells(self) -> list[tuple[str, ...]]:
-        printed = "{:.4f}, {}".format
-        return [
-            (
-                row.case.series,
-                printed(*row.case.svr),
-                str(row.svr),
-                printed(*row.case.mkl),
-                *map(str, (row.mkl, row.mkl_default, row.tuned)),
+        cells: list[tuple[str, ...]] = []
+        for row, name in product(self.rows, METHODS):
+            ours: Outcome = getattr(row, name)
+            printed = row.case.printed.get(name)
+            error, support = (f"{printed.rmse:.4f}", str(printed.support_vectors)) if printed else ("–", "–")
+            errors = (f"{each:.2g}" for each in (ours.median, ours.rmse.min(), ours.rmse.max()))
+            cells.append(
+                (row.case.series, METHODS[name], error, *errors, support, f"{ours.median_support:.0f}")
             )
-            for row in self.rows
-        ]
+        return cells
 
     @property
     def caption(self) -> str:
         return (
-            "Each cell is the test RMSE, then the support vectors. Ours are the median (range) over "
-            f"{len(self.rows[0].mkl.rmse)} random draws of the {TRAINING_PAIRS} training pairs. "
+            f"Ours are medians over {len(self.rows[0].mkl.rmse)} random draws of the {TRAINING_PAIRS} "
+            "training pairs, with the lowest and highest RMSE among them. SV is support vectors. "
             "Tuned is a least-squares Gaussian machine, chosen by leave-one-out on the same pairs."
         )
 
@@ -121,7 +118,7 @@ class MklStudy(Study):
         records = []
         for row in self.rows:
             record: dict[str, object] = {"series": row.case.series, "epsilon": row.case.epsilon}
-            for name, printed in ("svr", row.case.svr), ("mkl", row.case.mkl):
+            for name, printed in row.case.printed.items():
                 record |= {f"printed_{name}_{field}": value for field, value in printed._asdict().items()}
             for name in METHODS:
                 outcome: Outcome = getattr(row, name)
@@ -132,11 +129,8 @@ class MklStudy(Study):
         return records
 
     def experiments(self, row: int) -> dict[str, Experiment]:
-        chosen = self.rows[row]
-        return {
-            label: chosen.case.experiment().replace(machine=getattr(chosen, name).settings)
-            for name, label in METHODS.items()
-        }
+        chosen, name = list(product(self.rows, METHODS))[row]
+        return {METHODS[name]: chosen.case.experiment().replace(machine=getattr(chosen, name).settings)}
 
 
 def reproduce_mkl(
@@ -149,17 +143,28 @@ def reproduce_mkl(
     """Draw k takes its pairs with seed k, and every method gets the same pairs."""
     if draws < 1:
         raise Refusal("The study needs at least one draw.")
-    jobs = [(case, draw) for case in CASES for draw in range(draws)]
+    jobs = [(case, draw) for draw in range(draws) for case in CASES]
     done = parallel_list(
-        _run_draw, jobs, monitor, stage="Fitting the draws", workers=workers, scheduler=scheduler
+        _run_draw,
+        jobs,
+        monitor,
+        stage="Fitting the draws",
+        workers=workers,
+        scheduler=scheduler,
+        so_far=_study,
     )
+    return _study(dict(enumerate(done)))
+
+
+def _study(done: dict[int, dict[str, "_Fit"]]) -> MklStudy:
+    """From the jobs that are done, by their index. A series with no draw yet has no row."""
     rows = []
     for position, case in enumerate(CASES):
-        own = done[position * draws : (position + 1) * draws]
-        actual = case.experiment().data.column(case.column).values[-case.test_points :]
-        outcomes = {name: _outcome(actual, [fits[name] for fits in own]) for name in METHODS}
-        rows.append(MklRow(position=position, actual=actual, **outcomes))
-    failed = sum(not fit.converged for fits in done for fit in fits.values())
+        if own := [done[index] for index in sorted(done) if index % len(CASES) == position]:
+            actual = case.experiment().data.column(case.column).values[-case.test_points :]
+            outcomes = {name: _outcome(actual, [fits[name] for fits in own]) for name in METHODS}
+            rows.append(MklRow(position=position, actual=actual, **outcomes))
+    failed = sum(not fit.converged for fits in done.values() for fit in fits.values())
     notes = (f"{failed} of the {len(done) * len(METHODS)} fits did not converge.",) if failed else ()
     return MklStudy(rows=tuple(rows), notes=notes)
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from mklgui.gui.export.destination import FORMAT_NAMES, ask_where
 from mklgui.gui.export.progress import ExportJob
-from mklgui.gui.widgets import Note, describe
+from mklgui.gui.widgets import Note, describe, size_dialog
 from mklgui.publishing.text import one_line
 
 
@@ -49,7 +49,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1000, 600)
+        size_dialog(self, 1000, 600)
         self.ticks = TickList(names)
         describe(self.ticks, what, f"The {what.lower()} to include.")
         self.format = QComboBox()

@@ -9,16 +9,20 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
 from mklgui.charts import Chart
+from mklgui.charts.wording import reworded
+from mklgui.experiments import Wording
 from mklgui.figures.figure import MM_PER_INCH, Figure
 from mklgui.figures.formats import FIGURE_FORMATS, as_image, write_figure
 from mklgui.figures.options import FigureOptions
 from mklgui.gui.export.dialog import ExportDialog
 from mklgui.gui.export.progress import ExportJob
+from mklgui.gui.export.text_editor import TextEditor
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.messages.errors import explain
+from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.storage import preferences
-from mklgui.gui.widgets import push_button, theme
+from mklgui.gui.widgets import push_button, size_dialog, theme
 from mklgui.publishing.text import distinct
 
 _WIDTHS = {"One column": 85.0, "Two columns": 180.0}
@@ -30,6 +34,11 @@ def remembered_options() -> FigureOptions:
         return FigureOptions.model_validate_json(str(preferences().value("figure", "{}")))
     except ValidationError:
         return FigureOptions()
+
+
+def _wording(part: QWidget) -> Wording:
+    document = Document.behind(part)
+    return document.session.wording if document else Wording()
 
 
 class _Preview(QWidget):
@@ -61,7 +70,12 @@ class FigureDialog(ExportDialog):
         self._charts = list(charts.values())
         self._lane = Lane(self)
         self.preview, self.form = _Preview(), SpecForm(remembered_options())
+        self.texts = TextEditor(_wording(parent))
+        self.texts.changed.connect(self._reword)
         self.middle.addWidget(self.preview, 1)
+        self.middle.addWidget(self.texts)
+        self.texts.setFixedWidth(190)
+        size_dialog(self, 1240, 700)
         widths = QHBoxLayout()
         for name, width in _WIDTHS.items():
             help = f"Make the figure {width:g} mm wide."
@@ -77,7 +91,11 @@ class FigureDialog(ExportDialog):
 
     @property
     def figure(self) -> Figure:
-        return Figure([self._charts[row] for row in self.ticks.ticked], self.form.spec)
+        return Figure([reworded(chart, self.texts.wording) for chart in self._ticked], self.form.spec)
+
+    @property
+    def _ticked(self) -> list[Chart]:
+        return [self._charts[row] for row in self.ticks.ticked]
 
     def copy(self) -> None:
         figure = self.figure
@@ -97,7 +115,13 @@ class FigureDialog(ExportDialog):
         self.form.set_spec(self.form.spec.replace(width=width, columns=1 if width < 120 else 3))
         self._refresh()
 
+    def _reword(self, wording: Wording) -> None:
+        if document := Document.behind(self):
+            document.reword(wording)
+        self._refresh()
+
     def _refresh(self) -> None:
+        self.texts.show_charts(self._ticked)
         preferences().setValue("figure", self.form.spec.model_dump_json())
         if not self.ticks.ticked:
             self._lane.abandon()
@@ -136,5 +160,6 @@ def export_figure(parent: QWidget, charts: Sequence[Chart] | Mapping[str, Chart]
 
 def copy_figure(parent: QWidget, charts: Sequence[Chart]) -> ExportJob:
     """Put an image on the clipboard, at the size last chosen in the figure dialog."""
+    charts = [reworded(chart, _wording(parent)) for chart in charts]
     draw = partial(as_image, Figure(charts, remembered_options().replace(height=None)))
     return ExportJob(parent.window(), "Drawing the figure…", draw, QApplication.clipboard().setImage)

@@ -30,7 +30,7 @@ from mklgui.gui.importing.preview import PreviewTable
 from mklgui.gui.messages.errors import explain
 from mklgui.gui.plots import Plot
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import ElidedLabel, describe
+from mklgui.gui.widgets import ElidedLabel, describe, size_dialog
 
 
 class ImportDialog(QDialog):
@@ -118,7 +118,7 @@ class ImportDialog(QDialog):
         whole.addWidget(self.question)
         whole.addLayout(middle, 1)
         whole.addLayout(bottom)
-        self.resize(1060, 660)
+        size_dialog(self, 1060, 660)
 
     def _reset(self) -> None:
         self.form.set_spec(ReadOptions())

@@ -1,11 +1,12 @@
 """The Forecast page: the sentence, the plots and the runs, kept in step with the session."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
 
 from mklgui.charts import Chart
 from mklgui.experiments import Experiment, Run, is_outdated
 from mklgui.gui.pages.page import Page, Workspace
+from mklgui.gui.pages.welcome import Welcome
 from mklgui.gui.plots import PlotArea
 from mklgui.gui.runs.pane import RunsPane
 from mklgui.gui.state import edits
@@ -19,12 +20,11 @@ class ForecastPage(Page):
         super().__init__(workspace)
         self._runs: list[Run] = []
         self._data: tuple[object, ...] | None = None
-        self.plots, self.runs = PlotArea(), RunsPane(self.document)
-        rows = QSplitter(Qt.Orientation.Vertical)
-        rows.addWidget(self.plots)
-        rows.addWidget(self.runs)
-        rows.setSizes([490, 150])
-        self.body.addWidget(rows, 1)
+        self.welcome, self.runs, self._corner = Welcome(), RunsPane(self.document), QStackedWidget()
+        self._corner.addWidget(self.welcome)
+        self._corner.addWidget(self.runs)
+        self.plots = PlotArea(self._corner)
+        self.body.addWidget(self.plots, 1)
         self.plots.split_moved.connect(self._move_split)
 
     def charts(self) -> dict[str, Chart]:
@@ -32,6 +32,7 @@ class ForecastPage(Page):
 
     def refresh(self) -> None:
         experiment, draft = self.document.experiment, self.runner.draft
+        self._corner.setCurrentWidget(self.runs if self.document.session.runs else self.welcome)
         if draft and self._runs and draft is self._runs[0]:
             return
         runs = [draft] if draft else edits.selected_runs(self.document.session)
@@ -47,14 +48,17 @@ class ForecastPage(Page):
         self.shown.emit(runs[-1] if runs else None, outdated)
 
     def _plot_runs(self, runs: list[Run]) -> None:
-        if list(map(id, runs)) != list(map(id, self._runs)):
-            self._runs, self._data = runs, None
-            self.plots.show_runs(runs)
+        wording = self.document.session.wording
+        if (data := (*map(id, runs), wording)) != self._data:
+            self._runs, self._data = runs, data
+            self.plots.show_runs([run.worded(wording) for run in runs])
 
     def _plot_data(self, experiment: Experiment) -> None:
-        if (data := (experiment.data, experiment.task, experiment.embedding)) != self._data:
+        wording = self.document.session.wording
+        if (data := (experiment.data, experiment.task, wording)) != self._data:
             self._runs, self._data = [], data
-            self.plots.show_data(experiment)
+            self.welcome.show_experiment(experiment)
+            self.plots.show_data(wording.experiment(experiment))
 
     def _move_split(self, test_share: float) -> None:
         """The boundary belongs to the data in the plots, which may be an earlier run's."""

@@ -11,10 +11,12 @@ from mklgui.gui.forms import SpecForm, VariantForm
 from mklgui.gui.forms.fold import Fold, FoldRow, unusual
 from mklgui.gui.messages.errors import explain
 from mklgui.gui.panels.columns import ColumnChooser
+from mklgui.gui.panels.names import NamesDialog
 from mklgui.gui.panels.panel import Panel
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import MenuButton, Note, describe
+from mklgui.gui.widgets import MenuButton, Note, ToolButton, describe
+from mklgui.gui.widgets.actions import action
 
 _BLANK_TASK = SeriesTask(columns=("x",))
 
@@ -29,6 +31,16 @@ class DatasetPanel(Panel):
         self.source = MenuButton()
         self.source.setMenu(sources)
         describe(self.source, "Data source", "Open a file, paste a table, or take a system or an example.")
+        self.rename = action(
+            self,
+            "Names and &units…",
+            self._rename,
+            "Ctrl+U",
+            "What plots, tables and reports call these data.",
+        )
+        self.header.addWidget(
+            ToolButton(self.rename.statusTip(), self.rename.trigger, icon="rename", text="Names")
+        )
         self.facts = Note()
         self.columns = ColumnChooser(document)
         self.split = self.form("task", _BLANK_TASK, ["test_fraction"])
@@ -74,6 +86,9 @@ class DatasetPanel(Panel):
         self.preparation_fold.summarise(self.preparation.spec.describe())
         self.forecast_fold.summarise(unusual(self.forecast))
         self._show_simulation()
+
+    def _rename(self) -> None:
+        NamesDialog(self.document, self).open()
 
     def _show_simulation(self) -> None:
         simulation = self.document.experiment.data.origin

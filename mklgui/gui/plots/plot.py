@@ -36,10 +36,15 @@ class _Legend(QWidget):
         self.setToolTip(tooltip("Click an entry to hide or show it."))
         self.setAccessibleName("Legend")
         self.entries: list[legend.Entry] = []
-        self.hidden: set[str] = set()
+        self.clicked: set[str] = set()
+        """The entries that the user has switched, on or off."""
         self.known: set[str] = set()
         """Labels that another plot's legend explains."""
         self._chart = Chart("")
+
+    @property
+    def hidden(self) -> set[str]:
+        return self._chart.hidden(self.clicked - self.known)
 
     def show_chart(self, chart: Chart) -> None:
         self._chart = chart
@@ -49,17 +54,17 @@ class _Legend(QWidget):
         self.update()
 
     def toggle(self, label: str) -> None:
-        self.hidden ^= {label}
+        self.clicked ^= {label}
         self.toggled.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_chart(self._chart)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style = screen_style()
+        style, hidden = screen_style(), self.hidden
         with QPainter(self) as painter:
             for entry in self.entries:
-                painter.setOpacity(0.35 if entry.mark.label in self.hidden else 1.0)
+                painter.setOpacity(0.45 if entry.mark.label in hidden else 1.0)
                 legend.paint_entry(painter, entry, style)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -123,6 +128,10 @@ class Plot(QWidget):
         """The chart as the user has zoomed it, without the marks that they have hidden."""
         return self.canvas.as_seen()
 
+    def seen(self) -> list[Chart]:
+        """Everything that it shows, for a figure."""
+        return [self.as_seen()]
+
     def reset_zoom(self) -> None:
         self.canvas.reset_zoom()
 
@@ -131,8 +140,8 @@ class Plot(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("&Reset zoom", self.reset_zoom)
         shown = menu.addMenu("&Show")
-        menu.addAction("&Copy image", lambda: export.copy_figure(self, [self.as_seen()]))
-        menu.addAction("&Export figure…", lambda: export.export_figure(self, [self.as_seen()]))
+        menu.addAction("&Copy image", lambda: export.copy_figure(self, self.seen()))
+        menu.addAction("&Export figure…", lambda: export.export_figure(self, self.seen()))
         for entry in self.legend.entries:
             choice = shown.addAction(menu_text(entry.text), partial(self.legend.toggle, entry.mark.label))
             choice.setCheckable(True)
@@ -160,10 +169,10 @@ class Plot(QWidget):
 
     def _draw(self) -> None:
         self.legend.show_chart(self.chart)
-        hidden = self.legend.hidden & {entry.mark.label for entry in self.legend.entries}
-        marks = tuple(mark for mark in self.chart.marks if not hidden & {mark.label, mark.kind})
-        all_hidden = "Everything is hidden. Click the legend to show it." if hidden and not marks else ""
-        self.canvas.show_chart(replace(self.chart, marks=marks, message=self.chart.message or all_hidden))
+        shown = self.chart.showing(self.legend.clicked - self.legend.known)
+        if self.chart.marks and not shown.marks:
+            shown = replace(shown, message="Everything is hidden. Click the legend to show it.")
+        self.canvas.show_chart(shown)
         self._offer_reset()
 
     def _offer_reset(self) -> None:

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from mklgui.experiments import Run, describe_settings, differences
-from mklgui.gui.widgets import Note
+from mklgui.gui.widgets import Note, size_dialog
 
 
 class DifferencesDialog(QDialog):
@@ -52,4 +52,4 @@ class DifferencesDialog(QDialog):
         layout.addWidget(self.table if settings else Note("These runs have the same settings."))
         layout.addWidget(buttons)
         if settings:
-            self.resize(min(220 + 220 * len(runs), 1240), min(260 + 24 * len(settings), 620))
+            size_dialog(self, min(220 + 220 * len(runs), 1240), min(260 + 24 * len(settings), 620))

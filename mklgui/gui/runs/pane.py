@@ -1,8 +1,7 @@
 """The runs table, with what can be done to the selected runs."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QMenu
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, Result, Run, describe_settings, differences, editable
@@ -10,11 +9,11 @@ from mklgui.gui.runs.differences import DifferencesDialog
 from mklgui.gui.runs.table import RunsTable
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
-from mklgui.gui.widgets import ElidedLabel, ToolButton, layouts
+from mklgui.gui.widgets import Note, ToolButton, layouts
 from mklgui.gui.widgets.actions import action
 
 
-class RunsPane(QWidget):
+class RunsPane(QFrame):
     refused = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -43,18 +42,18 @@ class RunsPane(QWidget):
 
         title = QLabel("Runs")
         title.setProperty("role", "heading")
-        self.differing = ElidedLabel()
+        self.differing = Note()
+        menu = QMenu(self)
+        menu.addActions(self.table.actions())
         header = layouts.row(spacing=4)
-        header.addWidget(title)
-        header.addSpacing(8)
-        header.addWidget(self.differing, 1)
-        self._buttons: dict[QAction, ToolButton] = {}
-        for command in self.table.actions():
-            self._buttons[command] = ToolButton(command.statusTip(), command.trigger, text=command.iconText())
-            header.addWidget(self._buttons[command])
+        header.addWidget(title, 1)
+        header.addWidget(ToolButton("Rename, compare or delete the selected runs.", menu, text="Selected"))
         layout = layouts.column(self, spacing=2)
+        layout.setContentsMargins(6, 3, 4, 4)
         layout.addLayout(header)
-        layout.addWidget(self.table)
+        layout.addWidget(self.table, 1)
+        layout.addWidget(self.differing)
+        self.setProperty("role", "card")
         document.changed.connect(self._show_selection)
         self._show_selection()
 
@@ -73,11 +72,7 @@ class RunsPane(QWidget):
             command.setEnabled(bool(runs))
         self.open_choice.setEnabled(len(runs) == 1 and _chose_settings(runs[0].result))
         self.compare.setText("&Differences" if len(runs) > 1 else "All settin&gs")
-        for command, button in self._buttons.items():
-            button.setEnabled(command.isEnabled())
-            button.setText(command.iconText())
-        self._buttons[self.open_choice].setVisible(self.open_choice.isEnabled())
-        self.differing.setText(_differing(runs) if len(runs) > 1 else "")
+        self.differing.say(_differing(runs) if len(runs) > 1 else "")
 
     def _restore(self) -> None:
         self._edit("restoring of settings", self.selected[0].result.experiment.replace(method="kernels"))

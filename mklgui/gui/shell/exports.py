@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
 from mklgui.charts import Chart
+from mklgui.charts.wording import reworded
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Result, Run, Session
 from mklgui.figures.folder import write_folder
@@ -63,14 +64,14 @@ class ExportActions(QObject):
             self._action(
                 "Copy &methods paragraph", partial(self.copy, methods_paragraph, "methods paragraph")
             ),
-            self._action("Copy as P&ython", partial(self.copy, python_script, "Python script")),
+            self._action("Copy as P&ython", partial(self.copy, python_script, "Python script", worded=False)),
         ]
 
     def figure(self) -> None:
         export_figure(self._window, self._charts())
 
     def copy_plot(self) -> None:
-        copying = copy_figure(self._window, [(self._plots.enlarged or self._plots.top).as_seen()])
+        copying = copy_figure(self._window, (self._plots.enlarged or self._plots.top).seen())
         copying.job.succeeded.connect(lambda: self.said.emit("Copied the plot as an image."))
 
     def table(self, build: Callable[[Sequence[Run]], Table], which: Callable[[], Sequence[Run]]) -> None:
@@ -78,7 +79,8 @@ class ExportActions(QObject):
         ExportJob(self._window, "Gathering the table…", lambda _: build(runs), self._offer)
 
     def report(self) -> None:
-        runs, charts = self._shown(), self._plots.charts()
+        runs, wording = self._shown(), self._session().wording
+        charts = {name: reworded(chart, wording) for name, chart in self._plots.charts().items()}
         stem = f"{runs[-1].result.experiment.data.name} report"
         if path := ask_where(self._window, "Export report", stem, REPORT_FORMATS):
             write = partial(write_report, runs, charts, path)
@@ -90,13 +92,15 @@ class ExportActions(QObject):
         runs, shown = self._all(), self._shown()
         stem = for_file_name(shown[-1].result.experiment.data.name)
         if folder := prompts.new_folder(self._window, "Export everything", stem):
-            write = partial(write_folder, runs, shown, folder)
+            write = partial(write_folder, runs, shown, folder, wording=self._session().wording)
             ExportJob(
                 self._window, "Writing the files…", write, lambda _: self.said.emit(f"Saved into {folder}.")
             )
 
-    def copy(self, write: Callable[[Result], str], what: str) -> None:
+    def copy(self, write: Callable[[Result], str], what: str, worded: bool = True) -> None:
+        """A script is not `worded`, since it must call the columns what their file does."""
         run = self._shown()[-1]
+        run = run if worded else selected_runs(self._session())[-1]
 
         def put(text: str) -> None:
             QApplication.clipboard().setText(text)
@@ -112,13 +116,16 @@ class ExportActions(QObject):
 
     def _all(self) -> Sequence[Run]:
         if runs := self._session().runs:
-            return runs
+            return self._worded(runs)
         raise Refusal("There is no run to export yet. Press Run first.")
 
     def _shown(self) -> Sequence[Run]:
         if self._all() and (runs := selected_runs(self._session())):
-            return runs
+            return self._worded(runs)
         raise Refusal("Select the runs to export in the table of runs.")
+
+    def _worded(self, runs: Sequence[Run]) -> list[Run]:
+        return [run.worded(self._session().wording) for run in runs]
 
     def _action(self, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
         return action(self, text, partial(self._try, act), shortcut)

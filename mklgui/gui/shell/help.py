@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QTextBrows
 from mklgui import __version__
 from mklgui.core.resources import resource
 from mklgui.gui.state.storage import home
+from mklgui.gui.widgets import size_dialog
 
 
 def show_guide(parent: QWidget) -> None:
@@ -21,7 +22,7 @@ def show_guide(parent: QWidget) -> None:
     layout = QVBoxLayout(dialog)
     layout.addWidget(page)
     layout.addWidget(buttons)
-    dialog.resize(680, 620)
+    size_dialog(dialog, 680, 620)
     dialog.show()
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Session, default_experiment
@@ -23,6 +23,7 @@ from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.runner import Runner
 from mklgui.gui.state.worker import stop_all_jobs
+from mklgui.gui.widgets import layouts
 from mklgui.gui.widgets.notice import Notice
 
 
@@ -50,8 +51,11 @@ class MainWindow(QMainWindow):
             self, self.results.plots, lambda: self.document.session, lambda: self.pages.current.charts()
         )
         self._may_close = False
-        parts = [(self.sidebar, 300, 0), (self.pages, 1060, 1)]
-        self.setCentralWidget(_splitter("sidebar", Qt.Orientation.Horizontal, parts))
+        halves = layouts.splitter(
+            "side panel", Qt.Orientation.Horizontal, [(self.sidebar, 300), (self.pages, 980)]
+        )
+        halves.setStretchFactor(1, 1)
+        self.setCentralWidget(halves)
         add_menus(self)
 
         self.document.changed.connect(self._show_title)
@@ -125,14 +129,3 @@ class MainWindow(QMainWindow):
             lane.abandon()
         stop_all_jobs()
         self.files.close()
-
-
-def _splitter(name: str, direction: Qt.Orientation, parts: list[tuple[QWidget, int, int]]) -> QSplitter:
-    """Each part comes with its first size and its stretch."""
-    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=6)
-    splitter.setObjectName(name)
-    for index, (widget, _, stretch) in enumerate(parts):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(index, stretch)
-    splitter.setSizes([size for _, size, _ in parts])
-    return splitter

@@ -11,6 +11,7 @@ from mklgui.data import EXAMPLES, SYSTEM_PRESETS
 from mklgui.experiments import GALLERY
 from mklgui.gui.files.session_files import SessionFiles
 from mklgui.gui.files.sources import Sources
+from mklgui.gui.panels.sidebar import Sidebar
 from mklgui.gui.runs.commands import RunCommands
 from mklgui.gui.runs.pane import RunsPane
 from mklgui.gui.shell import appearance
@@ -37,6 +38,7 @@ class Window(Protocol):
     exports: ExportActions
     pages: PageStack
     runs: RunsPane
+    sidebar: Sidebar
 
     def menuBar(self) -> QMenuBar: ...
 
@@ -135,6 +137,7 @@ def _edit(menu: QMenu, window: Window) -> None:
     show_history()
     menu.addSeparator()
     _add(menu, "&Paste data", window.sources.paste, _Keys.Paste, "A column or a table from the clipboard.")
+    menu.addAction(window.sidebar.dataset.rename)
     menu.addSeparator()
     menu.addActions(window.runs.table.actions())
 

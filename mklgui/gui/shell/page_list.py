@@ -20,6 +20,7 @@ PAGES = {
     "Forecast": PageEntry(
         "What comes next, and how far can it be trusted?", "mklgui.gui.pages.forecast:ForecastPage"
     ),
+    "Model": PageEntry("What did the model learn?", "mklgui.gui.pages.model:ModelPage"),
     "Diagnose": PageEntry(
         "Is it chaotic? Which dimension and delay suit it?", "mklgui.gui.diagnosis.page:DiagnosisPage"
     ),

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
-from mklgui.experiments import Experiment, Session
+from mklgui.experiments import Experiment, Session, Wording
 from mklgui.gui.state import edits
 
 MOST_UNDO_STEPS = 500
@@ -30,6 +30,15 @@ class Document(QObject):
         super().__init__(parent)
         self.session, self.modified = session, False
         self.reset(session)
+
+    @classmethod
+    def behind(cls, part: QObject | None) -> "Document | None":
+        """That of the window which a widget or a dialog belongs to."""
+        while part is not None:
+            if found := part.findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                return found
+            part = part.parent()
+        return None
 
     def reset(self, session: Session, path: Path | None = None, *, saved: bool = True) -> None:
         self.replaced.emit()
@@ -68,6 +77,9 @@ class Document(QObject):
             self._show(session)
         self.revised.emit(finished)
 
+    def reword(self, wording: Wording) -> None:
+        self.commit("change of wording", self.session.replace(wording=wording))
+
     def select(self, positions: tuple[int, ...]) -> None:
         if positions != self.session.selected:
             self.amend(self.session.replace(selected=positions))
@@ -98,4 +110,4 @@ class Document(QObject):
 
 def _same_work(left: Session, right: Session) -> bool:
     """Which runs are selected is not work that could be lost."""
-    return (left.experiment, left.runs) == (right.experiment, right.runs)
+    return left.model_copy(update={"selected": right.selected}) == right

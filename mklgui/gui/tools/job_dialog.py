@@ -31,7 +31,7 @@ class JobDialog(QDialog):
         self._bar.hide()
         self._bar.setFixedSize(160, 5)
         describe(self._bar, "Progress", "How much of the work is done.")
-        self._buttons = QHBoxLayout()
+        self.buttons = QHBoxLayout()
         self.start_button = self.add_button(verb, "Start the work, or cancel it.", self._start_or_cancel)
         self.start_button.setProperty("role", "primary")
         self._export = self.add_button("Export &figure…", "Save what is plotted.", self._export_figure)
@@ -41,7 +41,7 @@ class JobDialog(QDialog):
         footer.addWidget(self.status, 1)
         footer.addStretch()
         footer.addWidget(self._bar)
-        footer.addLayout(self._buttons)
+        footer.addLayout(self.buttons)
         footer.addWidget(close)
         layout = QVBoxLayout(self)
         layout.addLayout(self.body, 1)
@@ -64,7 +64,7 @@ class JobDialog(QDialog):
 
     def add_button(self, text: str, help: str, action: Callable[[], object]) -> QPushButton:
         button = push_button(text, help, action)
-        self._buttons.addWidget(button)
+        self.buttons.addWidget(button)
         return button
 
     def run_job(self, work: Callable[[Monitor], object]) -> None:

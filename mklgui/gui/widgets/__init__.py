@@ -10,6 +10,7 @@ from mklgui.gui.widgets.basic import (
     menu_text,
     push_button,
     rule,
+    size_dialog,
     tooltip,
 )
 
@@ -23,5 +24,6 @@ __all__ = [
     "menu_text",
     "push_button",
     "rule",
+    "size_dialog",
     "tooltip",
 ]

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QMenu, QPushButton, QSi
 from mklgui.gui.widgets import theme
 from mklgui.gui.widgets.icons import icon
 
+_WINDOW_FRAME = QSize(20, 50)
+
 
 def tooltip(text: str) -> str:
     """Qt wraps a tooltip only if it is markup, so the text is escaped and marked up."""
@@ -134,6 +136,11 @@ def push_button(text: str, help: str, action: Callable[[], object]) -> QPushButt
     describe(button, text.replace("&", ""), help)
     button.clicked.connect(lambda: action())
     return button
+
+
+def size_dialog(dialog: QWidget, width: int, height: int) -> None:
+    """At most this large, and always clear of the taskbar, its title bar included."""
+    dialog.resize(QSize(width, height).boundedTo(dialog.screen().availableSize() - _WINDOW_FRAME))
 
 
 def rule() -> QFrame:

@@ -1,6 +1,9 @@
 """Layouts without margins, so that nested parts line up."""
 
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 LABEL_WIDTH = 96
 
@@ -27,3 +30,13 @@ def labelled_grid(parent: QWidget) -> QGridLayout:
     layout.setColumnMinimumWidth(0, LABEL_WIDTH)
     layout.setColumnStretch(1, 1)
     return layout
+
+
+def splitter(name: str, direction: Qt.Orientation, parts: Sequence[tuple[QWidget, int]]) -> QSplitter:
+    """Each part comes with its first size. The user's sizes are remembered under `name`."""
+    made = QSplitter(direction, childrenCollapsible=False, handleWidth=6)
+    made.setObjectName(name)
+    for widget, _ in parts:
+        made.addWidget(widget)
+    made.setSizes([size for _, size in parts])
+    return made

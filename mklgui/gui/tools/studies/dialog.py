@@ -1,10 +1,9 @@
 """A job's dialog whose outcome is a table, any row of which opens as a run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -16,26 +15,27 @@ from PySide6.QtWidgets import (
 from mklgui.experiments import Experiment
 from mklgui.gui.export import export_table
 from mklgui.gui.tools.job_dialog import JobDialog
-from mklgui.gui.widgets import ComboBox, Note, describe, push_button
+from mklgui.gui.widgets import ComboBox, Note, describe
 from mklgui.publishing import Table
 
 
 class ResultsDialog(JobDialog):
-    """Subclasses put `table` in the body, and any choices that the work needs in `options`."""
+    """Subclasses put `table` in the body."""
 
     experiment_chosen = Signal(object)
 
     def __init__(self, title: str, introduction: str, parent: QWidget | None) -> None:
         super().__init__(title, "Run", parent)
         self._shown = Table(title, (), ())
-        self._runs: Sequence[dict[str, Experiment]] = ()
+        self._runs: Callable[[int], dict[str, Experiment]] = lambda row: {}
         self.table = _table()
         self.table.itemSelectionChanged.connect(self._offer_runs)
         self.table.activated.connect(self.open_run)
         self.choice = ComboBox()
-        self.choice.setMinimumContentsLength(24)
+        self.choice.setMinimumContentsLength(10)
         describe(self.choice, "Run to open", "Which of the selected row's models to open.")
-        self.open_button = push_button(
+        self.buttons.addWidget(self.choice)
+        self.open_button = self.add_button(
             "Open as a run", "Put this row's settings in the window and run them.", self.open_run
         )
         self._export_table = self.add_button(
@@ -43,17 +43,12 @@ class ResultsDialog(JobDialog):
         )
         self._export_table.setEnabled(False)
 
-        self.options, top = QHBoxLayout(), QHBoxLayout()
-        top.addLayout(self.options)
-        top.addStretch()
-        top.addWidget(self.choice)
-        top.addWidget(self.open_button)
         self.body.addWidget(Note(introduction))
-        self.body.addLayout(top)
         self._offer_runs()
 
-    def show_table(self, table: Table, runs: Sequence[dict[str, Experiment]]) -> None:
-        """`runs` has, for each row, the experiments that it can open as."""
+    def show_table(self, table: Table, runs: Callable[[int], dict[str, Experiment]]) -> None:
+        """`runs` gives the experiments that a row can open as."""
+        chosen = min(max(self.table.currentRow(), 0), len(table.rows) - 1)
         self.table.clearSelection()
         self._shown, self._runs = table, runs
         self.table.setColumnCount(len(table.header))
@@ -62,15 +57,15 @@ class ResultsDialog(JobDialog):
         for row, cells in enumerate(table.rows):
             for column, cell in enumerate(cells):
                 self.table.setItem(row, column, QTableWidgetItem(str(cell)))
-        self.table.selectRow(0)
+        self.table.selectRow(chosen)
         self._export_table.setEnabled(True)
 
     def open_run(self) -> None:
-        self.experiment_chosen.emit(self._runs[self.table.currentRow()][self.choice.currentText()])
+        self.experiment_chosen.emit(self._runs(self.table.currentRow())[self.choice.currentText()])
 
     def _offer_runs(self) -> None:
         rows = self.table.selectionModel().selectedRows()
-        names, previous = list(self._runs[rows[0].row()]) if rows else [], self.choice.currentText()
+        names, previous = list(self._runs(rows[0].row())) if rows else [], self.choice.currentText()
         self.choice.clear()
         self.choice.addItems(names)
         self.choice.setCurrentText(previous)

@@ -10,6 +10,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, as_edited, training_problem
 from mklgui.gui.plots import Plot
 from mklgui.gui.tools.studies.dialog import ResultsDialog
+from mklgui.gui.widgets import size_dialog
 from mklgui.models.kinds import KindComparison, KindPair, compare_kinds
 from mklgui.models.validation import Validation
 from mklgui.publishing import Table
@@ -43,7 +44,7 @@ class KindsDialog(ResultsDialog):
             row.addWidget(plot)
         self.body.addWidget(self.table, 1)
         self.body.addLayout(row, 3)
-        self.resize(1080, 600)
+        size_dialog(self, 1080, 600)
         self.start()
 
     def start(self) -> None:
@@ -54,7 +55,7 @@ class KindsDialog(ResultsDialog):
 
     def show_outcome(self, outcome: KindComparison) -> None:
         table = Table(self.windowTitle(), _HEADER, [_cells(pair) for pair in outcome.pairs])
-        self.show_table(table, [self._runs_of(pair) for pair in outcome.pairs])
+        self.show_table(table, lambda row: self._runs_of(outcome.pairs[row]))
         self.status.say(outcome.sentence, "heading")
         for plot, chart in zip(self.plots, kind_charts(outcome), strict=True):
             plot.show_chart(chart)

@@ -17,7 +17,7 @@ from mklgui.gui.plots import Plot
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.tools.job_dialog import JobDialog
 from mklgui.gui.tools.sweeps.axis_editor import AxisEditor, row_label
-from mklgui.gui.widgets import ComboBox, describe
+from mklgui.gui.widgets import ComboBox, describe, size_dialog
 from mklgui.publishing.sweep_table import sweep_table
 
 _FIRST_CHOICES = (
@@ -34,7 +34,7 @@ class SweepDialog(JobDialog):
 
     def __init__(self, experiment: Experiment, parent: QWidget | None = None) -> None:
         super().__init__(f"Sweep {experiment.data.name}", "Sweep", parent)
-        self.resize(940, 660)
+        size_dialog(self, 940, 660)
         self.outcome: SweepResult | None = None
         self._experiment = experiment
         self._known: list[Cell] = []

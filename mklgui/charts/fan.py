@@ -1,0 +1,57 @@
+"""The marks of a forecast: its line, and its doubt as a fan of bands and as sampled paths."""
+
+from functools import partial
+
+import numpy as np
+
+from mklgui.charts.marks import Band, Line, Mark, Points
+from mklgui.charts.subject import Subject
+from mklgui.experiments import Prediction, Run, SeriesResult
+
+FORECAST, UNRELIABLE, RAN_AWAY = "Forecast", "No longer reliable", "Ran away"
+WIDTH = 3.4
+"""Wide enough to show on both sides of the data, which lies on top."""
+_WILD_LEAP = 1.5
+"""A run has run away if it leaps both up and down by this many times the series' whole range."""
+
+
+def line(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> list[Mark]:
+    """Bold for as long as it is reliable, and dashed from there on."""
+    trusted = tame = _tame_steps(subject, result, free)
+    x = result.series.time.positions(free.rows[:tame])
+    y = free.values[:tame, result.task.columns.index(subject.column)]
+    if (errors := result.errors) is not None and errors.reliable_steps < errors.steps:
+        trusted = max(errors.reliable_steps - result.rows_missing_before(free.start), 0)
+    marks: list[Mark] = [
+        Line(x[:trusted], y[:trusted], kind=FORECAST, width=WIDTH, **subject.look(run, FORECAST))
+    ]
+    if trusted < tame:
+        rest = slice(max(trusted - 1, 0), None)
+        dashed = partial(Line, kind=UNRELIABLE, width=1.2, dash="dashed", sets_range=run is subject.runs[-1])
+        marks.append(dashed(x[rest], y[rest], **subject.look(run, UNRELIABLE)))
+    if tame < len(free.values):
+        marks.append(
+            Points(x[-1:], y[-1:], kind=RAN_AWAY, size=8, hollow=True, **subject.look(run, RAN_AWAY))
+        )
+    return marks
+
+
+def fan(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> list[Mark]:
+    channel, tame = result.task.columns.index(subject.column), _tame_steps(subject, result, free)
+    if free.lower is None or free.upper is None:
+        return []
+    label = f"{100 * result.task.level:g}% band" + (f" of {run.name}" if len(subject.runs) > 1 else "")
+    x = result.series.time.positions(free.rows[:tame])
+    return [Band(x, free.lower[:tame, channel], free.upper[:tame, channel], label=label, colour=run.colour)]
+
+
+def _tame_steps(subject: Subject, result: SeriesResult, free: Prediction) -> int:
+    """How much of a run to draw. One that runs away would fill the plot, so it ends as it leaves the data."""
+    known = result.series.column(subject.column).values
+    low, high = np.fmin.reduce(known), np.fmax.reduce(known)
+    values = free.values[:, result.task.columns.index(subject.column)]
+    leaps, wild = np.diff(values), _WILD_LEAP * (high - low)
+    if not ((leaps > wild).any() and (leaps < -wild).any()):
+        return len(values)
+    before = values[: np.argmax(np.abs(leaps) > wild) + 1]
+    return int(np.flatnonzero((low <= before) & (before <= high)).max(initial=0)) + 1
