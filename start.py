@@ -185,7 +185,7 @@ def main(arguments: list[str]) -> None:
         prepare("app", {})
         if os.name == "posix":
             # With no process in between, whatever ends this command ends the work too.
-            os.execv(PYTHON, [PYTHON, ROOT / "main.py", *arguments])
+            os.execv(PYTHON, [str(PYTHON), str(ROOT / "main.py"), *arguments])
         call(PYTHON, ROOT / "main.py", *arguments, folder=None)
 
 

@@ -1,5 +1,7 @@
 """Time stamps decide the spacing, however they are written."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,8 +21,9 @@ def read(times, heading="time", values=None, **options):
 
 
 def stamps(start, step, form, count=60, zone=None):
+    # Windows' strftime takes only letters of the system's code page, so each field goes alone.
     return [
-        form(t) if callable(form) else t.strftime(form)
+        form(t) if callable(form) else re.sub("%.", lambda field, t=t: t.strftime(field[0]), form)
         for t in pd.date_range(start, periods=count, freq=step, tz=zone)
     ]
 

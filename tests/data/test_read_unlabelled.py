@@ -93,7 +93,9 @@ def test_the_user_can_say_that_there_is_no_heading():
 
 
 def test_an_empty_row_of_several_columns_is_a_question_and_a_bare_line_is_spacing():
-    text = pd.DataFrame({"u": without(NOISE, [40]), "v": without(LORENZ, [40])}).to_csv(index=False)
+    text = pd.DataFrame({"u": without(NOISE, [40]), "v": without(LORENZ, [40])}).to_csv(
+        index=False, lineterminator="\n"
+    )
     with pytest.raises(Ambiguous, match="line 42"):
         read(text, column="u")
     np.testing.assert_array_equal(read(text.replace("\n,\n", "\n\n"), column="u"), np.delete(NOISE, 40))

@@ -62,8 +62,9 @@ def test_new_data_starts_from_the_defaults_unless_the_settings_are_kept(new_user
     assert (user.machine.C, user.document.experiment.data.name) == (7, "Logistic")
 
 
-def test_pasted_numbers_become_the_data(user):
-    QApplication.clipboard().setText("\n".join(str(n * n) for n in range(40)))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_pasted_numbers_become_the_data(user, line_end):
+    QApplication.clipboard().setText("".join(f"{n * n}{line_end}" for n in range(40)))
     user.choose("Edit", "Paste")
     QApplication.clipboard().clear()
     np.testing.assert_array_equal(user.document.experiment.data.columns[0].values, np.arange(40) ** 2)
