@@ -2,7 +2,7 @@
 
 import functools
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,10 +46,12 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def load(file: Path, options: ReadOptions, monitor: Monitor | None = None) -> Dataset:
+def load(
+    file: Path, options: ReadOptions, monitor: Monitor | None = None, inputs: Sequence[str] = ()
+) -> Dataset:
     """`read_dataset`, with a refusal that names the option that would settle it."""
     try:
-        return read_dataset(file, options, monitor)
+        return read_dataset(file, options, monitor, inputs=inputs)
     except Refusal as refusal:
         if refusal.setting is None:
             raise
@@ -74,4 +76,4 @@ def inspect(file: FileArgument, options: ReadOptions, json: JsonFlag = False) ->
     report["step"] = report["step"] or "not given"
     for key, value in report.items():
         if value is not None:
-            print(f"{key:<9}{value}")
+            print(f"{key:<11}{value}")

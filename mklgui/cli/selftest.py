@@ -1,7 +1,9 @@
 """`mklgui selftest`: each check uses a part of the installation that packaging could have left out."""
 
+import gzip
 import os
 import tempfile
+import zipfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -99,6 +101,32 @@ def _workbook(folder: Path) -> None:
     _require(np.array_equal(read, values), "the values came back changed")
 
 
+def _lab_formats(folder: Path) -> None:
+    import h5py
+    from nptdms import ChannelObject, TdmsWriter
+    from scipy.io import netcdf_file, savemat, wavfile
+
+    values, own = np.sin(np.arange(40)), folder / "formats"
+    own.mkdir()
+    wavfile.write(own / "a.wav", 8, values)
+    savemat(own / "a.mat", {"x": values, "fs": 8})
+    with h5py.File(own / "a.h5", "w") as file:
+        file.create_dataset("x", data=values, compression="gzip").attrs["fs"] = 8
+    with netcdf_file(own / "a.nc", "w") as file:
+        file.createDimension("row", len(values))
+        file.createVariable("x", "d", ("row",))[:] = values
+        file.fs = 8  # type: ignore[attr-defined]
+    with TdmsWriter(own / "a.tdms") as writer:
+        writer.write_segment([ChannelObject("rig", "x", values, {"wf_increment": 0.125})])
+    (own / "a.gz").write_bytes(gzip.compress((own / "a.wav").read_bytes()))
+    with zipfile.ZipFile(own / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(own / "a.wav", "a.wav")
+    for path in own.iterdir():
+        data = read_dataset(path)
+        is_same = np.array_equal(data.columns[0].values, values) and data.time.step == 0.125
+        _require(is_same, f"a {path.suffix} file came back changed")
+
+
 def _session_file(folder: Path) -> None:
     save_session(_session(), folder / "session.json")
     _require(load_session(folder / "session.json") == _session(), "the session came back changed")
@@ -125,6 +153,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {
     "The automatic forecaster": _auto,
     "Diagnosis": _diagnosis,
     "Reading and writing xlsx": _workbook,
+    "Reading WAV, MATLAB, HDF5, NetCDF, TDMS, gzip and zip": _lab_formats,
     "A session, saved and opened": _session_file,
     "The examples": _examples,
     "Figures as PNG, SVG and PDF, and the report": _figures,

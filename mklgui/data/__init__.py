@@ -1,5 +1,6 @@
 """Series and tables: reading them from files, generating them, and preparing them."""
 
+from mklgui.data.continuation import read_more
 from mklgui.data.dataset import Column, Dataset, Simulation
 from mklgui.data.delayed import MackeyGlass, MackeyGlassMap
 from mklgui.data.examples import EXAMPLES
@@ -7,7 +8,7 @@ from mklgui.data.frames import dataset_from_pandas, next_times
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
 from mklgui.data.presets import SYSTEM_PRESETS
-from mklgui.data.reading import FILE_SUFFIXES, PASTED, read_dataset, read_more, read_pasted
+from mklgui.data.reading import PASTED, file_suffixes, read_dataset, read_pasted
 from mklgui.data.recordings import join_recordings
 from mklgui.data.summary import summarise
 from mklgui.data.system import System
@@ -29,7 +30,6 @@ from mklgui.data.typed import Equations
 
 __all__ = [
     "EXAMPLES",
-    "FILE_SUFFIXES",
     "PASTED",
     "SYSTEMS",
     "SYSTEM_PRESETS",
@@ -59,6 +59,7 @@ __all__ = [
     "TimeAxis",
     "Transform",
     "dataset_from_pandas",
+    "file_suffixes",
     "join_recordings",
     "next_times",
     "read_dataset",

@@ -14,9 +14,10 @@ class ReadOptions(Spec):
     sheet: str = setting(
         "",
         "Sheet",
-        "The sheet of a workbook, a variable or group of a binary file, or a file in an archive. "
+        "The sheet of a workbook, or a variable or group of a MATLAB, HDF5 or TDMS file. "
         "With all, each sheet is a recording.",
     )
+    member: str = setting("", "Packed file", "The file in a zip archive. With all, each file is a recording.")
     layout: Literal["auto", "columns", "rows", "across", "table"] = setting(
         "auto",
         "Layout",
@@ -55,13 +56,26 @@ class ReadOptions(Spec):
     step: str = setting(
         "",
         "Step",
-        "The time between values, such as 0.01, 10 min or 1 month. A file that has times is resampled to it.",
+        "The time between values, such as 0.01, 10 min or 1 month. "
+        "A file that has times is resampled to it, if it is no finer than they are.",
     )
     repeats: Literal["auto", "mean", "first", "last"] = setting(
         "auto",
         "Repeats",
         "What to keep where rows have the same time but different values.",
         labels=("Ask", "Their mean", "The first", "The last"),
+    )
+    clock_change: Literal["auto", "undo", "gap"] = setting(
+        "auto",
+        "Clock change",
+        "Whether an hour that is absent on a Sunday night in spring is daylight saving, or a gap.",
+        labels=("Automatic", "Daylight saving", "A gap"),
+    )
+    limits: Literal["auto", "limit", "half", "missing"] = setting(
+        "auto",
+        "Past a limit",
+        "What a cell such as <0.1 stands for. Taking many as missing drops just the extreme values.",
+        labels=("Automatic", "The limit", "Half a lower limit", "A missing value"),
     )
     missing: str = setting(
         "",
@@ -97,6 +111,11 @@ class ReadOptions(Spec):
         "Whether a blank line among rows that have no time is skipped, or is a missing value.",
         labels=("Automatic", "Skip", "Missing values"),
     )
+
+    @property
+    def marks(self) -> list[str]:
+        """Those given as `missing`."""
+        return [mark.strip() for mark in self.missing.split(";") if mark.strip()]
 
 
 class FileOrigin(Spec):

@@ -1,6 +1,7 @@
 """Several recordings of one system as one dataset."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
@@ -35,6 +36,19 @@ def join_recordings(
         )
     added = [_constant(joined, name, values) for name, values in (constants or {}).items()]
     return joined.replace(columns=(*joined.columns, *added))
+
+
+def constants_from(text: str) -> dict[str, list[float]]:
+    """From such as "voltage=1.5;2;load=10;20"."""
+    constants: dict[str, list[float]] = {}
+    for item in filter(str.strip, text.split(";")):
+        name, _, number = (part.strip() for part in item.rpartition("="))
+        if name:
+            constants[name] = []
+        if not constants or not re.fullmatch(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", number, re.I):
+            raise Refusal(f"{item!r} does not fit the form voltage=1.5;2;2.5.", "constants")
+        next(reversed(constants.values())).append(float(number.replace(",", ".")))
+    return constants
 
 
 def _recording_names(dataset: Dataset) -> list[str]:

@@ -165,8 +165,8 @@ def test_matlab_variables_of_different_lengths_are_a_question(tmp_path):
         (bytes(1000), "binary"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\x93NUMPY cut short", "damaged"),
-        (b"MATLAB 7.3 MAT-file", "-v7"),
-        (b"\x1f\x8b\x08", "compressed"),
+        (b"MATLAB 7.3 MAT-file", "damaged"),
+        (b"\x1f\x8b\x08", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -186,7 +186,7 @@ def test_a_folder_an_absent_file_and_the_limits(tmp_path, monkeypatch):
     np.savetxt(path, VALUES)
     with pytest.raises(Refusal, match="limit of 39 rows"):
         read_dataset(path)
-    monkeypatch.setattr("mklgui.data.reading.sources.MOST_BYTES", 100)
+    monkeypatch.setattr(record, "MOST_BYTES", 100)
     with pytest.raises(Refusal, match="larger than the limit"):
         read_dataset(path)
 

@@ -144,7 +144,7 @@ def test_a_declared_or_given_mark_is_missing():
         ("t\tx\n0\t1,234\n1\t5,678\n2\t3,456\n", "decimal", "point", 1234),
         ("t;x\n0;1.234\n1;987\n2;3.450\n3;75\n", "decimal", "comma", 1234),
         (rows("{v}", [-1 if i % 9 == 4 else 20 + i * 7 % 50 for i in range(60)]), "missing", "-1", 20),
-        ("x\n" + rows(lambda i, v: f"<{i}" if i % 4 == 1 else str(v)), "missing", "all", VALUES[0]),
+        ("x\n" + rows(lambda i, v: f"about {i}.5" if i % 4 == 1 else str(v)), "missing", "all", VALUES[0]),
         ("run,x\n" + rows(lambda i, v: f"{'ab'[i // 30]},{v}"), "group", "run=b", VALUES[30]),
         (
             rows(lambda i, _: " ".join(map(str, VALUES[7 * i : 7 * i + 7])), range(9)),

@@ -1,9 +1,9 @@
 """From a file as people really save it to a dataset, with every choice noted and open to override.
 
-Bytes become a `Table` (`sources`), and the table becomes a `Dataset` (`series`).
+A format makes a `Table` of the bytes, with `layout` for a text or a sheet. `series` makes a `Dataset` of the
+table, with `time` for its axis. They are imported on first use, to keep start-up quick.
 """
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +11,9 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data.dataset import Dataset
 from mklgui.data.options import FileOrigin, ReadOptions
-from mklgui.data.reading.record import Reading, Recordings, quoted
-from mklgui.data.recordings import join_recordings
+from mklgui.data.reading.record import Reading, Recordings
+from mklgui.data.recordings import constants_from, join_recordings
 
-FILE_SUFFIXES = ("csv", "tsv", "txt", "dat", "data", "lvm", "xlsx", "xlsm", "xls", "ods", "npy", "npz", "mat")
 PASTED = "Pasted data"
 """What stands for the file's name when the source is a paste."""
 AUTOMATIC = ReadOptions()
@@ -43,11 +42,10 @@ def read_pasted(text: str, options: ReadOptions = AUTOMATIC, monitor: Monitor | 
     return examine(text, options, monitor).result()
 
 
-def read_more(text: str, earlier: Dataset) -> Dataset:
-    """Pasted rows that carry on a dataset, for `earlier.appended`. They need no headings, and no times."""
-    from mklgui.data.reading.continuation import continuation
+def file_suffixes() -> list[str]:
+    from mklgui.data.reading.formats import FORMATS
 
-    return continuation(text, earlier, Reading(PASTED, AUTOMATIC, Monitor()))
+    return sorted({suffix for each in FORMATS for suffix in each.suffixes})
 
 
 def examine(source: Source, options: ReadOptions = AUTOMATIC, monitor: Monitor | None = None) -> Reading:
@@ -66,7 +64,7 @@ def _name(source: Source) -> str:
 
 def _finished(source: Source, reading: Reading) -> Reading:
     try:
-        data = join_recordings([_read(source, reading)], _constants(reading.options.constants))
+        data = join_recordings([_read(source, reading)], constants_from(reading.options.constants))
         options = reading.options.replace(column=data.preferred) if reading.inputs else reading.options
         origin = None if isinstance(source, tuple) else FileOrigin(file_name=reading.name, options=options)
         reading.outcome = data.replace(name=reading.name, origin=origin, notes=tuple(reading.notes))
@@ -76,15 +74,22 @@ def _finished(source: Source, reading: Reading) -> Reading:
 
 
 def _read(source: Source, reading: Reading) -> Dataset:
+    from mklgui.data.reading.formats import table_from_file
+    from mklgui.data.reading.formats.text import table_from_string
     from mklgui.data.reading.series import dataset_from
-    from mklgui.data.reading.sources import table_from
 
     if isinstance(source, tuple):
         return _joined([(path, reading.part(_name(path))) for path in source], reading)
     try:
-        return dataset_from(table_from(source, reading), reading)
+        table = (
+            table_from_file(source, reading)
+            if isinstance(source, Path)
+            else table_from_string(source, reading)
+        )
     except Recordings as several:
-        return _joined([(source, reading.part(name, sheet=name)) for name in several.args], reading)
+        option, *names = several.args
+        return _joined([(source, reading.part(name, **{option: name})) for name in names], reading)
+    return dataset_from(table, reading)
 
 
 def _joined(parts: Sequence[tuple[Source, Reading]], reading: Reading) -> Dataset:
@@ -96,20 +101,11 @@ def _joined(parts: Sequence[tuple[Source, Reading]], reading: Reading) -> Datase
             refusal.args = (str(refusal) if part.name in str(refusal) else f"{part.name}: {refusal}",)
             raise
         finally:
-            reading.show(part)
+            # The preview shows the part that was read last.
+            shown = "headings", "lines", "arrays", "skipped", "found"
+            vars(reading).update(
+                {name: getattr(part, name) for name in shown}, offers=part.offers | reading.offers
+            )
     joined = join_recordings(datasets)
     reading.notes += joined.notes
     return joined
-
-
-def _constants(text: str) -> dict[str, list[float]]:
-    """From such as "voltage=1.5;2;load=10;20"."""
-    constants: dict[str, list[float]] = {}
-    for item in filter(str.strip, text.split(";")):
-        name, _, number = item.rpartition("=")
-        if name.strip():
-            constants[name.strip()] = []
-        if not constants or not re.fullmatch(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", number.strip(), re.I):
-            raise Refusal(f"{quoted(item)} does not fit the form voltage=1.5;2;2.5.", "constants")
-        next(reversed(constants.values())).append(float(number.replace(",", ".")))
-    return constants

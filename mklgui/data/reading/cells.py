@@ -36,7 +36,7 @@ _WRITTEN_WITH = {
 }
 FOOTNOTE_MARK = re.compile(r"(?<=\d)(?: ?[*#†‡]{1,3}| [bepr]| ?\([bepr]\)| +# .*| ?(?:±|\+/-) ?[\d.,]+)$")
 """What may follow a value: a mark that it is estimated or provisional, a comment, or its uncertainty."""
-_DOUBTFUL = re.compile(r"[?<>~≈*=]{1,2} ?-?[\d.,]+|-?[\d.,]+ ?[?a-zA-Z]|[a-z]+\.? -?\d+[.,]\d+")
+_DOUBTFUL = re.compile(r"[?<>≤≥~≈*=]{1,2} ?-?[\d.,]+|-?[\d.,]+ ?[?a-zA-Z]|[a-z]+\.? -?\d+[.,]\d+")
 
 CLOCK = (
     r"\d{1,6}:\d\d(?::\d\d(?:[.,:]\d+)?|\.\d+)?(?: ?[ap]\.?m\.?)?(?: ?(?:z|[a-z]{3,4}))?(?: ?[-+]\d\d?:?\d*)?"
@@ -52,7 +52,7 @@ _DAYS = (
 )
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DATE = re.compile(
-    rf"(?:{WEEKDAY})?(?:{'|'.join(_DAYS)})(?:(?:t|_|,? +){CLOCK})?|{CLOCK}|\d{{8}}t\d{{4,6}}z?", re.I
+    rf"(?:{WEEKDAY})?(?:{'|'.join(_DAYS)})(?:(?:t|_|,? +){CLOCK})?|-?{CLOCK}|\d{{8}}t\d{{4,6}}z?", re.I
 )
 
 

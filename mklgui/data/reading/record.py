@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
-
-import numpy as np
+from typing import Any
 
 from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
@@ -17,18 +15,9 @@ MOST_ROWS = 10_000_000
 MOST_COLUMNS = 1000
 MOST_CELLS = 100_000_000
 
-Role = Literal["header", "data", "skipped"]
-
 
 class Recordings(Exception):
-    """All the sheets were asked for, so each of those named is to be read by itself."""
-
-
-@dataclass(frozen=True)
-class PreviewLine:
-    number: int
-    role: Role
-    cells: Sequence[str]
+    """All the sheets or packed files were asked for. Carries the option, and then each of its values."""
 
 
 @dataclass
@@ -47,19 +36,17 @@ class Reading:
     offers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The values that this file allows for options such as the column and the sheet."""
     headings: Sequence[str] = ()
-    preview: list[PreviewLine] = field(default_factory=list)
+    lines: Sequence[str] = ()
+    arrays: Sequence[Any] = ()
+    """The file's text or its columns, for a preview."""
+    skipped: list[Integers | Sequence[int]] = field(default_factory=list)
     place: str = "line"
     """What to call the place in the file that a row came from."""
 
     def part(self, name: str, **options: str) -> "Reading":
         """For one of several recordings."""
-        return Reading(
-            name, self.options.replace(**options), self.monitor, self.inputs, self.growing, place=self.place
-        )
-
-    def show(self, part: "Reading") -> None:
-        self.headings, self.preview, self.offers = part.headings, part.preview, part.offers | self.offers
-        self.found = part.found | {"sheet": ""}
+        chosen = self.options.replace(**options)
+        return Reading(name, chosen, self.monitor, self.inputs, self.growing, place=self.place)
 
     def result(self) -> Dataset:
         if isinstance(self.outcome, Refusal):
@@ -69,22 +56,16 @@ class Reading:
     def note(self, sentence: str) -> None:
         self.notes.append(sentence[0].upper() + sentence[1:])
 
-    def ask(self, cause: str, setting: str, choices: Iterable[str]) -> Ambiguous:
-        return Ambiguous(cause[0].upper() + cause[1:], setting, choices)
+    def ask(self, cause: str, setting: str, choices: Iterable[object]) -> Ambiguous:
+        return Ambiguous(cause[0].upper() + cause[1:], setting, map(str, choices))
+
+    def no_numbers(self) -> Refusal:
+        return Refusal(f"{self.name} holds no rows of numbers.")
 
     def skip(self, lines: Integers | Sequence[int], reason: str) -> None:
-        """Say that lines were left out, and mark them in the preview."""
-        if not len(lines):
-            return
-        self.note(f"Skipped {self.places(lines)}: {reason}.")
-        self.mark_skipped(lines)
-
-    def mark_skipped(self, lines: Integers | Sequence[int]) -> None:
-        skipped = np.isin([line.number for line in self.preview], lines)
-        self.preview = [
-            PreviewLine(line.number, "skipped", line.cells) if is_skipped else line
-            for line, is_skipped in zip(self.preview, skipped, strict=True)
-        ]
+        if len(lines):
+            self.note(f"Skipped {self.places(lines)}: {reason}.")
+            self.skipped.append(lines)
 
     def places(self, lines: Integers | Sequence[int]) -> str:
         """Such as "line 4", "lines 1 to 72" or "lines 4, 9, 12 and 30 more"."""
@@ -93,6 +74,10 @@ class Reading:
         if len(lines) > 2 and lines[-1] - lines[0] == len(lines) - 1:
             return f"{self.place}s {lines[0]} to {lines[-1]}"
         return f"{self.place}s {listed([str(line) for line in lines[:5]], len(lines))}"
+
+    def check_bytes(self, size: int, verb: str) -> None:
+        if size > MOST_BYTES:
+            raise Refusal(f"{self.name} {verb} than the limit of {MOST_BYTES / 1e9:g} GB. Save a part of it.")
 
     def check_size(self, rows: int, columns: int = 1) -> None:
         limits = {"rows": (rows, MOST_ROWS), "columns": (columns, MOST_COLUMNS)}

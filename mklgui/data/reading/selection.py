@@ -8,8 +8,8 @@ import numpy as np
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.record import Reading, listed, quoted
-from mklgui.data.reading.table import Field, rises_steadily, whole_numbers
-from mklgui.data.reading.words import AUXILIARY_WORDS, TARGET_WORDS, names_time, words_of
+from mklgui.data.reading.table import Field, Table, rises_steadily, whole_numbers
+from mklgui.data.reading.words import AUXILIARY_WORDS, COUNTER_WORDS, TARGET_WORDS, names_time, words_of
 
 _ROWS_JUDGED = 20_000
 
@@ -19,12 +19,13 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     numeric = [each for each in fields if each.numeric and each.filled().any()]
     if not numeric:
         raise Refusal(f"{reading.name} has no column of numbers besides the time.", "time")
-    if len(numeric) == 1 and reading.options.layout != "table":
-        _check_not_only_time(numeric[0], fields)
     fullest = max(each.filled().sum() for each in numeric)
     unlikely: tuple[Callable[[Field], bool], ...] = (
-        _is_constant,
-        lambda each: rises_steadily(each.cells, 0.1) or (names_time(each.name) and _never_falls(each)),
+        lambda each: not np.ptp(each.present()),
+        lambda each: (
+            rises_steadily(each.cells, 0.1)
+            or (names_time(each.name) and bool((np.diff(each.present()) >= 0).all()))
+        ),
         lambda each: bool(AUXILIARY_WORDS.intersection(words_of(each.name))),
         lambda each: each.filled().sum() < 0.1 * fullest,
         _holds_codes,
@@ -37,20 +38,44 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     if len(likely) > 1 and reading.options.layout != "table":
         cause = f"{len(likely)} columns could be the series."
         raise reading.ask(cause, "column", [each.name if each.named else str(each.number) for each in likely])
+    _check_not_a_counter(likely[-1], fields, reading)
     if others := [quoted(each.name) for each in numeric if each is not likely[-1]]:
         reading.note(f"Chose the column {quoted(likely[-1].name)}. The file also has {listed(others)}.")
     return likely[-1]
 
 
-def _check_not_only_time(column: Field, fields: Sequence[Field]) -> None:
-    """Where the values could not be read as numbers, the time must not take their place."""
-    texts = [each for each in fields if each.kind is Kind.TEXT and each.filled().any()]
-    if texts and names_time(column.name) and rises_steadily(column.cells):
-        raise Refusal(
-            f"Only {quoted(column.name)} holds numbers, and it looks like the time. "
-            f"{quoted(texts[-1].name)} holds text, such as {quoted(str(texts[-1].present()[0]))}.",
-            "column",
-        )
+def _check_not_a_counter(column: Field, fields: Sequence[Field], reading: Reading) -> None:
+    """Where the values could not be read as numbers, the time or an index must not take their place."""
+    counts = (
+        names_time(column.name) or bool(COUNTER_WORDS.intersection(words_of(column.name))) or len(fields) > 1
+    )
+    if (
+        counts
+        and reading.options.layout != "table"
+        and len(column.cells) > 5
+        and rises_steadily(column.cells, 1e-6)
+    ):
+        texts = [
+            f" {quoted(each.name)} holds text, such as {quoted(each.present()[0])}."
+            for each in fields
+            if each.kind is Kind.TEXT and each.filled().any()
+        ]
+        cause = f"{quoted(column.name)} only counts, so it looks like the time.{''.join(texts[-1:])}"
+        raise reading.ask(cause, "column", reading.offers["column"])
+
+
+def check_first_value(column: Field, table: Table, reading: Reading) -> None:
+    """With no headings, a first value far from all the rest may belong to a header of numeric codes."""
+    first, rest = column.cells[0], column.present()[1:]
+    is_settled = column.named or reading.options.first_line or reading.options.header_line is not None
+    if (
+        not is_settled
+        and reading.lines
+        and len(rest) > 20
+        and np.abs(rest - first).min() > 5 * np.ptp(rest) > 0
+    ):
+        cause = f"The first value, {first:g}, is far from all the rest, so it may be part of a header."
+        raise reading.ask(cause, "first_line", table.lines[1::-1])
 
 
 def _responses(fields: Sequence[Field]) -> list[Field]:
@@ -61,15 +86,6 @@ def _responses(fields: Sequence[Field]) -> list[Field]:
     if "y" in names and (numbered or (inputs == ["x"] and names["x"].is_monotonic())):
         return [names["y"]]
     return [each for each in fields if "".join(words_of(each.name)) in TARGET_WORDS]
-
-
-def _is_constant(column: Field) -> bool:
-    values = column.present()
-    return bool(values.min() == values.max())
-
-
-def _never_falls(column: Field) -> bool:
-    return bool((np.diff(column.present()) >= 0).all())
 
 
 def _holds_codes(column: Field) -> bool:

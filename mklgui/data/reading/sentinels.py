@@ -9,24 +9,13 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import is_missing, read_number
-from mklgui.data.reading.record import Reading, counted, listed, quoted
+from mklgui.data.reading.record import Reading, listed, quoted
 from mklgui.data.reading.table import Field, Table, whole_numbers
 
 _NINES = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(2, 10) for decimals in range(5)]
-_NEGATIVE = [
-    *(-nines for nines in _NINES),
-    -9.99,
-    -9.999,
-    -888.0,
-    -8888.0,
-    -7999.0,
-    -6999.0,
-    -32767.0,
-    -32768.0,
-]
-_CUSTOMARY = np.array(
-    [*_NEGATIVE, *_NINES, 32767.0, 65535.0, 1e20, 1e30, -1e30, 1e36, 9.9e37, -9.9e37, 9.91e37]
-)
+_NEGATIVE = [-value for value in (*_NINES, 9.99, 9.999, 888, 8888, 7999, 6999, 32767, 32768, 1e30, 9.9e37)]
+_CUSTOMARY = np.array([*_NEGATIVE, *_NINES, 32767, 65535, 1e20, 1e30, 1e36, 9.9e37, 9.91e37])
+_PAST_A_LIMIT = re.compile(r"([<≤>≥])=? ?(.+)")
 _SPEAKS_OF_GAPS = re.compile(r"missing|no.?data|fill.?value|invalid|fehl", re.I)
 
 
@@ -34,8 +23,7 @@ def without_sentinels(
     table: Table, reading: Reading, kept: tuple[int, ...] = ()
 ) -> tuple[Table, dict[int, str]]:
     """The table with NaN for each sentinel, outside the `kept` columns; and a note on each one changed."""
-    marks = _given_marks(reading)
-    if marks == ["none"]:
+    if (marks := reading.options.marks) == ["none"]:
         return table, {}
     given = [number[0] for mark in marks if (number := read_number(mark, "."))]
     declared = [
@@ -48,6 +36,7 @@ def without_sentinels(
     for each in table.fields:
         reading.monitor.check()
         if each.numeric and each.number not in kept:
+            each = _with_limits(each, table, reading)
             sentinels = [*given, *_sentinels(each.present(), declared)]
             if (marked := np.isin(each.cells, sentinels)).any():
                 shown = listed([f"{value:.10g}" for value in np.unique(each.cells[marked])])
@@ -58,8 +47,29 @@ def without_sentinels(
     return replace(table, fields=fields), notes
 
 
-def _given_marks(reading: Reading) -> list[str]:
-    return [mark.strip() for mark in reading.options.missing.split(";") if mark.strip()]
+def _limits(column: Field) -> dict[int, tuple[bool, float]]:
+    """For each line with a cell such as "<0.1": whether the value is below the limit, and the limit."""
+    found = ((line, _PAST_A_LIMIT.fullmatch(cell)) for line, cell in column.unreadable.items())
+    return {
+        line: (cell[1] in "<≤", limit[0])
+        for line, cell in found
+        if cell and (limit := read_number(cell[2], "."))
+    }
+
+
+def _with_limits(column: Field, table: Table, reading: Reading) -> Field:
+    how = reading.options.limits
+    if how not in ("limit", "half") or not (limits := _limits(column)):
+        return column
+    cells, rows = column.cells.copy(), np.isin(table.lines, list(limits)) & ~column.filled()
+    cells[rows] = [
+        limit / (1 + (below and how == "half")) for below, limit in map(limits.__getitem__, table.lines[rows])
+    ]
+    taken = "the limit" if how == "limit" else "half of a lower limit"
+    reading.note(f"In {quoted(column.name)}, {taken} stands in on {reading.places(table.lines[rows])}.")
+    return replace(
+        column, cells=cells, unreadable={n: cell for n, cell in column.unreadable.items() if n not in limits}
+    )
 
 
 def _sentinels(values: Floats, declared: list[float]) -> list[float]:
@@ -73,9 +83,7 @@ def _sentinels(values: Floats, declared: list[float]) -> list[float]:
         return []
     low, high = rest.min(), rest.max()
     spread = high - low
-    usual_count = np.quantile(np.unique(rest[:100_000], return_counts=True)[1], 0.99) * max(
-        1, len(rest) / 1e5
-    )
+    usual_count = np.quantile(np.unique_counts(rest[:100_000]).counts, 0.99) * max(1, len(rest) / 1e5)
     found = []
     for value, count in zip(suspects.tolist(), counts.tolist(), strict=True):
         is_far = low - value > 0.25 * spread or (value - high > spread and (value >= 999 or count > 1))
@@ -92,23 +100,21 @@ def check_cells(column: Field, table: Table, reading: Reading) -> None:
     """Account for every cell of the chosen series that is not a plain number."""
     if len(column.units) > 1:
         units = listed(list(map(quoted, column.units)))
-        raise Refusal(
-            f"The cells of {quoted(column.name)} are in different units, {units}. Convert them to one."
-        )
-    marks, present = _given_marks(reading), column.present()
+        raise Refusal(f"{quoted(column.name)} has cells in different units, {units}. Convert them to one.")
+    marks, present = reading.options.marks, column.present()
     cells = {line: column.unreadable[line] for line in table.lines_among(list(column.unreadable)).tolist()}
     spoilt = {line: cell for line, cell in cells.items() if not is_missing(cell) and cell not in marks}
-    common = [cell for cell, _ in Counter(spoilt.values()).most_common(5)]
+    beyond = [line for line in _limits(column) if line in spoilt and "all" not in marks]
+    if len(beyond) > 1 and reading.options.limits == "auto":
+        cause = f"{len(beyond):,} cells, such as {quoted(spoilt[beyond[0]])}, give only a limit."
+        raise reading.ask(cause, "limits", ["limit", "half", "missing"])
+    spoilt = {line: spoilt[line] for line in spoilt.keys() - beyond}
     if len(spoilt) > max(3, 0.1 * len(table)) and len(set(spoilt.values())) > 3 and "all" not in marks:
-        raise reading.ask(
-            f"{counted(len(spoilt), 'cell')} of {quoted(column.name)} are not numbers, such as "
-            f"{quoted(spoilt[min(spoilt)])} on {reading.place} {min(spoilt)}."
-            " Correct them, or take them as missing.",
-            "missing",
-            ["all"],
-        )
+        example = f"{quoted(spoilt[min(spoilt)])} on {reading.place} {min(spoilt)}"
+        cause = f"{len(spoilt):,} cells of {quoted(column.name)} are not numbers, such as {example}."
+        raise reading.ask(f"{cause} Correct them, or take them as missing.", "missing", ["all"])
     if cells:
-        examples = listed(list(map(quoted, common or list(dict.fromkeys(cells.values())))))
+        examples = listed(list(map(quoted, [cell for cell, _ in Counter(cells.values()).most_common(5)])))
         where = reading.places(list(cells))
         reading.note(f"Taken as missing, for want of a number: {examples} on {where}.")
     if not len(present):
@@ -116,8 +122,5 @@ def check_cells(column: Field, table: Table, reading: Reading) -> None:
     rest = present[present != -1]
     is_suspicious = len(present) - len(rest) > 1 and len(rest) > 20 and rest.min() >= 0
     if is_suspicious and not marks and (rest.max() > 30 or not whole_numbers(rest)) and np.median(rest) > 5:
-        raise reading.ask(
-            f"The only negative value in {quoted(column.name)} is -1, which may mean missing.",
-            "missing",
-            ["-1", "none"],
-        )
+        cause = f"The only negative value in {quoted(column.name)} is -1, which may mean missing."
+        raise reading.ask(cause, "missing", ["-1", "none"])

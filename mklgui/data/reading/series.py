@@ -10,13 +10,12 @@ from mklgui.data.dataset import Column, Dataset
 from mklgui.data.reading.layout.blank_lines import note_skipped, with_blank_lines_settled
 from mklgui.data.reading.layout.grid import unrolled
 from mklgui.data.reading.layout.groups import choose_groups
-from mklgui.data.reading.layout.separators import no_numbers
 from mklgui.data.reading.record import Reading, listed, quoted
-from mklgui.data.reading.selection import choose_series
+from mklgui.data.reading.selection import check_first_value, choose_series
 from mklgui.data.reading.sentinels import check_cells, without_sentinels
 from mklgui.data.reading.table import Field, Table
 from mklgui.data.reading.time.columns import find_times
-from mklgui.data.reading.time.ordering import in_order, with_known_times, without_repeats
+from mklgui.data.reading.time.ordering import in_order, without_event_rows, without_repeats
 from mklgui.data.reading.time.resampling import resample
 from mklgui.data.reading.time.spacing import Axis, even_axis
 from mklgui.data.reading.time.times import Times, asked_step, stated_step, stated_unit
@@ -31,7 +30,7 @@ _FINEST_DATE_STEP = 0.9e-6
 
 def dataset_from(table: Table, reading: Reading) -> Dataset:
     if not len(table) or not any(each.numeric for each in table.fields):
-        raise no_numbers(reading)
+        raise reading.no_numbers()
     reading.check_size(len(table), len(table.fields))
     reading.monitor.report("Finding the time")
     # Steps between absurdly large values overflow, and are then simply not even.
@@ -60,7 +59,7 @@ def placed(table: Table, times: Times | None, series: Field, reading: Reading) -
     """One recording, with its rows in order and on an even axis."""
     options = reading.options
     if times is not None:
-        table, times = in_order(*with_known_times(table, times, reading), reading)
+        table, times = in_order(table, times, reading)
     elif options.layout != "table" and not options.time:
         _mention_possible_time(table, series, reading)
     if times is None and (options.layout != "table" or options.blank_lines == "gap"):
@@ -71,6 +70,7 @@ def placed(table: Table, times: Times | None, series: Field, reading: Reading) -
         columns, axis = _columns(table, times, series, reading), _row_axis(table, reading)
     else:
         table, times = without_repeats(table, times, series.number, reading)
+        table, times = without_event_rows(table, times, series.number, reading)
         columns, axis = _on_even_axis(_columns(table, times, series, reading), table, times, reading)
     notes = tuple(reading.notes)
     return Dataset(name=reading.name, columns=tuple(columns), preferred=series.name, time=axis, notes=notes)
@@ -84,10 +84,11 @@ def _rows_to_read(
     reading.offers["column"] = tuple(each.name for each in table.fields if each.numeric)
     if grid := unrolled(table, reading):
         reading.offers["column"] = ("value",)
-        return *grid, 1, {}
+        return *grid, 1, choose_groups(*grid, grid[0].fields[0], reading)
     series = table.find(options.column, "column") if options.column else None
     if series is not None and not series.numeric:
-        raise Refusal(f"{quoted(series.name)} holds {series.kind.name.lower()}s, not numbers.", "column")
+        cause = f"{quoted(series.name)} holds {series.kind.name.lower()}s, not numbers."
+        raise Refusal(f"{cause} If a word there stands for a missing value, name it as a mark.", "missing")
     number = series.number if series else None
     if options.layout == "table":
         return table, None, number, {}
@@ -106,10 +107,11 @@ def _with_series_chosen(
         known = [table.find(name, "input").number for name in reading.inputs]
         known += [each.number for each in table.fields if each.name in keys]
         number = choose_series(table.without([*time_columns, *known]).fields, reading).number
-    series = next(each for each in table.fields if each.number == number)
+    series = table.field(number)
     reading.found["column"] = series.name
     reading.notes += sentinel_notes.values()
     check_cells(series, table, reading)
+    check_first_value(series, table, reading)
     others = [each for each in table.without([number, *time_columns]).fields if each.unreadable]
     if others:
         names = listed([quoted(each.name) for each in others])
@@ -130,20 +132,22 @@ def _mention_possible_time(table: Table, series: Field, reading: Reading) -> Non
 
 def _columns(table: Table, times: Times | None, series: Field, reading: Reading) -> list[Column]:
     """Dates become the axis. A time that is a plain number stays as well, for use as an input."""
-    spent = times.columns if times and (times.is_date or times.counts_rows) else ()
+    spent = times is not None and (times.is_date or times.counts_rows)
     columns, left_out = [], []
     for each in table.fields:
         reading.monitor.check()
-        if each.number != series.number and each.number in spent:
+        if (
+            each.number != series.number
+            and times
+            and each.number in times.columns
+            and (spent or not each.numeric)
+        ):
             continue
-        if each.numeric:
-            unit = each.unit or (stated_unit(table.remarks, "y") if each.number == series.number else "")
-            columns.append(Column(name=each.name, values=each.cells, unit=unit))
-        elif times is None or each.number not in times.columns:
-            if categorical := as_column(each):
-                columns.append(categorical)
-            else:
-                left_out.append(quoted(each.name))
+        if column := as_column(each):
+            is_bare = each.number == series.number and not each.unit
+            columns.append(column.replace(unit=stated_unit(table.remarks, "y")) if is_bare else column)
+        else:
+            left_out.append(quoted(each.name))
     if left_out:
         reading.note(f"Left out {listed(left_out)}, with over {_MOST_CATEGORIES:,} different texts.")
     return columns
@@ -180,17 +184,13 @@ def _on_even_axis(
         raise reading.ask(cause, "spacing", ["rows"])
     if options.spacing == "resample" or (options.step and not times.counts_rows):
         return resample(columns, times, reading)
-    reading.monitor.check()
     axis, places = even_axis(times, reading) or (None, None)
     if axis is None or places is None or places[-1] > _MOST_PLACES_PER_ROW * len(places):
         raise reading.ask(_unevenness(table, times, reading), "spacing", ["resample", "rows"])
     if absent := int(places[-1]) + 1 - len(places):
         first = axis.labels([np.argmax(places != np.arange(len(places)))])[0]
-        reading.note(
-            f"There is no row at {first}, which is a gap."
-            if absent == 1
-            else f"There are no rows for {absent:,} times, which are gaps. The first is {first}."
-        )
+        how_many = "is no row for one time" if absent == 1 else f"are no rows for {absent:,} times"
+        reading.note(f"There {how_many}. The first gap is at {first}.")
         columns = spread_out(columns, places, reading)
     return columns, _row_axis(table, reading) if times.counts_rows else axis
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
@@ -25,7 +24,7 @@ class Field:
     name: str
     kind: Kind
     cells: NDArray[Any]
-    """Floats for a NUMBER field, and strings for the others."""
+    """Floats for a NUMBER field, and strings for the others, unless the file stores dates as such."""
     units: tuple[str, ...] = ("",)
     """More than one where the cells carry units that differ."""
     unreadable: dict[int, str] = field(default_factory=dict)
@@ -44,7 +43,7 @@ class Field:
         return self.kind is Kind.NUMBER
 
     def filled(self) -> Mask:
-        return np.asarray(~np.isnan(self.cells) if self.numeric else self.cells != "")
+        return np.asarray(~np.isnan(self.cells) if self.cells.dtype.kind in "fM" else self.cells != "")
 
     def present(self) -> Floats:
         return self.cells[self.filled()]
@@ -56,8 +55,10 @@ class Field:
 
     def levels(self) -> tuple[Integers, list[str]]:
         """Each row's position among the distinct values, in order of appearance; and those values."""
+        import pandas as pd
+
         codes, values = pd.factorize(self.cells, use_na_sentinel=False)
-        return codes, [f"{value:.15g}" if self.numeric else value for value in values]
+        return codes, [f"{value:.15g}" if self.numeric else str(value) for value in values]
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class Table:
     """The cells of the lines around the data, which may give the time step or the missing-value mark."""
     blank_lines: Integers = field(default_factory=lambda: np.empty(0, np.int64))
     """Those among the rows. Whether they are gaps is settled once the time is known."""
+    breaks: Sequence[int] = ()
+    """Lines of other text among the rows, which may begin another table."""
     blanks_look_like_rows: bool = False
     """An empty row of several columns keeps its separators, which a line left for spacing lacks."""
 
@@ -82,6 +85,9 @@ class Table:
     def lines_among(self, lines: Sequence[int]) -> Integers:
         """Those of `lines` that still have a row."""
         return self.lines[np.isin(self.lines, np.array(lines, np.int64))]
+
+    def field(self, number: int) -> Field:
+        return next(each for each in self.fields if each.number == number)
 
     def without(self, numbers: Sequence[int]) -> "Table":
         return replace(self, fields=[each for each in self.fields if each.number not in numbers])

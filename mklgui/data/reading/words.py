@@ -58,9 +58,9 @@ TARGET_WORDS = _any_of("value target response obsvalue")
 
 _TIME_UNITS = {
     "ps": "ps",
-    "ns": "ns",
-    "µs": "us μs micros microseconds",
-    "ms": "ms msec millis milliseconds",
+    "ns": "ns nanoseconds",
+    "µs": "us μs usec microsecond micros microseconds",
+    "ms": "ms msec millisecond millis milliseconds",
     "s": "s sec secs second seconds",
     "min": "min mins minute minutes",
     "hour": "h hr hrs hour hours",

@@ -11,11 +11,11 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import (
     EXAMPLES,
-    FILE_SUFFIXES,
     SYSTEM_PRESETS,
     Dataset,
     FileOrigin,
     ReadOptions,
+    file_suffixes,
     read_dataset,
     read_pasted,
 )
@@ -27,8 +27,6 @@ from mklgui.gui.state import edits, storage
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets.notice import Notice
-
-_DATA_FILES = " ".join(f"*.{suffix}" for suffix in FILE_SUFFIXES)
 
 
 class Sources(QObject):
@@ -43,11 +41,11 @@ class Sources(QObject):
         self._last_read: tuple[Path | str, FileOrigin] | None = None
 
     def choose_file(self) -> None:
-        if path := prompts.file_to_open(self._window, "Open", f"Data and sessions ({_DATA_FILES} *{SUFFIX})"):
+        if path := prompts.file_to_open(self._window, "Open", f"Data and sessions ({_patterns()} *{SUFFIX})"):
             self.open(path)
 
     def choose_file_and_options(self) -> None:
-        if path := prompts.file_to_open(self._window, "Import", f"Data ({_DATA_FILES})"):
+        if path := prompts.file_to_open(self._window, "Import", f"Data ({_patterns()})"):
             self.ask_how_to_read(path)
 
     def open(self, path: Path) -> None:
@@ -125,6 +123,10 @@ class Sources(QObject):
 
 def can_take(content: QMimeData) -> bool:
     return bool(_local_files(content)) or bool(content.text().strip())
+
+
+def _patterns() -> str:
+    return " ".join(f"*.{suffix}" for suffix in file_suffixes())
 
 
 def _local_files(content: QMimeData) -> list[Path]:

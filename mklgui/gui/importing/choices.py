@@ -8,17 +8,20 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLineEdit, QMenu
 
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import settings_of
-from mklgui.data import Ambiguous, ReadOptions
+from mklgui.data import Ambiguous, Dataset, ReadOptions
 from mklgui.data.reading.record import Reading
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.widgets import ComboBox, Note, ToolButton, describe, menu_text
 
-_OFFERED = ("column", "sheet", "group", "time")
-_ONLY_IF_OFFERED = ("sheet", "group")
+_OFFERED = ("column", "sheet", "member", "group", "time")
+_ONLY_IF_OFFERED = ("sheet", "member", "group")
+_WHOLE = {"all": "All, as separate recordings", "none": "None: the rows are one series"}
 
 
 def choice_label(name: str, value: str) -> str:
     """What the form calls a value of an option."""
+    if name in _ONLY_IF_OFFERED and value in _WHOLE:
+        return _WHOLE[value]
     values = get_args(ReadOptions.model_fields[name].annotation)
     return dict(zip(values, settings_of(ReadOptions)[name].labels, strict=False)).get(value, value)
 
@@ -44,8 +47,10 @@ class OptionsForm(SpecForm):
         for name, menu in self.menus.items():
             menu.clear()
             for value in ("", *reading.offers.get(name, ())):
-                action = menu.addAction(menu_text(value) or "Automatic")
+                action = menu.addAction(menu_text(choice_label(name, value)) or "Automatic")
                 action.triggered.connect(partial(self._pick, name, value))
+        recordings = len(reading.outcome.starts) if isinstance(reading.outcome, Dataset) else 1
+        self.set_row_visible("constants", recordings > 1 or self.spec.constants != "")
         for name in _ONLY_IF_OFFERED:
             self.set_row_visible(
                 name, len(reading.offers.get(name, ())) > 1 or bool(getattr(self.spec, name))

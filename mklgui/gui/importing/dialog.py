@@ -1,5 +1,6 @@
 """The dialog itself. Every change reads the file again, off the window's thread."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
+    QFileDialog,
     QFrame,
     QHBoxLayout,
     QPlainTextEdit,
@@ -23,7 +25,7 @@ from PySide6.QtWidgets import (
 from mklgui.charts import Axis, Chart, Line, named, time_axis
 from mklgui.core.monitor import Progress
 from mklgui.data import Ambiguous, Dataset, ReadOptions, summarise
-from mklgui.data.reading import examine
+from mklgui.data.reading import Source, examine
 from mklgui.data.reading.record import Reading
 from mklgui.gui.importing.choices import OptionsForm, Question
 from mklgui.gui.importing.preview import PreviewTable
@@ -34,9 +36,9 @@ from mklgui.gui.widgets import ElidedLabel, describe, size_dialog
 
 
 class ImportDialog(QDialog):
-    """`source` is a file, or pasted text. Once accepted, `dataset` is what the dialog showed."""
+    """`source` is a file, pasted text, or several files. Once accepted, `dataset` is what was shown."""
 
-    def __init__(self, source: Path | str, options: ReadOptions, parent: QWidget | None = None) -> None:
+    def __init__(self, source: Source, options: ReadOptions, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._source = source
         self._lane = Lane(self)
@@ -51,7 +53,8 @@ class ImportDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = self.buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self.reset_button = QPushButton("Reset choices", autoDefault=False)
-        self.setWindowTitle(f"Import {source.name if isinstance(source, Path) else 'pasted data'}")
+        self.add_button = QPushButton("Add recordings…", autoDefault=False)
+        self.setWindowTitle("Import")
         self._lay_out()
         self._lane.progressed.connect(self._show_progress)
         self._lane.busy_changed.connect(self.progress.setVisible)
@@ -59,6 +62,7 @@ class ImportDialog(QDialog):
         self.question.answered.connect(self.choose)
         self.table.chosen.connect(self.choose)
         self.reset_button.clicked.connect(self._reset)
+        self.add_button.clicked.connect(self._choose_more)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self._read()
@@ -75,6 +79,14 @@ class ImportDialog(QDialog):
     def choose(self, name: str, value: object) -> None:
         self.form.set_spec(self.form.spec.replace(**{name: value}))
         self._read()
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        """Read them too, as further recordings of the same system."""
+        assert not isinstance(self._source, str)
+        earlier = self._source if isinstance(self._source, tuple) else (self._source,)
+        if len(files := tuple(dict.fromkeys([*earlier, *paths]))) > len(earlier):
+            self._source = files
+            self._read()
 
     def accept(self) -> None:
         if self._dataset is not None:
@@ -99,6 +111,7 @@ class ImportDialog(QDialog):
         describe(self.progress, "Progress", "How much of the file has been read.")
         describe(self.import_button, "Import", "Use the series as it is shown here.")
         describe(self.reset_button, "Reset choices", "Make every choice automatic again.")
+        describe(self.add_button, "Add recordings", "Join further files with the same columns and step.")
         choices = QScrollArea(widgetResizable=True)
         choices.setFrameShape(QFrame.Shape.NoFrame)
         choices.setWidget(self.form)
@@ -112,13 +125,19 @@ class ImportDialog(QDialog):
         middle.addWidget(choices)
         middle.addWidget(previews, 1)
         bottom.addWidget(self.reset_button)
+        bottom.addWidget(self.add_button)
         bottom.addWidget(self.summary, 1)
         bottom.addWidget(self.progress)
         bottom.addWidget(self.buttons)
         whole.addWidget(self.question)
         whole.addLayout(middle, 1)
         whole.addLayout(bottom)
+        self.add_button.setVisible(not isinstance(self._source, str))
         size_dialog(self, 1060, 660)
+
+    def _choose_more(self) -> None:
+        folder = Path(self._source[-1] if isinstance(self._source, tuple) else self._source).parent
+        self.add_files(list(map(Path, QFileDialog.getOpenFileNames(self, "Add recordings", str(folder))[0])))
 
     def _reset(self) -> None:
         self.form.set_spec(ReadOptions())
@@ -143,6 +162,7 @@ class ImportDialog(QDialog):
         self.progress.setValue(round(100 * (progress.fraction or 0)))
 
     def _show_reading(self, reading: Reading) -> None:
+        self.setWindowTitle(f"Import {reading.name}")
         self.form.show_reading(reading)
         self.table.show_reading(reading)
         self.notes.setPlainText("\n".join(reading.notes))
@@ -164,13 +184,21 @@ class ImportDialog(QDialog):
 
 def _chart(dataset: Dataset) -> Chart:
     column = dataset.column(dataset.preferred)
-    line = Line(dataset.time.positions(np.arange(len(dataset))), column.values, colour="ink")
+    times = dataset.time.positions(np.arange(len(dataset)))
+    # Recordings alternate in colour, and no line joins one to the next.
+    is_odd = np.repeat(np.arange(len(dataset.starts)) % 2, list(map(len, dataset.spans)))
+    lines = tuple(
+        Line(times, np.where(is_odd == odd, column.values, np.nan), colour=0 if odd else "ink")
+        for odd in range(min(2, len(dataset.starts)))
+    )
     return Chart(
-        "Series", time_axis(dataset.time), Axis(named(column.name, column.unit)), (line,), along_time=True
+        "Series", time_axis(dataset.time), Axis(named(column.name, column.unit)), lines, along_time=True
     )
 
 
 def _in_brief(dataset: Dataset) -> str:
     report = summarise(dataset)
     timing = "{start} to {end}, every {step}".format(**report) if report["step"] else "no time step given"
-    return f"{report['values']:,} values, {report['missing']:,} missing; {timing}"
+    counts = {"recordings": "recordings", "values": "values", "missing": "missing", "future": "future rows"}
+    sizes = ", ".join(f"{report[key]:,} {counts[key]}" for key in counts if report[key] is not None)
+    return f"{sizes}; {timing}"

@@ -6,7 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QMenu, QTableView
 
-from mklgui.data.reading.record import PreviewLine, Reading
+from mklgui.data.reading.record import Reading
+from mklgui.gui.importing.lines import PreviewLine, preview_of
 from mklgui.gui.widgets import describe, theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -29,7 +30,7 @@ class PreviewModel(QAbstractTableModel):
 
     def show(self, reading: Reading) -> None:
         self.beginResetModel()
-        self.lines = reading.preview
+        self.lines = preview_of(reading)
         self.headings = list(reading.headings[:_MOST_COLUMNS]) or ["Text"]
         self._chosen = reading.found.get("column", "")
         self.endResetModel()

@@ -75,11 +75,12 @@ def usual_shape(sample: Sequence[str], separator: str) -> Shape | None:
     return Shape(separator, max(weights, key=weights.__getitem__)) if weights else None
 
 
-def column_kinds(rows: Sequence[Sequence[str]], width: int) -> list[Kind]:
-    """NUMBER, DATE, TEXT or EMPTY for each column, by what most of its cells are."""
+def column_kinds(rows: Sequence[Sequence[str]], width: int, marks: Sequence[str]) -> list[Kind]:
+    """NUMBER, DATE, TEXT or EMPTY for each column, by what most of its cells are, `marks` aside."""
     kinds = []
     for index in range(width):
-        counts = Counter(kind_of(row[index]) for row in rows if index < len(row))
+        cells = (row[index].lstrip("<>≤≥= ") for row in rows if index < len(row) and row[index] not in marks)
+        counts = Counter(map(kind_of, cells))
         numbers = counts[Kind.NUMBER] + counts[Kind.QUANTITY]
         # Numbers count for more, so that a column with many notes in it stays numeric.
         votes = {Kind.EMPTY: 0, Kind.NUMBER: 3 * numbers, Kind.DATE: 3 * counts[Kind.DATE]}
@@ -101,9 +102,7 @@ def find_block(text: Text, shape: Shape, reading: Reading) -> range:
     if options.last_line:
         return range(start, stop)
     above = {line for _, line in text.lines(max(0, start - 100), start)}
-    return range(
-        start, 1 + _outer_edge(text.lines_backwards(start, stop), shape, above, reading, from_end=True)
-    )
+    return range(start, 1 + _outer_edge(text.lines(start, stop, -1), shape, above, reading, from_end=True))
 
 
 @dataclass
@@ -152,7 +151,7 @@ def _outer_edge(
 
 def _with_spoilt_rows(text: Text, shape: Shape, top: int, start: int) -> int:
     """The start, moved up to take in spoilt rows that lie directly under the headings."""
-    for index, line in islice(text.lines_backwards(top, start), _SURELY_DATA):
+    for index, line in islice(text.lines(top, start, -1), _SURELY_DATA):
         kinds = set(shape.kinds_in(line))
         if shape.could_name(line):
             return index + 1

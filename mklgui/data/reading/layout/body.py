@@ -16,11 +16,12 @@ from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import FOOTNOTE_MARK, Kind, is_missing, read_number
 from mklgui.data.reading.layout.header import Span
-from mklgui.data.reading.layout.lines import COMMENT_MARK, NO_CONTENT, Text
+from mklgui.data.reading.layout.lines import COMMENT_MARK, NO_CONTENT, Text, spelt
 from mklgui.data.reading.record import Reading
 
 _MAY_LACK_CONTENT = re.compile(rf"\n[ \t,;|\u00a0]*(?:\n|{COMMENT_MARK})")
 _COMMA_AS_POINT = str.maketrans(",.", ".,")
+_CELLS_IN_A_PIECE = 100_000
 _USUAL_GAPS = ["", "NaN", "nan", "NA"]
 
 
@@ -41,21 +42,29 @@ class ColumnParser:
 
     def add(self, cells: "pd.Series[Any]", lines: Integers) -> None:
         if not self.numeric:
-            self.parts.append(np.array(list(map(str.strip, cells.to_numpy(object, na_value=""))), object))
+            texts = cells.to_numpy(object, na_value="")
+            self.parts.append(
+                np.array([c.strip() if isinstance(c, str) else spelt(c) for c in texts], object)
+            )
             return
         values = (
-            cells.to_numpy(np.float64, copy=True) if cells.dtype.kind in "fiu" else self._read(cells, lines)
+            cells.to_numpy(np.float64, copy=True)
+            if cells.dtype.kind in "fiu"
+            else self._read(cells.astype(str) if cells.dtype == bool else cells, lines)
         )
         for row in np.flatnonzero(np.isinf(values)):
             self.unreadable[int(lines[row])], values[row] = str(cells.iloc[row]), np.nan
         self.parts.append(values)
 
     def _read(self, cells: "pd.Series[Any]", lines: Integers) -> NDArray[np.float64]:
-        texts = cells.astype(str).to_numpy(object, na_value="")
-        plain = texts if self.mark == "." else [text.translate(_COMMA_AS_POINT) for text in texts]
+        plain = texts = cells.to_numpy(object, na_value="")
+        if self.mark == ",":
+            plain = np.array(
+                [c.translate(_COMMA_AS_POINT) if isinstance(c, str) else c for c in texts], object
+            )
         values = np.array(pd.to_numeric(plain, errors="coerce"), np.float64)
         for row in np.flatnonzero(np.isnan(values)).tolist():
-            cell = texts[row].strip()
+            cell = str(texts[row]).strip()
             if number := read_number(cell, self.mark):
                 values[row] = number[0]
                 if number[1]:
@@ -84,22 +93,26 @@ class Body:
 
     def parse(self, text: Text, block: range) -> Integers:
         """Fill the columns, and return the line that each row came from."""
-        all_lines = []
-        for first, piece in text.pieces(block.start, block.stop):
+        all_lines, width = [], len(self.columns)
+        for first in block[:: (size := _CELLS_IN_A_PIECE // width)]:
             self.reading.monitor.report("Reading", (first - block.start) / len(block))
-            lines = np.arange(first + 1, first + 1 + piece.count("\n"))
+            lines = np.arange(first, stop := min(first + size, block.stop)) + 1
+            piece = "\n".join(text[first:stop]) + "\n"
             if _MAY_LACK_CONTENT.search("\n" + piece):
                 piece, lines = self._with_content(piece, lines)
-            frame = self._frame(piece, len(lines))
-            if self.separator == " " and frame[len(self.columns) - 1].isna().any():
+            if text.cells:
+                frame = pd.DataFrame([text.cells[line - 1] for line in lines.tolist()]).reindex(
+                    columns=range(width + 1)
+                )
+            else:
+                frame = self._frame(piece, len(lines))
+            if self.separator == " " and frame[width - 1].isna().any():
                 frame = self._frame(self._realigned(piece, lines), len(lines))
             for index, column in enumerate(self.columns):
                 column.add(frame[index], lines)
-            spare = frame[len(self.columns)].dropna()
+            spare = zip((cells := frame[width].dropna().astype(str)).index, cells, strict=True)
             self.overlong_lines += [
-                int(lines[row])
-                for row, cell in zip(spare.index, spare, strict=True)
-                if not is_missing(cell.strip()) and read_number(cell, ".")
+                int(lines[row]) for row, c in spare if not is_missing(c.strip()) and read_number(c, ".")
             ]
             all_lines.append(lines)
         return np.concatenate(all_lines)

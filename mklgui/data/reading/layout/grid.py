@@ -1,5 +1,6 @@
 """One series laid out across the rows, as in a year-by-month grid."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.record import Reading
 from mklgui.data.reading.table import Field, Table, whole_numbers
-from mklgui.data.reading.time.dates import from_parts
+from mklgui.data.reading.time.calendar import from_parts
 from mklgui.data.reading.time.times import Times
 from mklgui.data.reading.words import MONTH_NUMBERS
 
@@ -28,11 +29,8 @@ def unrolled(table: Table, reading: Reading) -> tuple[Table, Times | None] | Non
         return (_one_column(table, numeric, reading), None) if _is_wrapped(table, numeric, reading) else None
     named_one = reading.options.column and reading.options.column not in ("value", "1")
     if layout == "auto" and (named_one or not (periods[0].named or _runs_on(periods))):
-        raise reading.ask(
-            "This may be one series, with a year to each row, or a separate series in each column.",
-            "layout",
-            ["across", "columns"],
-        )
+        cause = "This may be one series, with a year to each row, or a separate series in each column."
+        raise reading.ask(cause, "layout", ["across", "columns"])
     months = np.tile(np.arange(1.0, 13, 12 // len(periods)), len(table))
     seconds = from_parts(np.repeat(years.cells, len(periods)), months)
     return _one_column(table, periods, reading), Times(seconds, "date", (), is_date=True)
@@ -45,30 +43,20 @@ def _holds_years(column: Field) -> bool:
 
 def _named_periods(fields: Sequence[Field]) -> list[Field]:
     """The columns headed by the twelve months or the four quarters, in order."""
-    names = [each.name.casefold().rstrip(".") for each in fields]
-    for labels, numbers in (
-        (range(1, 13), [MONTH_NUMBERS.get(name) for name in names]),
-        (range(1, 13), [int(name.lstrip("m")) if name.lstrip("m").isdecimal() else None for name in names]),
-        (
-            range(1, 5),
-            [int(name[-1]) if name[:-1] in ("q", "qtr") and name[-1] in "1234" else None for name in names],
-        ),
-    ):
-        if all(numbers.count(label) == 1 for label in labels) and max(filter(None, numbers)) == labels[-1]:
-            return [fields[numbers.index(label)] for label in labels]
-    return []
+    names = [re.sub(r"^(m|q|qtr)?0*(?=\d)|\.$", "", each.name.casefold()) for each in fields]
+    numbers = [int(name) if name.isdecimal() else MONTH_NUMBERS.get(name, 0) for name in names]
+    periods = sorted(
+        (pair for pair in zip(numbers, fields, strict=True) if pair[0]), key=lambda pair: pair[0]
+    )
+    count = 4 if all(each.name[0] in "qQ" for _, each in periods) else 12
+    return [each for _, each in periods] if [n for n, _ in periods] == [*range(1, count + 1)] else []
 
 
 def _runs_on(columns: Sequence[Field]) -> bool:
     """Whether each row's last value leads into the next row's first, as the values within a row do."""
     grid = np.column_stack([each.cells for each in columns])
     changes = np.abs(np.diff(grid.ravel(), append=np.nan)).reshape(grid.shape)
-    usual = np.array(
-        [
-            np.median(column[~np.isnan(column)]) if np.isfinite(column).any() else np.inf
-            for column in changes.T
-        ]
-    )
+    usual = np.array([np.median(c[~np.isnan(c)]) if np.isfinite(c).any() else np.inf for c in changes.T])
     return bool(np.isfinite(usual).all() and usual[-1] <= 2 * usual[:-1].max() <= 20 * usual.min())
 
 
@@ -77,12 +65,8 @@ def _is_wrapped(table: Table, numeric: Sequence[Field], reading: Reading) -> boo
     if reading.options.layout == "across":
         return True
     stops_short = numeric[0].filled()[-1] and not numeric[-1].filled()[-1] and numeric[-1].filled()[:-1].all()
-    if (
-        len(numeric) >= 4
-        and stops_short
-        and not any(each.named for each in table.fields)
-        and _runs_on(numeric)
-    ):
+    is_plain = len(numeric) >= 4 and not any(each.named for each in table.fields)
+    if is_plain and stops_short and _runs_on(numeric):
         cause = "The last line is short, so this may be one series that runs on from line to line."
         raise reading.ask(cause, "layout", ["across", "columns"])
     return False

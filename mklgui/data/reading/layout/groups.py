@@ -41,7 +41,7 @@ def choose_groups(
     reading.offers["group"] = (*labels, "all", "none")
     if not wanted:
         by = listed([part.partition("=")[0] for part in labels[0].split(",") if "=" in part])
-        how = "the time starts again for each" if by == "part" else f"{quoted(by)} tells them apart"
+        how = "each starts anew, as a table of its own" if by == "part" else f"{quoted(by)} tells them apart"
         raise reading.ask(f"The file stacks {len(labels)} series: {how}.", "group", reading.offers["group"])
     if wanted.rpartition("=")[2] == "all" and wanted not in labels:
         reading.note(f"Read {len(labels):,} recordings, from {labels[codes[0]]} to {labels[codes[-1]]}.")
@@ -52,7 +52,7 @@ def choose_groups(
         raise Refusal(f"There is no group {quoted(wanted)}, only {listed(labels)}.", "group")
     rows = np.flatnonzero(codes == matches[0])
     reading.note(f"Read {labels[matches[0]]}, which is {len(rows):,} of the {len(table):,} rows.")
-    reading.mark_skipped(np.delete(table.lines, rows))
+    reading.skipped.append(np.delete(table.lines, rows))
     return {labels[matches[0]]: rows}
 
 
@@ -77,18 +77,23 @@ def _stacked_in_time(fields: Sequence[Field], times: Floats) -> tuple[Integers, 
             changes = np.flatnonzero(np.diff(codes)) + 1
             if len(restarts) and len(changes) == len(labels) - 1 and np.isin(restarts, changes).all():
                 return codes, labels
-    if repeats > 0.25 * len(times) and 0 < len(restarts) < min(_MOST_GROUPS, len(times) / _FEWEST_ROWS):
-        parts = np.searchsorted(restarts, np.arange(len(times)), side="right")
-        return parts, [f"part={number}" for number in range(1, len(restarts) + 2)]
-    return None
+    return _parts(restarts, len(times)) if repeats > 0.25 * len(times) else None
+
+
+def _parts(starts: Integers, rows: int) -> tuple[Integers, list[str]] | None:
+    if not 0 < len(starts) < min(_MOST_GROUPS, rows / _FEWEST_ROWS):
+        return None
+    return np.searchsorted(starts, np.arange(rows), side="right"), [
+        f"part={n + 1}" for n in range(len(starts) + 1)
+    ]
 
 
 def _stacked_by_name(fields: Sequence[Field], table: Table) -> tuple[Integers, list[str]] | None:
-    """With no times to go by, only a heading such as "site" or "run" shows that rows are stacked."""
+    """With no times to go by, only a heading such as "site", or text between the rows, shows a stack."""
     for each in fields:
         if GROUP_WORDS.intersection(words_of(each.name)[:1]) and len(table.fields) > 1 and _could_label(each):
             return _labelled([each])
-    return None
+    return _parts(np.setdiff1d(np.searchsorted(table.lines, table.breaks), [0, len(table)]), len(table))
 
 
 def _could_label(column: Field) -> bool:

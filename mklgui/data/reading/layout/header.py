@@ -16,6 +16,7 @@ Span = tuple[int, int]
 
 _LINES_SEARCHED = 6
 _COMMENT_START = re.compile(rf"^\s*{COMMENT_MARK}+")
+_PROSE = re.compile(r"^\s*@|[a-z]{2}[.:]$| (the|from|with|for|and|is|are|was|by) ")
 _FIELD_FORMAT = re.compile(r"\d+[sdn]|-+")
 
 
@@ -34,13 +35,21 @@ def find_header(text: Text, shape: Shape, start: int, spans: Sequence[Span], rea
         return Header()
     if wanted and wanted > start:
         raise Refusal(f"The header line, {wanted}, must come before the data.", "header_line")
+    if not wanted and (
+        legends := re.findall(r'^@ *s(\d+) legend "(.*)"', above := "\n".join(text[:start]), re.M)
+    ):
+        # Grace, and so GROMACS, names each series after the first column on a line of its own.
+        label, given = re.findall(r'xaxis +label "(.*)"', above), dict(legends)
+        return Header(["".join(label[:1]), *(given.get(str(i), "") for i in range(shape.width - 1))])
     top = wanted - 1 if wanted else 0
     candidates: dict[int, list[str]] = {}
     plain_found = False
-    for index, line in islice(text.lines_backwards(top, start), None if wanted else _LINES_SEARCHED):
+    for index, line in islice(text.lines(top, start, -1), None if wanted else _LINES_SEARCHED):
         if line.strip("-=_*#%+:|,; \t"):
             cells, is_comment = _headings(line, shape, spans), bool(_COMMENT_START.match(line))
-            if wanted or (_could_head(cells, line, shape) and not (is_comment and plain_found)):
+            # Any sentence splits into words, so a comment names the columns only from just above them.
+            is_remark = plain_found or (shape.separator == " " and (start - index > 3 or _PROSE.search(line)))
+            if wanted or (_could_head(cells, line, shape) and not (is_comment and is_remark)):
                 candidates[index] = cells
                 plain_found |= not is_comment and _merit(cells, shape) > 0.5
             elif plain_found:
@@ -100,7 +109,9 @@ def _could_head(cells: Sequence[str], line: str, shape: Shape) -> bool:
         # R quotes the name of its one column, and writes none over the row labels.
         return True
     only_numbers = all(kind_of(cell) is Kind.NUMBER for cell in filled)
-    if shape.separator == " " and (len(cells) > shape.width or (only_numbers and len(filled) < shape.width)):
+    if (shape.separator == " " and (len(cells) > shape.width or only_numbers)) or (
+        only_numbers and all(cells)
+    ):
         return False
     return len(cells) >= max(min(2, shape.width), shape.value_columns[-1]) and (
         len(filled) > 1 or len(cells) == shape.width

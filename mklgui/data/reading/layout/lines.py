@@ -1,12 +1,9 @@
-"""Text as numbered lines, held in pieces so that no single step on a large file takes long."""
+"""Text as numbered lines, split a piece at a time so that no single step on a large file takes long."""
 
 import csv
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
 
-from mklgui.core.errors import Refusal
 from mklgui.data.reading.record import MOST_COLUMNS, Reading
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
@@ -14,41 +11,30 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": 
 COMMENT_MARK = r"(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])|%|//|!|@)"
 NO_CONTENT = re.compile(rf"[ \t,;|\u00a0]*$|[ \t]*{COMMENT_MARK}")
 
-# With every encoding allowed, one degree sign in a file of numbers is taken for Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _PIECE = 1 << 20
 _LINE_ENDS = re.compile(r"[\r\n]+")
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[,;\t|]))"(?:[^"]|""){0,2000}"(?=[,;\t|\n])(.*)', re.M)
 
 
-class Text:
+class Text(list[str]):
     """Lines are counted from 0 here, and from 1 wherever the user sees them."""
 
-    def __init__(self, pieces: Iterable[str]) -> None:
-        self._pieces = list(pieces)
-        self._starts = [0, *accumulate(piece.count("\n") for piece in self._pieces)]
+    cells: Sequence[Sequence[float | str]] = ()
+    """The cells of each line, where those are known: a sheet's numbers never pass through text."""
 
-    def __len__(self) -> int:
-        return self._starts[-1]
+    @classmethod
+    def of_cells(cls, rows: Iterable[Sequence[float | str]], reading: Reading) -> "Text":
+        text, cells = cls(), []
+        for row in rows:
+            reading.monitor.check()
+            cells.append(row)
+            text.append("\t".join(map(spelt, row)))
+        text.cells = cells
+        return text
 
-    def pieces(self, start: int, stop: int) -> Iterator[tuple[int, str]]:
-        """Stretches of whole lines that cover start to stop, each with the index of its first line."""
-        for index in range(max(bisect_right(self._starts, start) - 1, 0), len(self._pieces)):
-            first, end, piece = self._starts[index], self._starts[index + 1], self._pieces[index]
-            if first >= stop or start >= stop:
-                return
-            if first < start or end > stop:
-                kept = min(stop, end) - first
-                piece = "\n".join(piece.split("\n", kept)[max(start - first, 0) : kept]) + "\n"
-            yield max(first, start), piece
-
-    def lines(self, start: int, stop: int) -> Iterator[tuple[int, str]]:
-        for first, piece in self.pieces(start, stop):
-            yield from enumerate(piece.split("\n")[:-1], first)
-
-    def lines_backwards(self, start: int, stop: int) -> Iterator[tuple[int, str]]:
-        for end in range(stop, start, -5000):
-            yield from reversed(list(self.lines(max(start, end - 5000), end)))
+    def lines(self, start: int, stop: int, step: int = 1) -> Iterator[tuple[int, str]]:
+        """With a step of -1, from the last to the first."""
+        return ((index, self[index]) for index in range(start, min(stop, len(self)))[::step])
 
     def sample(self, start: int, stop: int, size: int = 300) -> list[str]:
         """Lines with content, in short runs spread evenly from start to stop."""
@@ -58,31 +44,23 @@ class Text:
         return [line for span in spans for _, line in self.lines(*span) if not NO_CONTENT.match(line)]
 
 
-def decode(raw: bytes, reading: Reading) -> str:
-    from charset_normalizer import from_bytes
-
-    wanted = reading.options.encoding
-    # The library ranks encodings as prose, which a table is not. Given one character to judge by, it takes
-    # the first encoding that fits the whole file.
-    encodings = [wanted] if wanted else _ENCODINGS
-    match = from_bytes(raw, cp_isolation=encodings, steps=1, chunk_size=1, threshold=10.0).best()
-    if match is None:
-        raise Refusal(f"{reading.name} cannot be read in an encoding named {wanted}.", "encoding")
-    reading.found["encoding"] = match.encoding
-    return str(match)
+def spelt(cell: float | str) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
 
 
 def text_from(content: str, reading: Reading) -> Text:
-    pieces, start, lines = [], 0, 0
+    text, start = Text(), 0
     while start < len(content):
         reading.monitor.check()
         found = _LINE_ENDS.search(content, start + _PIECE)
         end = found.end() if found else len(content)
-        pieces.append(_tidy(content[start:end]))
-        start, lines = end, lines + pieces[-1].count("\n")
+        text += _tidy(content[start:end]).split("\n")[:-1]
+        start = end
         # The margin is for titles and footers; the rows themselves are counted later.
-        reading.check_size(lines - 10_000)
-    return Text(pieces)
+        reading.check_size(len(text) - 10_000)
+    return text
 
 
 def _tidy(piece: str) -> str:

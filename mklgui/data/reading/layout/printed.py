@@ -10,7 +10,8 @@ _LABEL = re.compile(r"(?:^|[,;\t ]+)([^\W\d]\w{0,40}[:=]) ?(?=[-+.\d]|nan)", re.
 _LABELLED_LINE = re.compile(
     r"^(?:[\d:.]+ -> )?(?:[^\W\d]\w{0,40}[:=] ?[-+.\d]+(?:[,;\t ]+|(?=\r?$)))+\r?$", re.M
 )
-_RUN_TOGETHER = re.compile(r"(?<![\d.])\d+\.\d+(?=-\d*\.\d)")
+_RUN_TOGETHER = re.compile(r"-(?<=\d-)(?=\d*\.\d)")
+_VECTOR = re.compile(r"(?<![^\s,;])[(\[]([-+.\deE]+(?:,? +[-+.\deE]+)+)[)\]]")
 _JUDGED = 5000
 
 
@@ -21,17 +22,19 @@ def as_plain_rows(content: str) -> str:
     end = content[-_JUDGED:]
     if len(_LABELLED_LINE.findall(end)) > 0.8 * max(end.count("\n"), 3):
         return _LABEL.sub(r" \1 ", content)
-    if _RUN_TOGETHER.search(end) and _has_fixed_widths(end):
+    if _has_fixed_widths(end):
         # A minus sign that fills its field leaves no space before it, as in 23.4-0.4.
-        return _RUN_TOGETHER.sub(r"\g<0> ", content)
+        return _RUN_TOGETHER.sub(" -", content)
+    if len(_VECTOR.findall(end)) >= max(end.count("\n") - 5, 3) and "[[" not in content[:100]:
+        return _VECTOR.sub(r"\1", content)
     return _without_brackets(content)
 
 
 def _has_fixed_widths(text: str) -> bool:
     """Ranges such as 1.5-2.5 would be joined alike on every line, and full fields only on some."""
-    lines = text.strip().splitlines()[1:]
+    lines = [line for line in text.strip().splitlines()[1:] if re.fullmatch(r"[-+. \d]+", line)]
     joins = {len(_RUN_TOGETHER.findall(line)) for line in lines}
-    return len(set(map(len, lines))) == 1 and len(joins) > 1 and not re.search(r"[,;\t]", "".join(lines))
+    return len(set(map(len, lines))) == 1 and 0 in joins
 
 
 def _without_brackets(content: str) -> str:

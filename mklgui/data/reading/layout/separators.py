@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import NUMERIC, VALUES, Kind, decimal_votes, kind_of
 from mklgui.data.reading.layout.lines import NO_CONTENT, SEPARATORS, Text, split
 from mklgui.data.reading.record import Reading, quoted
@@ -21,7 +20,7 @@ def find_separator(text: Text, sample: Sequence[str], reading: Reading) -> str:
     fits = {name: _fit(sample, mark) for name, mark in SEPARATORS.items() if mark in everything}
     most_lines, best = (max(column) for column in zip(*fits.values(), strict=True))
     if not most_lines:
-        raise no_numbers(reading)
+        raise reading.no_numbers()
     for name in _NEVER_IN_A_NUMBER:
         if name in fits and fits[name][0] >= 0.9 * most_lines:
             return name
@@ -31,10 +30,6 @@ def find_separator(text: Text, sample: Sequence[str], reading: Reading) -> str:
     if "none" in tied and len(tied) > 1 and _is_one_column(text, SEPARATORS[tied[0]], reading):
         return "none"
     return tied[0]
-
-
-def no_numbers(reading: Reading) -> Refusal:
-    return Refusal(f"{reading.name} holds no rows of numbers.")
 
 
 def _fit(sample: Sequence[str], separator: str) -> tuple[int, float]:

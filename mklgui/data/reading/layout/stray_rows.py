@@ -20,7 +20,13 @@ def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading)
     stray = _text_rows(table, shape)
     if stray.any():
         reading.skip(table.lines[stray], "text inside the data")
-        table = table.take(~stray)
+        first = table.fields[0]
+        other = [
+            n
+            for row, n in zip(np.flatnonzero(stray), table.lines[stray].tolist(), strict=True)
+            if first.unreadable.get(n, first.cells[row]) != first.name
+        ]
+        table = replace(table.take(~stray), breaks=other)
     if reading.options.last_line is None:
         table = _without_totals(table, reading)
     if len(overlong := table.lines_among(body.overlong_lines)):
@@ -42,21 +48,21 @@ def _text_rows(table: Table, shape: Shape) -> Mask:
     numeric = [each for each in main if each.numeric]
     if len(table.fields) == 1:
         # Here any other text is a spoilt value, which keeps its place.
-        return _rows_at(
-            table, [n for each in numeric for n, cell in each.unreadable.items() if cell == each.name]
+        return np.isin(
+            table.lines, [n for each in numeric for n, cell in each.unreadable.items() if cell == each.name]
         )
     first = table.fields[0]
     if shape.kinds[0] is Kind.EMPTY and 1 in shape.value_columns:
         # The data leave the first column empty, and a further block of settings does not.
-        return _rows_at(table, list(first.unreadable)) if first.numeric else _labels_settings(first)
+        return np.isin(table.lines, list(first.unreadable)) if first.numeric else _labels_settings(first)
     no_values: Mask = np.logical_and.reduce(
         [~each.filled() for each in numeric] or [np.zeros(len(table), bool)]
     )
     if not no_values.any():
         return no_values
     if first.numeric:
-        return no_values & _rows_at(
-            table, [n for n, cell in first.unreadable.items() if not is_missing(cell)]
+        return no_values & np.isin(
+            table.lines, [n for n, cell in first.unreadable.items() if not is_missing(cell)]
         )
     # A label or a date with no values is a gap; a heading, or a remark where a date belongs, is not.
     dated = first.kind is Kind.DATE
@@ -69,10 +75,6 @@ def _text_rows(table: Table, shape: Shape) -> Mask:
 def _labels_settings(first: Field) -> Mask:
     labelled = first.filled()
     return labelled & any(cell.startswith("***") for cell in first.cells[labelled])
-
-
-def _rows_at(table: Table, lines: list[int]) -> Mask:
-    return np.isin(table.lines, lines)
 
 
 def _without_totals(table: Table, reading: Reading) -> Table:
@@ -99,19 +101,22 @@ def _ends_in_sum(column: Field) -> bool:
         return bool(abs(last) > 2 * np.abs(others).max() and abs(others.sum() - last) <= 1e-9 * abs(last))
 
 
-def without_side_settings(table: Table, reading: Reading) -> Table:
+def without_side_settings(table: Table, rows: list[list[str]], reading: Reading) -> Table:
     """Oscilloscopes list their settings in the first columns, beside the first samples."""
     filled = [each for each in table.fields if each.filled().any() or each.unreadable]
-    if len(filled) < 3 or len(table) <= _SETTINGS_ROWS or filled[0].numeric or filled[0].named:
-        return replace(table, fields=filled)
-    side = [each for each in filled[:3] if not each.named and not each.filled()[_SETTINGS_ROWS:].any()]
-    if len(side) < 2 or side[0] is not filled[0]:
+    side = [each for each in filled[:3] if not each.filled()[_SETTINGS_ROWS:].any()]
+    if (
+        len(side) < 2
+        or len(side) == len(filled)
+        or side[0] is not filled[0]
+        or side[0].numeric
+        or len(table) <= _SETTINGS_ROWS
+    ):
         return replace(table, fields=filled)
     reading.note(
         f"Columns {side[0].number} to {side[-1].number} hold settings. The rows beside them are data."
     )
-    settings = [list(line.cells) for line in reading.preview if line.role == "data"][:_SETTINGS_ROWS]
-    fields = [each for each in filled if each not in side]
+    settings = [row[: side[-1].number] for row in rows]
     return replace(
-        table, fields=fields, remarks=[*table.remarks, *(row[: side[-1].number] for row in settings)]
+        table, fields=[each for each in filled if each not in side], remarks=[*table.remarks, *settings]
     )

@@ -1,5 +1,6 @@
 """Which columns, if any, hold the time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,8 +12,8 @@ from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.record import Reading, quoted
 from mklgui.data.reading.respelling import respelled
 from mklgui.data.reading.table import Field, Table, rises_steadily, whole_numbers
-from mklgui.data.reading.time.dates import Moments, read_moments
-from mklgui.data.reading.time.packed_dates import packed_clock, packed_dates
+from mklgui.data.reading.time.dates import ZONE_HOURS, read_moments
+from mklgui.data.reading.time.packed_dates import packed_clock, packed_dates, says_clock
 from mklgui.data.reading.time.parts import times_from_parts, with_hours
 from mklgui.data.reading.time.times import Times, stated_unit
 from mklgui.data.reading.words import BRACKETED, COUNTER_WORDS, names_time, time_unit, words_of
@@ -48,88 +49,76 @@ def find_times(table: Table, series: Field | None, reading: Reading) -> Times | 
 
 
 def dated_times(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
-    stamped = [each for each in fields if each.kind is Kind.DATE][:3]
-    clocks = [each for each in stamped if respelled(each.present()[0]).partition(":")[0].isdecimal()]
-    days = [each for each in stamped if each not in clocks]
-    clocks = [_with_half_of_day(each, fields) for each in clocks]
+    stamped = [
+        _with_suffix(each, fields) for each in fields if each.kind is Kind.DATE and each.filled().any()
+    ][:3]
+    clocks = [each for each in stamped if re.match(r"-?\d+:", respelled(str(each.present()[0])))]
     # A date that never changes, such as that of the download, is the last resort.
-    for each in sorted(days, key=lambda each: each.cells[0] == each.cells[-1]):
-        moments = read_moments(each.cells, reading)
-        if not np.isnan(moments.wall).all():
-            yield _completed(moments, each.name, (each.number,), fields, clocks, reading)
+    for each in sorted(
+        (each for each in stamped if each not in clocks), key=lambda each: each.cells[0] == each.cells[-1]
+    ):
+        wall, offsets = read_moments(each.cells, reading)
+        if not np.isnan(wall).all():
+            yield _completed(Times(wall, each.name, (each.number,), True), offsets, fields, clocks, reading)
     if parts := times_from_parts(fields):
-        yield _completed(_unzoned(parts.values), parts.name, parts.columns, fields, clocks, reading)
+        yield _completed(parts, None, fields, clocks, reading)
     for each in fields:
-        may_be_time = each.numeric and (names_time(each.name) or each in fields[:3])
-        if may_be_time and (seconds := packed_dates(each)):
+        if each.numeric and (names_time(each.name) or each in fields[:3]) and (seconds := packed_dates(each)):
             reading.note(f"The numbers in {quoted(each.name)} were read as {seconds[1]}.")
-            yield _completed(_unzoned(seconds[0]), each.name, (each.number,), fields, clocks, reading)
+            yield _completed(
+                Times(seconds[0], each.name, (each.number,), True), None, fields, clocks, reading
+            )
     for each in clocks:
-        seconds_of_day = read_moments(each.cells, reading).wall
-        if not np.isnan(seconds_of_day).all():
-            yield Times(_past_midnight(seconds_of_day), each.name, (each.number,))
+        if not np.isnan(wall := read_moments(each.cells, reading).wall).all():
+            yield Times(_past_midnight(wall), each.name, (each.number,))
     for each in fields:
-        clock = packed_clock(each) if each.numeric else None
-        if clock is not None and _usual_share(clock := _past_midnight(clock)) > _usual_share(each.cells):
+        if says_clock(each) and (clock := packed_clock(each, must_leap=True)) is not None:
             reading.note(f"The numbers in {quoted(each.name)} were read as times of day.")
-            yield Times(clock, each.name, (each.number,))
+            yield Times(_past_midnight(clock), each.name, (each.number,))
 
 
-def _usual_share(values: Floats) -> float:
-    """How many of the steps are the usual one. A clock read as a number leaps from 1159 to 1200."""
-    steps = np.diff(values[~np.isnan(values)])
-    return float(np.mean(steps == np.median(steps))) if len(steps) else 0.0
-
-
-def _with_half_of_day(clock: Field, fields: Sequence[Field]) -> Field:
-    """Spaces split "9:30 PM" into two columns."""
-    after = next((each for each in fields if each.number == clock.number + 1 and not each.numeric), None)
-    if after is None or not {cell.upper() for cell in after.cells[:1000]} <= {"AM", "PM"}:
-        return clock
-    return replace(clock, cells=clock.cells + after.cells)
-
-
-def _unzoned(seconds: Floats) -> Moments:
-    return Moments(seconds, np.full(len(seconds), np.nan), True)
+def _with_suffix(stamps: Field, fields: Sequence[Field]) -> Field:
+    """The half of the day, or the zone, may stand in the next column."""
+    after = next(
+        (each for each in fields if each.number == stamps.number + 1 and each.kind is Kind.TEXT), None
+    )
+    if after is None or not {cell.lower() for cell in after.cells[:1000]} <= {"am", "pm", *ZONE_HOURS}:
+        return stamps
+    return replace(stamps, cells=stamps.cells + after.cells) if ":" in stamps.present()[0] else stamps
 
 
 def _completed(
-    moments: Moments,
-    name: str,
-    columns: tuple[int, ...],
-    fields: Sequence[Field],
-    clocks: Sequence[Field],
-    reading: Reading,
+    times: Times, offsets: Floats | None, fields: Sequence[Field], clocks: Sequence[Field], reading: Reading
 ) -> Times:
     """Dates, with the time of day from other columns."""
-    wall, offsets, _ = moments
-    times = Times(wall, name, columns, is_date=True)
-    if not np.nansum(wall % DAY):
+    if not np.nansum(times.values % DAY):
         if clocks:
-            clock, offsets, _ = read_moments(clocks[0].cells, reading)
-            times = replace(times, values=wall + clock, columns=(*columns, clocks[0].number))
+            clock, offsets = read_moments(clocks[0].cells, reading)
+            times = replace(times, values=times.values + clock, columns=(*times.columns, clocks[0].number))
         elif times.distinct_share() < 0.6:
             times = with_hours(times, fields)
-    return zoned(times, offsets, reading)
+    return times if offsets is None else zoned(times, offsets, reading)
 
 
 def zoned(times: Times, offsets: Floats, reading: Reading) -> Times:
     """Local times, each so many seconds ahead of UTC, put on the clock of the latest."""
-    latest = offsets[np.argmax(np.nan_to_num(times.values, nan=-np.inf))]
-    if not abs(latest) < DAY:
+    known = ~np.isnan(times.values)
+    if not known.any() or not np.all(np.abs(offsets[known]) < DAY):
         return times
-    shifts = np.nan_to_num(latest - offsets)
-    # Daily values stay at their local hour when the clocks change.
-    if shifts.any() and len(np.unique(np.nan_to_num(times.values % DAY, nan=times.values[0] % DAY))) > 1:
+    latest = offsets[np.nanargmax(times.values)]
+    # Daily values and opening hours stay at their local hour when the clocks change.
+    breaks = np.abs(np.diff(times.values[known]))[np.diff(offsets[known]) != 0]
+    hours = (len(np.unique(each % DAY)) for each in (times.values, times.values - offsets))
+    if len(breaks) and (breaks.min() < DAY / 6 or next(hours) >= next(hours)):
         reading.note("The offset from UTC changes. Times are given with the offset of the latest row.")
-        times = replace(times, values=times.values + shifts)
+        times = replace(times, values=times.values + latest - offsets)
     return replace(times, utc_offset=round(latest / 60))
 
 
 def _past_midnight(seconds: Floats) -> Floats:
     """Times of day with no date, counted on through each midnight, in whichever direction they run."""
     known = ~np.isnan(seconds)
-    if np.nanmax(seconds) <= DAY:
+    if np.nanmin(seconds) >= 0 and np.nanmax(seconds) <= DAY:
         seconds[known] = np.unwrap(seconds[known], period=DAY)
         seconds -= np.nanmin(seconds) // DAY * DAY
     return seconds
@@ -155,21 +144,17 @@ def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
 
 
 def _looks_like_time(column: Field, table: Table) -> bool:
-    if rises_steadily(column.cells) or _is_interleaved(column, table):
+    # Interleaved series repeat each time once for each label in another column.
+    count = int(np.argmax(column.cells != column.cells[0]))
+    cycles = (
+        len({*c[:count]}) == count and np.array_equal(c[count:], c[:-count])
+        for c in (each.cells[: 50 * count] for each in table.fields)
+    )
+    if rises_steadily(column.cells) or (count > 1 and rises_steadily(column.cells[::count]) and any(cycles)):
         return True
     # Uneven times, as from a solver with a varying step, are the only column that always rises.
     ordered = [each for each in table.fields if each.numeric and each.is_monotonic()]
     return not column.named and len(table) >= 20 and ordered == [column]
-
-
-def _is_interleaved(column: Field, table: Table) -> bool:
-    """Whether each of a column's even steps is repeated once for each label in another column."""
-    count = int(np.argmax(column.cells != column.cells[0]))
-    labels = (each.cells[: 50 * count] for each in table.fields)
-    cycles = (
-        len(set(cells[:count])) == count and np.array_equal(cells[count:], cells[:-count]) for cells in labels
-    )
-    return count > 1 and rises_steadily(column.cells[::count]) and any(cycles)
 
 
 def _from_numbers(column: Field, table: Table) -> Times:
@@ -180,13 +165,8 @@ def _from_numbers(column: Field, table: Table) -> Times:
     is_index = set(words_of(column.name)) <= COUNTER_WORDS or not column.named or column.unit == "Sequence"
     is_count = len(present) > 1 and whole_numbers(present) and np.median(np.abs(np.diff(present))) == 1
     name = (BRACKETED.sub("", column.name).strip() if unit else column.name) if column.named else "time"
-    return Times(
-        column.cells,
-        name or "time",
-        (column.number,),
-        unit=unit,
-        counts_rows=bool(is_index and is_count and not unit),
-    )
+    counts_rows = bool(is_index and is_count and not unit)
+    return Times(column.cells, name or "time", (column.number,), unit=unit, counts_rows=counts_rows)
 
 
 def _runs_one_way(values: Floats) -> bool:

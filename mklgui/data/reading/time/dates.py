@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
@@ -11,16 +10,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mklgui.core.arrays import Floats, Integers
+from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import WEEKDAY
 from mklgui.data.reading.record import Reading, quoted
 from mklgui.data.reading.respelling import respelled
+from mklgui.data.reading.time.calendar import from_parts, full_years
 from mklgui.data.reading.words import MONTH_NUMBERS
-from mklgui.data.time_axis import DAY
 
 _CHUNK = 100_000
-_YEARS_AHEAD = 5
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?|\d{8}T\d+Z?")
 _DAY_AND_HOUR = re.compile(r"(.*?)[ T_,]*(\d{1,6})")
 _AFTER_THE_HOUR = re.compile(
@@ -28,8 +26,11 @@ _AFTER_THE_HOUR = re.compile(
     r"(?P<zone>z|[a-z]{3,4})? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
     re.I,
 )
-_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2}
-_ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2}
+ZONE_HOURS |= {"eet": 2, "eest": 3, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "mez": 1, "mesz": 2}
+ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_SHARED_ZONES = ("cst", "bst", "pst")
+"""China, Bangladesh and the Philippines use these too, so they give an offset only beside their partners."""
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ANY_ORDER = ("%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %b")
 _ANY_ORDER_SHORT = ("%d %b %y", "%b %d %y", "%b %y", "%G w %V %u")
@@ -42,67 +43,67 @@ class Moments(NamedTuple):
     """What the clock showed, in seconds since 1970; or since midnight, with no date. NaN if unreadable."""
     offsets: Floats
     """Seconds ahead of UTC, and NaN where no zone is given."""
-    dated: bool
 
 
 def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
+    if cells.dtype.kind == "M":
+        return Moments(seconds_of(cells), np.full(len(cells), np.nan))
     if any(respelled(cell) != cell for cell in (*cells[:: len(cells) // 50 + 1], cells[-1])):
-        cells = _all_respelled(cells, reading)
+        cells = np.array(
+            [respelled(cell) for rows in _chunks(cells, reading) for cell in cells[rows]], object
+        )
     if (plain := _read_plain_iso(cells, reading)) is not None:
         return plain
     # Long series repeat each side of the first colon many times, so each distinct side is parsed once.
     heads: dict[str, int] = defaultdict(count().__next__)
     tails: dict[str, int] = defaultdict(count().__next__)
     head_of, tail_of = np.empty((2, len(cells)), np.int64)
-    for start in range(0, len(cells), _CHUNK):
-        reading.monitor.report("Reading the dates", start / len(cells))
-        rows = slice(start, start + _CHUNK)
+    for rows in _chunks(cells, reading):
         chunk = cells[rows].tolist()
         starts = [cell[: cell.find(":") + 1] or cell for cell in chunk]
         head_of[rows] = list(map(heads.__getitem__, starts))
         tail_of[rows] = list(map(tails.__getitem__, map(str.removeprefix, chunk, starts)))
     days: dict[str, int] = {}
-    day_of, hours = np.empty(len(heads), np.int64), np.zeros(len(heads))
+    day_of, hours, signs = np.empty(len(heads), np.int64), np.zeros(len(heads)), np.ones(len(heads))
     for index, head in enumerate(heads):
         reading.monitor.check()
         if head.endswith(":") and (found := _DAY_AND_HOUR.fullmatch(head[:-1])):
-            head, hours[index] = found[1], int(found[2])
+            head, hours[index], signs[index] = found[1].lstrip("-"), int(found[2]), 1 - 2 * (found[1] == "-")
         day_of[index] = days.setdefault(head, len(days))
     seconds, half, offsets, scale = np.array([_read_tail(tail, reading) for tail in tails]).T[:, tail_of]
     hours = np.where(np.isnan(half), hours[head_of], hours[head_of] % 12 + half)
-    clock = (hours * 3600 + seconds) * scale
+    clock = (hours * 3600 + seconds) * scale * signs[head_of]
+    if not np.ptp(offsets) and cells[0].lower().endswith(_SHARED_ZONES):
+        offsets = offsets + np.nan
     if np.count_nonzero(day_of[head_of] == days.get("", -1)) > len(cells) / 2:
-        return Moments(np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets, False)
-    return Moments(_read_days(list(days), reading)[day_of[head_of]] + clock, offsets, True)
+        return Moments(np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets)
+    return Moments(_read_days(list(days), reading)[day_of[head_of]] + clock, offsets)
 
 
-def _all_respelled(cells: NDArray[Any], reading: Reading) -> NDArray[Any]:
-    texts: list[str] = []
+def _chunks(cells: NDArray[Any], reading: Reading) -> Iterator[slice]:
     for start in range(0, len(cells), _CHUNK):
         reading.monitor.report("Reading the dates", start / len(cells))
-        texts += map(respelled, cells[start : start + _CHUNK])
-    return np.array(texts, object)
+        yield slice(start, start + _CHUNK)
 
 
 def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:
     if not _PLAIN_ISO.fullmatch(cells[0]):
         return None
     wall, zones = np.empty(len(cells)), set()
-    for start in range(0, len(cells), _CHUNK):
-        reading.monitor.report("Reading the dates", start / len(cells))
+    for rows in _chunks(cells, reading):
         try:
-            stamps = pd.to_datetime(cells[start : start + _CHUNK], format="ISO8601", cache=False)
+            stamps = pd.to_datetime(cells[rows], format="ISO8601", cache=False)
         except ValueError:
             return None
         zones.add(str(stamps.tz))
-        wall[start : start + _CHUNK] = seconds_of(stamps.tz_localize(None))
+        wall[rows] = seconds_of(stamps.tz_localize(None))
     if zones not in ({"None"}, {"UTC"}):
         return None
-    return Moments(wall, np.full(len(cells), 0.0 if "UTC" in zones else np.nan), True)
+    return Moments(wall, np.full(len(cells), 0.0 if "UTC" in zones else np.nan))
 
 
-def seconds_of(stamps: pd.DatetimeIndex) -> Floats:
-    moments = stamps.to_numpy().astype("M8[us]")
+def seconds_of(stamps: pd.DatetimeIndex | NDArray[Any]) -> Floats:
+    moments = np.asarray(stamps).astype("M8[us]")
     # pandas reads a date that has lost its year, such as -01-06, as one before the common era.
     is_real = moments >= np.datetime64("0001-01-01")
     return np.where(is_real, (moments - np.datetime64(0, "us")) / np.timedelta64(1, "s"), np.nan)
@@ -114,7 +115,7 @@ def _read_tail(tail: str, reading: Reading) -> tuple[float, float, float, float]
     found = _AFTER_THE_HOUR.fullmatch(tail)
     if not found:
         return np.nan if tail else 0.0, np.nan, np.nan, 1.0
-    offset = 3600.0 * _ZONE_HOURS.get((found["zone"] or "").lower(), np.nan)
+    offset = 3600.0 * ZONE_HOURS.get((found["zone"] or "").lower(), np.nan)
     if found["sign"]:
         offset = float(f"{found['sign']}60") * (60 * int(found["hours"]) + int(found["minutes"] or 0))
     half = {"a": 0.0, "p": 12.0}.get((found["half"] or "").lower(), np.nan)
@@ -166,11 +167,8 @@ def _choose_order(readings: dict[str, Floats], example: str, reading: Reading) -
     spreads = {order: _unevenness(days) for order, days in readings.items()}
     even = [order for order, spread in spreads.items() if spread <= 5]
     if len(even) != 1:
-        raise reading.ask(
-            f"The order of day and month in dates such as {quoted(example)} is not certain.",
-            "date_order",
-            readings,
-        )
+        cause = f"The order of day and month in dates such as {quoted(example)} is not certain."
+        raise reading.ask(cause, "date_order", readings)
     reading.note(f"Dates were read as {_ORDER_WORDS[even[0]]}, the only order that spaces them evenly.")
     return even[0]
 
@@ -198,43 +196,9 @@ def _simplified(spelling: str) -> str:
 def _try_formats(texts: NDArray[Any], formats: Sequence[str]) -> Floats:
     days = np.full(len(texts), np.nan)
     for form in formats:
-        rows: Integers = np.flatnonzero(np.isnan(days))
-        if not len(rows):
+        if not len(rows := np.flatnonzero(np.isnan(days))):
             break
         stamps = pd.to_datetime(texts[rows], format=form, errors="coerce")
-        if "%y" in form:
-            year, month, day = (
-                np.asarray(part, np.float64) for part in (stamps.year, stamps.month, stamps.day)
-            )
-            days[rows] = from_parts(full_years(year % 100), month, day)
-        else:
-            days[rows] = seconds_of(stamps)
+        year, month, day = (np.asarray(part, np.float64) for part in (stamps.year, stamps.month, stamps.day))
+        days[rows] = from_parts(full_years(year % 100) if "%y" in form else year, month, day)
     return days
-
-
-def full_years(short: Floats) -> Floats:
-    """Two-digit years as one unbroken run. Measurements are seldom from the future, so '49 is 1949."""
-    latest = date.today().year + _YEARS_AHEAD
-    years = latest - (latest - short) % 100
-    used = np.unique(years[~np.isnan(years)])
-    if len(used) > 1 and np.diff(used).max() > 5 * (100 - np.ptp(used)):
-        # The run was cut in two at `latest`, a century ago.
-        return np.where(years > used[np.diff(used).argmax()], years - 100, years)
-    return years
-
-
-def from_parts(year: Floats, month: Floats | float = 1.0, day: Floats | float = 1.0) -> Floats:
-    """Midnight on each day. NaN where a part is missing."""
-    months = (year - 1970) * 12 + month - 1
-    firsts = np.nan_to_num(months).astype(np.int64).astype("M8[M]").astype("M8[s]").astype(np.int64)
-    return np.where(np.isnan(months), np.nan, firsts + (day - 1) * DAY)
-
-
-def from_quarters(year: Floats, quarter: Floats) -> Floats:
-    return from_parts(year, 3 * quarter - 2)
-
-
-def from_weeks(year: Floats, week: Floats) -> Floats:
-    # The first ISO week is the one that holds 4 January, and 1970 began on a Thursday.
-    fourth = from_parts(year, 1.0, 4.0) / DAY
-    return (fourth - (fourth + 3) % 7 + 7 * (week - 1)) * DAY

@@ -14,47 +14,61 @@ from mklgui.data.time_axis import DAY
 _HOUR = 3600.0
 
 
-def with_known_times(table: Table, times: Times, reading: Reading) -> tuple[Table, Times]:
-    known = ~np.isnan(times.values)
-    if known.all():
-        return table, times
-    lost = table.lines[~known]
-    if len(lost) > max(2, 0.05 * len(table)) or known.sum() < 2:
-        raise Refusal(f"The time in {quoted(times.name)} cannot be read on {reading.places(lost)}.", "time")
-    reading.skip(lost, "the time is missing or cannot be read")
-    return table.take(known), times.take(known)
-
-
 def in_order(table: Table, times: Times, reading: Reading) -> tuple[Table, Times]:
+    if len(lost := table.lines[~(known := ~np.isnan(times.values))]):
+        if len(lost) > max(2, 0.05 * len(table)) or known.sum() < 2:
+            raise Refusal(
+                f"The time in {quoted(times.name)} cannot be read on {reading.places(lost)}.", "time"
+            )
+        reading.skip(lost, "the time is missing or cannot be read")
+        table, times = table.take(known), times.take(known)
     steps = np.diff(times.values)
     if np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0):
         reading.note("The newest row comes first, so the order was reversed.")
         table, times = table.take(slice(None, None, -1)), times.take(slice(None, None, -1))
     if times.is_date and times.utc_offset is None:
         times = _without_clock_changes(table, times, reading)
-    if len(early := np.flatnonzero(np.diff(times.values) < 0) + 1):
-        reading.note(
-            f"The rows were sorted by time, which goes back at {reading.places(table.lines[early])}."
-        )
+    if len(early := np.flatnonzero((steps := np.diff(times.values)) < 0) + 1):
+        where = reading.places(table.lines[early])
+        # Stretches from far apart, as in a typical year, may be meant in the order of the file.
+        if (
+            len(early) < len(table) / 10
+            and np.ptp(times.values) > 3 * len(table) * np.quantile(steps, 0.9) > 0
+        ):
+            if reading.options.spacing == "auto":
+                cause = f"The time jumps back at {where}, and sorting would leave mostly gaps."
+                raise reading.ask(cause, "spacing", ["rows", "resample"])
+            if reading.options.spacing == "rows":
+                return table, times
+        reading.note(f"The rows were sorted by time, which goes back at {where}.")
         order = np.argsort(times.values, kind="stable")
         table, times = table.take(order), times.take(order)
     return table, times
 
 
 def _without_clock_changes(table: Table, times: Times, reading: Reading) -> Times:
-    """Undo daylight saving, which shows as an hour that comes twice on a Sunday night in spring or autumn."""
+    """Undo daylight saving, which skips or repeats an hour on a Sunday night in spring or autumn."""
     steps = np.diff(times.values)
-    if not np.any(steps <= 0) or not 0 < (usual := np.median(steps)) <= _HOUR:
+    if not len(steps) or not 0 < (usual := np.median(steps)) <= _HOUR or np.ptp(steps) < _HOUR / 2:
         return times
     before = times.values[:-1]
     months = before.astype(np.int64).astype("M8[s]").astype("M8[M]").astype(np.int64) % 12 + 1
     is_time = (before // DAY % 7 == 3) & (before % DAY <= 3 * _HOUR) & np.isin(months, (3, 4, 9, 10, 11))
     back, forward = (is_time & (np.abs(steps - usual - jump) < usual / 2) for jump in (-_HOUR, _HOUR))
-    if not back.any() or np.count_nonzero(steps <= 0) > 3 * back.sum() + 10:
+    changes, wanted = table.lines[1:][back | forward], reading.options.clock_change
+    # Among many such jumps, one on the right night means nothing.
+    is_rare = (
+        np.count_nonzero(steps <= 0 if back.any() else np.abs(steps - usual - _HOUR) < usual / 2)
+        <= 3 * len(changes) + 10
+    )
+    if not len(changes) or wanted == "gap" or not (is_rare or wanted == "undo"):
         return times
+    if not back.any() and wanted == "auto":
+        cause = f"An hour is absent before {reading.places(changes)}, which may be daylight saving or a gap."
+        raise reading.ask(cause, "clock_change", ["undo", "gap"])
     shifts = np.cumsum(np.r_[0.0, _HOUR * back - _HOUR * forward])
     reading.note(
-        f"The clocks change for daylight saving at {reading.places(table.lines[1:][back | forward])}. "
+        f"The clocks change for daylight saving at {reading.places(changes)}. "
         "Times are given by the clock of the last row."
     )
     return replace(times, values=times.values + shifts - shifts[-1])
@@ -67,13 +81,11 @@ def without_repeats(table: Table, times: Times, series: int, reading: Reading) -
         return table, times
     firsts, how = np.flatnonzero(is_new), reading.options.repeats
     if how == "auto" and (spread := _spread_evenly(times, firsts)) is not None:
-        reading.note(
-            "The times are written more coarsely than the rows were sampled, so rows were spaced evenly."
-        )
+        reading.note("The times are coarser than the sampling, so the rows were spaced evenly.")
         return table, replace(times, values=spread)
     repeated = table.lines[~is_new]
     if how == "auto":
-        values = next(each.cells for each in table.fields if each.number == series)
+        values = table.field(series).cells
         differs = np.fmax.reduceat(values, firsts) > np.fmin.reduceat(values, firsts)
         if differs.any():
             where = reading.places(table.lines[firsts[differs] + 1])
@@ -87,6 +99,19 @@ def without_repeats(table: Table, times: Times, series: int, reading: Reading) -
         merged = [_merged(each, firsts, average=how == "mean") for each in table.fields]
         kept = replace(kept, fields=merged)
     return kept, times.take(firsts)
+
+
+def without_event_rows(table: Table, times: Times, series: int, reading: Reading) -> tuple[Table, Times]:
+    """Loggers note events on rows of their own, between the samples. Those rows are no gaps."""
+    filled = table.field(series).filled()
+    if filled.all() or filled.sum() < 3 or reading.options.step:
+        return table, times
+    close = np.diff(times.values, prepend=-np.inf, append=np.inf) < 0.6 * np.quantile(
+        np.diff(times.values[filled]), 0.1
+    )
+    between = ~filled & (close[:-1] | close[1:])
+    reading.skip(table.lines[between], "between the samples, and with no value")
+    return table.take(~between), times.take(~between)
 
 
 def _merged(column: Field, firsts: Integers, *, average: bool) -> Field:

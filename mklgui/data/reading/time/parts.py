@@ -3,22 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.data.reading.cells import Kind
 from mklgui.data.reading.table import Field, whole_numbers
-from mklgui.data.reading.time.dates import from_parts, from_quarters, from_weeks, full_years
-from mklgui.data.reading.time.packed_dates import packed_clock
+from mklgui.data.reading.time.calendar import CLOCK_PARTS, RANGES, from_parts, seconds_from
+from mklgui.data.reading.time.packed_dates import packed_clock, says_clock
 from mklgui.data.reading.time.times import Times
 from mklgui.data.reading.words import MONTH_NUMBERS, TIME_PARTS, words_of
 
-_RANGES = {"year": (0, 9999), "quarter": (1, 4), "month": (1, 12), "day of year": (1, 366), "week": (1, 53)}
-_RANGES |= {"day": (1, 31), "hour": (0, 24), "minute": (0, 59), "second": (0, 60)}
 # Climate indices name a three-month season by its initials, and date it by its middle month.
 _SEASONS = {"djfmamjjasondj"[i : i + 3]: i + 1 for i in range(12)}
-_CLOCK_PARTS = {"hour": 3600, "minute": 60, "second": 1}
 
 
 def times_from_parts(fields: Sequence[Field]) -> Times | None:
@@ -27,42 +25,26 @@ def times_from_parts(fields: Sequence[Field]) -> Times | None:
         parts = _parts_around_month_name(fields[:4]) or _parts_by_place(fields)
     if "year" not in parts or not parts.keys() & {"quarter", "month", "day of year", "week"}:
         return None
-    values = {part: _numbers(each) for part, each in parts.items()}
+    used = [part for part in parts if part not in CLOCK_PARTS]
+    used += takewhile(parts.__contains__, CLOCK_PARTS if parts.keys() & {"day", "day of year"} else ())
+    values = {part: _numbers(parts[part]) for part in used}
     # A table made for the eye gives each year once.
     given = ~np.isnan(values["year"])
-    year = values["year"][np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))]
-    year = np.where(year < 100, full_years(np.where(year < 100, year, np.nan)), year)
-    if "month" in values:
-        seconds = from_parts(year, values["month"], values.get("day", 1.0))
-    elif "day of year" in values:
-        seconds = from_parts(year, 1.0, values["day of year"])
-    elif "week" in values:
-        seconds = from_weeks(year, values["week"])
-    else:
-        seconds = from_quarters(year, values["quarter"])
-    times = Times(
-        seconds, "date", tuple(parts[part].number for part in parts if part not in _CLOCK_PARTS), True
-    )
-    return _with_clock(times, parts) if parts.keys() & {"day", "day of year"} else times
+    values["year"] = values["year"][np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))]
+    return Times(seconds_from(values), "date", tuple(parts[part].number for part in used), True)
 
 
 def with_hours(times: Times, fields: Sequence[Field]) -> Times:
     """Add the time of day from columns of hours and minutes, or from one such as 1430."""
-    others = [each for each in fields if each.number not in times.columns]
-    if "hour" in (parts := _named_parts(others)):
-        return _with_clock(times, parts)
-    for each in others:
-        if each.numeric and (clock := packed_clock(each)) is not None:
-            return replace(times, values=times.values + clock, columns=(*times.columns, each.number))
-    return times
-
-
-def _with_clock(times: Times, parts: dict[str, Field]) -> Times:
-    for part, size in _CLOCK_PARTS.items():
-        if part not in parts:
-            break
-        seconds = times.values + size * parts[part].cells
-        times = replace(times, values=seconds, columns=(*times.columns, parts[part].number))
+    parts = _named_parts(others := [each for each in fields if each.number not in times.columns])
+    if used := list(takewhile(parts.__contains__, CLOCK_PARTS)):
+        clock = seconds_from({part: parts[part].cells for part in used})
+        return replace(
+            times, values=times.values + clock, columns=(*times.columns, *(parts[p].number for p in used))
+        )
+    for each in (each for each in others if says_clock(each) or each.number == max(times.columns) + 1):
+        if (packed := packed_clock(each, must_leap=not says_clock(each))) is not None:
+            return replace(times, values=times.values + packed, columns=(*times.columns, each.number))
     return times
 
 
@@ -93,7 +75,9 @@ def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
     for index, first in enumerate(fields[:3]):
         if first.numeric and len(first.cells) > 1 and whole_numbers(first.present(), 1500, 2200):
             parts, key = {"year": first}, first.cells[:5000]
-            for part, each in zip(("month", "day", *_CLOCK_PARTS), fields[index + 1 :], strict=False):
+            if _says_the_day_twice(*(after := fields[index + 1 :])[:4], year=first):
+                parts["day of year"], *after = after
+            for part, each in zip(("month", "day", *CLOCK_PARTS), after, strict=False):
                 if part == "month" and not _could_be(each, part):
                     part = "day of year"
                 if np.mean(np.diff(key) == 0) < 0.3 or not _could_be(each, part):
@@ -102,13 +86,19 @@ def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
                 if np.mean(np.diff(key) * np.sign(key[-1] - key[0]) >= 0) < 0.95:
                     break
                 is_quarter = (
-                    part == "month"
-                    and set(np.unique(_numbers(each))) == {1, 2, 3, 4}
-                    and np.ptp(first.present()) > 0
+                    part == "month" and {*_numbers(each)[:5000]} == {1, 2, 3, 4} and np.ptp(first.present())
                 )
                 parts["quarter" if is_quarter else part] = each
             return parts
     return {}
+
+
+def _says_the_day_twice(*after: Field, year: Field) -> bool:
+    """Whether the day of the year comes first, and then the same day as a month and a day, and an hour."""
+    if len(after) < 4 or not all(map(_could_be, after, ("day of year", "month", "day", "hour"))):
+        return False
+    count, month, day = map(_numbers, after[:3])
+    return np.array_equal(from_parts(year.cells, 1.0, count), from_parts(year.cells, month, day))
 
 
 def _could_be(column: Field, part: str) -> bool:
@@ -119,7 +109,7 @@ def _could_be(column: Field, part: str) -> bool:
     values = _numbers(column)
     present = values[~np.isnan(values)]
     enough = part == "year" or len(present) > 0.9 * len(values)
-    return enough and whole_numbers(np.floor(present) if part == "second" else present, *_RANGES[part])
+    return enough and whole_numbers(np.floor(present) if part == "second" else present, *RANGES[part])
 
 
 def _numbers(column: Field) -> Floats:

@@ -1,5 +1,6 @@
 """The even axis on which increasing times lie, and each row's place along it."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -11,6 +12,7 @@ from mklgui.data.time_axis import DAY, CalendarAxis, StepAxis
 
 Axis = StepAxis | CalendarAxis
 
+_MOST_SLOTS = 7 * 24 * 60
 _JITTER = 0.3
 """How far, in steps, an interval may be from a whole number of steps."""
 
@@ -22,11 +24,18 @@ def even_axis(times: Times, reading: Reading) -> tuple[Axis, Integers] | None:
     elapsed = times.values - times.values[0]
     places = _places(elapsed, may_be_rounded=_may_be_rounded(times))
     if places is None:
-        return None
+        return _schedule(times, times.values, np.inf, reading)
     reading.monitor.check()
     step = _simplest_step(elapsed, places, float(np.spacing(np.abs(times.values).max())))
-    axis = axis_from(times, step)
-    if (drift := np.abs(elapsed / step - places).max()) > 0.02:
+    axis, drift = axis_from(times, step), np.abs(elapsed / step - places).max()
+    gaps = places[-1] + 1 - len(places)
+    # Exact times may keep a schedule that is no multiple of a step; jittered ones keep it once placed.
+    scheduled = _schedule(times, times.values, np.inf if drift > 0.02 else gaps, reading)
+    if scheduled := scheduled or _schedule(
+        times, times.values[0] + step * places, gaps * (drift > 0.02), reading
+    ):
+        return scheduled
+    if drift > 0.02:
         reading.note(
             f"The times are not exactly even. Rows were placed {axis.step_text} apart, "
             f"which moves none by more than {drift:.2g} of a step."
@@ -41,10 +50,12 @@ def axis_from(times: Times, step: float, start: float | None = None) -> Axis:
     return StepAxis(start=start, step=step, unit=times.unit, name=times.name)
 
 
-def calendar_from(times: Times, start: float, step: float, period: str) -> CalendarAxis:
+def calendar_from(
+    times: Times, start: float, step: float, period: str, slots: Iterable[float] = ()
+) -> CalendarAxis:
     first = datetime(1970, 1, 1) + timedelta(seconds=start)
     fields = {"start": first, "step": step, "period": period, "utc_offset": times.utc_offset}
-    return CalendarAxis.model_validate(fields | {"name": times.name})
+    return CalendarAxis.model_validate(fields | {"name": times.name, "slots": tuple(slots)})
 
 
 def _months(times: Times) -> tuple[Axis, Integers] | None:
@@ -79,6 +90,40 @@ def _business_days(times: Times) -> tuple[Axis, Integers] | None:
     if not np.is_busday(days).all() or np.mean(np.diff(places) == 1) < 0.5:
         return None
     return calendar_from(times, times.values[0], 1, "business day"), places
+
+
+def _schedule(times: Times, seconds: Floats, gaps: float, reading: Reading) -> tuple[Axis, Integers] | None:
+    """Times that recur each day, week or month, if those that never occur account for most of the `gaps`."""
+    if not times.is_date or not gaps or np.ptp(seconds) < 2 * DAY:
+        return None
+    days, clock = np.divmod(np.round(seconds, 3), DAY)
+    months = (dates := days.astype(np.int64).astype("M8[D]")).astype("M8[M]")
+    into_month = (dates - months).astype(np.int64)
+    is_last = (dates + np.timedelta64(1, "D")).astype("M8[M]") != months
+    # 1970 began on a Thursday.
+    weeks, weekdays = np.divmod(days + 3, 7)
+    in_week, hours = DAY * weekdays + clock, np.unique(clock)
+    by_day, by_end = (DAY * each + clock for each in (into_month, np.where(is_last, 30, into_month)))
+    found = []
+    for period, cycles, offsets, slots, cycle_days in (
+        ("week slot", weeks, in_week, np.add.outer(DAY * np.arange(7), hours), 1),
+        ("week slot", weeks, in_week, np.add.outer(DAY * np.unique(weekdays), hours), 4),
+        ("week slot", weeks, in_week, in_week, 7),
+        ("month slot", months, by_day, by_day, 30),
+        ("month slot", months, by_end, by_end, 30),
+    ):
+        slots = np.unique(slots)
+        places = cycles.astype(np.int64) * len(slots) + np.searchsorted(slots, offsets)
+        absent = np.ptp(places) + 1 - len(places)
+        if absent <= min(gaps / 4, len(places) / 10) and np.ptp(days) >= 2.8 * cycle_days:
+            found.append((absent, period, slots, places - places[0]))
+    if not found or len((best := min(found, key=lambda each: each[0]))[2]) > _MOST_SLOTS:
+        return None
+    _, period, slots, places = best
+    reading.note(
+        f"The rows keep a schedule, {len(slots):,} times a {period.split()[0]}. Other times are no gaps."
+    )
+    return calendar_from(times, float(DAY * days[0] + clock[0]), 1, period, slots), places
 
 
 def _may_be_rounded(times: Times) -> bool:

@@ -13,9 +13,10 @@ from mklgui.data.reading.cells import read_number
 from mklgui.data.reading.record import Reading, quoted
 from mklgui.data.reading.table import Mask, Table
 from mklgui.data.reading.words import TIME_UNITS
-from mklgui.data.time_axis import StepAxis
+from mklgui.data.time_axis import SECONDS_IN, StepAxis
 
-_AMOUNT = r"(?P<amount>\d[\d.,]*(?:e[-+]?\d+)?|\.\d+) ?(?P<unit>[^\W\d]+(?:/s)?)?"
+_UNIT = r"(?P<unit>(?>[^\W\d]*(?:/| ?per )[^\W\d]+|[^\W\d]+)(?! ?[:=]))"
+_AMOUNT = rf"(?P<amount>\d[\d.,]*(?:e[-+]?\d+)?|\.\d+) ?{_UNIT}?"
 _STEP_KEYS = (
     r"delta_?x|delta[ _]?t|dt|(?:sampl(?:e|ing)|time)[ _]?(?:interval|period|step)|x? ?incr(?:ement)?"
 )
@@ -23,8 +24,8 @@ _RATE_KEYS = r"fs|(?:sampl(?:e|ing)|scan)[ _]?(?:rate|freq(?:uency)?)"
 _STATED = re.compile(
     rf"\b(?:(?P<step>{_STEP_KEYS})|{_RATE_KEYS})(?: ?[(\[](?P<bracket>[^)\]]+)[)\]])?[\s:=]+{_AMOUNT}", re.I
 )
-_HERTZ = {"": 1.0, "hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "s/s": 1.0, "sa/s": 1.0}
-_HERTZ |= {"ks/s": 1e3, "ksa/s": 1e3, "ms/s": 1e6, "msa/s": 1e6, "gs/s": 1e9, "gsa/s": 1e9}
+_RATE = re.compile(r"([µumkKMG]?)(?i:hz|hertz|sps|(?:sa?|samples?|scans?|pts|points)?(?:/| ?per )(\w+))")
+_PREFIXES = {"": 1.0, "µ": 1e-6, "u": 1e-6, "m": 1e-3, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
 
 
 @dataclass(frozen=True)
@@ -50,32 +51,35 @@ class Times:
 
 def asked_step(reading: Reading) -> StepAxis | None:
     """The step option, as an axis that starts at 0."""
-    text = reading.options.step.strip()
-    if not text:
+    if not (text := reading.options.step.strip()):
         return None
-    found = re.fullmatch(_AMOUNT, text, re.I)
-    unit = (found["unit"] or "").casefold() if found else ""
-    if found and (not unit or unit in TIME_UNITS or unit in _HERTZ):
-        axis = _axis(found["amount"], unit, is_rate=bool(unit) and unit in _HERTZ)
-        if axis is not None:
-            return axis
+    if (found := re.fullmatch(_AMOUNT, text, re.I)) and (axis := _axis(found["amount"], found["unit"] or "")):
+        return axis
     raise Refusal(f"{quoted(text)} is not a step such as 0.01, 10 min, 1 month or 250 Hz.", "step")
 
 
-def stated_step(table: Table, reading: Reading) -> StepAxis | None:
-    """A sampling interval or rate among the instrument's settings."""
-    rows = table.remarks
+def step_setting(rows: Sequence[Sequence[str]]) -> tuple[str, str, str] | None:
+    """A sampling interval or rate among an instrument's settings: its words, its amount and its unit."""
     # Some instruments put each setting's value under its name, not beside it.
     stacked = [pair for upper, lower in pairwise(rows) for pair in zip(upper, lower, strict=False)]
     for cells in [*rows, *stacked]:
-        if found := _STATED.search(" ".join(cells)):
-            unit = (found["bracket"] or found["unit"] or "").casefold()
-            if found["step"] and unit not in TIME_UNITS:
-                unit = "" if found["step"].lower() in ("dt", "time step") else stated_unit(rows, "x") or "s"
-            if axis := _axis(found["amount"], unit, is_rate=not found["step"]):
-                reading.note(f"The step, {axis.step_text}, is from the setting {quoted(found[0].strip())}.")
-                return axis
+        if (found := _STATED.search("\t".join(cells))) and _axis(found["amount"], ""):
+            usual = (
+                "" if (found["step"] or "").lower() in ("dt", "time step") else stated_unit(rows, "x") or "s"
+            )
+            beside = found.string[found.end() :].lstrip("\t").partition("\t")[0]
+            unit = found["bracket"] or found["unit"] or (beside if _axis("1", beside) else "")
+            return " ".join(found[0].split()), found["amount"], unit or (usual if found["step"] else "Hz")
     return None
+
+
+def stated_step(table: Table, reading: Reading) -> StepAxis | None:
+    if (setting := step_setting(table.remarks)) is None:
+        return None
+    if (axis := _axis(*setting[1:])) is None:
+        raise Refusal(f"The unit in the setting {quoted(setting[0])} is not known. Give the step.", "step")
+    reading.note(f"The step, {axis.step_text}, is from the setting {quoted(setting[0])}.")
+    return axis
 
 
 def stated_unit(remarks: Sequence[Sequence[str]], axis: str) -> str:
@@ -84,10 +88,12 @@ def stated_unit(remarks: Sequence[Sequence[str]], axis: str) -> str:
     return next((row[1] for row in remarks if len(row) > 1 and key.fullmatch(row[0])), "")
 
 
-def _axis(amount: str, unit: str, *, is_rate: bool) -> StepAxis | None:
-    number = read_number(amount.rstrip(".,"), ".")
-    if number is None or not 1e-30 < number[0] < 1e30:
+def _axis(amount: str, unit: str) -> StepAxis | None:
+    """The unit alone tells a rate from an interval. "mhz" could be either of two, a billion times apart."""
+    number, rate = read_number(amount.rstrip(".,"), "."), _RATE.fullmatch(unit)
+    if number is None or not 1e-30 < number[0] < 1e30 or unit == "mhz":
         return None
-    if is_rate:
-        return StepAxis(step=1 / (number[0] * _HERTZ.get(unit, 1.0)), unit="s", name="time")
-    return StepAxis(step=number[0], unit=TIME_UNITS.get(unit, ""), name="time")
+    if rate and (per := TIME_UNITS.get((rate[2] or "s").casefold())):
+        return StepAxis(step=SECONDS_IN[per] / (number[0] * _PREFIXES[rate[1]]), unit="s", name="time")
+    known = TIME_UNITS.get(unit.casefold(), "")
+    return StepAxis(step=number[0], unit=known, name="time") if known or not unit else None

@@ -1,26 +1,32 @@
 """Pasted rows that carry on a dataset. They may be too few to speak for themselves, so it speaks for them."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
 from mklgui.data.dataset import Dataset
-from mklgui.data.options import Ambiguous, FileOrigin
-from mklgui.data.reading.layout.blank_lines import with_blank_lines_settled
+from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
+from mklgui.data.reading import PASTED
 from mklgui.data.reading.record import Reading
-from mklgui.data.reading.sentinels import without_sentinels
-from mklgui.data.reading.series import as_column, spread_out
-from mklgui.data.reading.sources import table_from
-from mklgui.data.reading.table import Table
-from mklgui.data.reading.time.columns import dated_times
 from mklgui.data.time_axis import CalendarAxis, StepAxis
 
+if TYPE_CHECKING:
+    from mklgui.data.reading.table import Table
 
-def continuation(text: str, earlier: Dataset, reading: Reading) -> Dataset:
+
+def read_more(text: str, earlier: Dataset) -> Dataset:
+    """The rows, for `earlier.appended`. They need no headings, and no times."""
+    from mklgui.data.reading.formats.text import table_from_string
+    from mklgui.data.reading.layout.blank_lines import with_blank_lines_settled
+    from mklgui.data.reading.sentinels import without_sentinels
+    from mklgui.data.reading.series import as_column, spread_out
+
     marks = earlier.origin.options.missing if isinstance(earlier.origin, FileOrigin) else ""
-    reading.options = reading.options.replace(layout="columns", missing=marks)
-    table, _ = without_sentinels(table_from(text, reading), reading)
+    reading = Reading(PASTED, ReadOptions(layout="columns", missing=marks), Monitor())
+    table, _ = without_sentinels(table_from_string(text, reading), reading)
     table, rows = _dated(table, earlier, reading) if earlier.time.is_date else (table, None)
     fields = [each for each in table.fields if each.name in earlier.names or each.numeric]
     names = (
@@ -43,8 +49,10 @@ def continuation(text: str, earlier: Dataset, reading: Reading) -> Dataset:
     return Dataset(name=reading.name, columns=tuple(columns), preferred=columns[0].name, time=time)
 
 
-def _dated(table: Table, earlier: Dataset, reading: Reading) -> tuple[Table, list[int] | None]:
+def _dated(table: "Table", earlier: Dataset, reading: Reading) -> tuple["Table", list[int] | None]:
     """The table without its dates, and their rows. Of two orders of day and month, the nearer is meant."""
+    from mklgui.data.reading.time.columns import dated_times
+
     assert isinstance(earlier.time, CalendarAxis)
     try:
         readings = [next(dated_times(table.fields, reading), None)]
