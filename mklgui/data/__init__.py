@@ -8,8 +8,9 @@ from mklgui.data.frames import dataset_from_pandas, next_times
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
 from mklgui.data.preparation import Preparation, Transform
 from mklgui.data.presets import SYSTEM_PRESETS
-from mklgui.data.reading import PASTED, file_suffixes, read_dataset, read_pasted
+from mklgui.data.reading import file_suffixes
 from mklgui.data.recordings import join_recordings
+from mklgui.data.sources import PASTED, read_dataset, read_pasted
 from mklgui.data.summary import summarise
 from mklgui.data.system import System
 from mklgui.data.systems import (

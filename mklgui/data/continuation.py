@@ -9,8 +9,8 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data.dataset import Dataset
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
-from mklgui.data.reading import PASTED
 from mklgui.data.reading.record import Reading
+from mklgui.data.sources import PASTED
 from mklgui.data.time_axis import CalendarAxis, StepAxis
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def read_more(text: str, earlier: Dataset) -> Dataset:
 
     marks = earlier.origin.options.missing if isinstance(earlier.origin, FileOrigin) else ""
     reading = Reading(PASTED, ReadOptions(layout="columns", missing=marks), Monitor())
-    table, _ = without_sentinels(table_from_string(text, reading), reading)
+    table = without_sentinels(table_from_string(text, reading), reading)
     table, rows = _dated(table, earlier, reading) if earlier.time.is_date else (table, None)
     fields = [each for each in table.fields if each.name in earlier.names or each.numeric]
     names = (

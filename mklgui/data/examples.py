@@ -5,7 +5,7 @@ from functools import partial
 
 from mklgui.core.resources import resource
 from mklgui.data.dataset import Dataset
-from mklgui.data.reading import read_dataset
+from mklgui.data.sources import read_dataset
 
 _FILES = {"Yearly sunspots": "sunspots.csv", "Mauna Loa CO₂": "co2.csv"}
 

@@ -22,10 +22,7 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     fullest = max(each.filled().sum() for each in numeric)
     unlikely: tuple[Callable[[Field], bool], ...] = (
         lambda each: not np.ptp(each.present()),
-        lambda each: (
-            rises_steadily(each.cells, 0.1)
-            or (names_time(each.name) and bool((np.diff(each.present()) >= 0).all()))
-        ),
+        lambda f: rises_steadily(f.cells, 0.1) or (names_time(f.name) and all(np.diff(f.present()) >= 0)),
         lambda each: bool(AUXILIARY_WORDS.intersection(words_of(each.name))),
         lambda each: each.filled().sum() < 0.1 * fullest,
         _holds_codes,
@@ -38,7 +35,8 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
     if len(likely) > 1 and reading.options.layout != "table":
         cause = f"{len(likely)} columns could be the series."
         raise reading.ask(cause, "column", [each.name if each.named else str(each.number) for each in likely])
-    _check_not_a_counter(likely[-1], fields, reading)
+    if reading.options.layout != "table":
+        _check_not_a_counter(likely[-1], fields, reading)
     if others := [quoted(each.name) for each in numeric if each is not likely[-1]]:
         reading.note(f"Chose the column {quoted(likely[-1].name)}. The file also has {listed(others)}.")
     return likely[-1]
@@ -46,34 +44,19 @@ def choose_series(fields: Sequence[Field], reading: Reading) -> Field:
 
 def _check_not_a_counter(column: Field, fields: Sequence[Field], reading: Reading) -> None:
     """Where the values could not be read as numbers, the time or an index must not take their place."""
-    counts = (
-        names_time(column.name) or bool(COUNTER_WORDS.intersection(words_of(column.name))) or len(fields) > 1
-    )
-    if (
-        counts
-        and reading.options.layout != "table"
-        and len(column.cells) > 5
-        and rises_steadily(column.cells, 1e-6)
-    ):
-        texts = [
-            f" {quoted(each.name)} holds text, such as {quoted(each.present()[0])}."
-            for each in fields
-            if each.kind is Kind.TEXT and each.filled().any()
-        ]
-        cause = f"{quoted(column.name)} only counts, so it looks like the time.{''.join(texts[-1:])}"
+    is_doubtful = names_time(column.name) or COUNTER_WORDS & {*words_of(column.name)} or len(fields) > 1
+    if is_doubtful and len(column.cells) > 5 and rises_steadily(column.cells, 1e-6):
+        texts = [each for each in fields if each.kind is Kind.TEXT and each.filled().any()][-1:]
+        hint = "".join(f" {quoted(f.name)} holds text, such as {quoted(f.present()[0])}." for f in texts)
+        cause = f"{quoted(column.name)} only counts, so it looks like the time.{hint}"
         raise reading.ask(cause, "column", reading.offers["column"])
 
 
 def check_first_value(column: Field, table: Table, reading: Reading) -> None:
     """With no headings, a first value far from all the rest may belong to a header of numeric codes."""
-    first, rest = column.cells[0], column.present()[1:]
-    is_settled = column.named or reading.options.first_line or reading.options.header_line is not None
-    if (
-        not is_settled
-        and reading.lines
-        and len(rest) > 20
-        and np.abs(rest - first).min() > 5 * np.ptp(rest) > 0
-    ):
+    first, rest, options = column.cells[0], column.present()[1:], reading.options
+    is_settled = column.named or reading.arrays or options.first_line or options.header_line == 0
+    if not is_settled and len(rest) > 20 and np.abs(rest - first).min() > 5 * np.ptp(rest) > 0:
         cause = f"The first value, {first:g}, is far from all the rest, so it may be part of a header."
         raise reading.ask(cause, "first_line", table.lines[1::-1])
 

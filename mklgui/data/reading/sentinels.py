@@ -16,23 +16,17 @@ _NINES = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(2, 10) for
 _NEGATIVE = [-value for value in (*_NINES, 9.99, 9.999, 888, 8888, 7999, 6999, 32767, 32768, 1e30, 9.9e37)]
 _CUSTOMARY = np.array([*_NEGATIVE, *_NINES, 32767, 65535, 1e20, 1e30, 1e36, 9.9e37, 9.91e37])
 _PAST_A_LIMIT = re.compile(r"([<≤>≥])=? ?(.+)")
-_SPEAKS_OF_GAPS = re.compile(r"missing|no.?data|fill.?value|invalid|fehl", re.I)
+_SPEAKS_OF_GAPS = re.compile(r"missing|no.?data|fill.?value|invalid|fehl|^-9[9.]+$", re.I)
 
 
-def without_sentinels(
-    table: Table, reading: Reading, kept: tuple[int, ...] = ()
-) -> tuple[Table, dict[int, str]]:
-    """The table with NaN for each sentinel, outside the `kept` columns; and a note on each one changed."""
+def without_sentinels(table: Table, reading: Reading, kept: tuple[int, ...] = ()) -> Table:
+    """The table with NaN for each sentinel, outside the `kept` columns."""
     if (marks := reading.options.marks) == ["none"]:
-        return table, {}
+        return table
     given = [number[0] for mark in marks if (number := read_number(mark, "."))]
-    declared = [
-        float(number)
-        for line in map(" ".join, table.remarks)
-        if _SPEAKS_OF_GAPS.search(line) or re.fullmatch(r"-9[9.]+", line)
-        for number in re.findall(r"(?<![\w.])(?:-\d+(?:\.\d+)?|99[9.]*9)", line)
-    ]
-    fields, notes = [], {}
+    about_gaps = "\n".join(filter(_SPEAKS_OF_GAPS.search, map(" ".join, table.remarks)))
+    declared = [float(n) for n in re.findall(r"(?<![\w.])(?:-\d+(?:\.\d+)?|99[9.]*9)", about_gaps)]
+    fields = []
     for each in table.fields:
         reading.monitor.check()
         if each.numeric and each.number not in kept:
@@ -41,20 +35,16 @@ def without_sentinels(
             if (marked := np.isin(each.cells, sentinels)).any():
                 shown = listed([f"{value:.10g}" for value in np.unique(each.cells[marked])])
                 where = reading.places(np.unique_counts(table.lines[marked]).values)
-                notes[each.number] = f"In {quoted(each.name)}, {shown} was taken to mean missing, on {where}."
+                reading.note(f"In {quoted(each.name)}, {shown} was taken to mean missing, on {where}.")
                 each = replace(each, cells=np.where(marked, np.nan, each.cells))
         fields.append(each)
-    return replace(table, fields=fields), notes
+    return replace(table, fields=fields)
 
 
 def _limits(column: Field) -> dict[int, tuple[bool, float]]:
     """For each line with a cell such as "<0.1": whether the value is below the limit, and the limit."""
     found = ((line, _PAST_A_LIMIT.fullmatch(cell)) for line, cell in column.unreadable.items())
-    return {
-        line: (cell[1] in "<≤", limit[0])
-        for line, cell in found
-        if cell and (limit := read_number(cell[2], "."))
-    }
+    return {n: (cell[1] in "<≤", at[0]) for n, cell in found if cell and (at := read_number(cell[2], "."))}
 
 
 def _with_limits(column: Field, table: Table, reading: Reading) -> Field:
@@ -62,14 +52,11 @@ def _with_limits(column: Field, table: Table, reading: Reading) -> Field:
     if how not in ("limit", "half") or not (limits := _limits(column)):
         return column
     cells, rows = column.cells.copy(), np.isin(table.lines, list(limits)) & ~column.filled()
-    cells[rows] = [
-        limit / (1 + (below and how == "half")) for below, limit in map(limits.__getitem__, table.lines[rows])
-    ]
+    cells[rows] = [at / (1 + (low and how == "half")) for low, at in (limits[n] for n in table.lines[rows])]
     taken = "the limit" if how == "limit" else "half of a lower limit"
     reading.note(f"In {quoted(column.name)}, {taken} stands in on {reading.places(table.lines[rows])}.")
-    return replace(
-        column, cells=cells, unreadable={n: cell for n, cell in column.unreadable.items() if n not in limits}
-    )
+    unreadable = {n: cell for n, cell in column.unreadable.items() if n not in limits}
+    return replace(column, cells=cells, unreadable=unreadable)
 
 
 def _sentinels(values: Floats, declared: list[float]) -> list[float]:

@@ -9,7 +9,7 @@ from mklgui.core.errors import Refusal
 from mklgui.data.dataset import Column, Dataset
 from mklgui.data.reading.layout.blank_lines import note_skipped, with_blank_lines_settled
 from mklgui.data.reading.layout.grid import unrolled
-from mklgui.data.reading.layout.groups import choose_groups
+from mklgui.data.reading.layout.groups import Groups, choose_groups
 from mklgui.data.reading.record import Reading, listed, quoted
 from mklgui.data.reading.selection import check_first_value, choose_series
 from mklgui.data.reading.sentinels import check_cells, without_sentinels
@@ -45,10 +45,8 @@ def dataset_from(table: Table, reading: Reading) -> Dataset:
             return placed(table, times, series, reading)
         parts = []
         for label, rows in groups.items():
-            inside = table.blank_lines[
-                (table.lines[rows[0]] < table.blank_lines) & (table.blank_lines < table.lines[rows[-1]])
-            ]
-            own = replace(table.take(rows), blank_lines=inside)
+            blanks = table.blank_lines[table.blank_lines > table.lines[rows[0]]]
+            own = replace(table.take(rows), blank_lines=blanks[blanks < table.lines[rows[-1]]])
             parts.append(placed(own, times and times.take(rows), series, reading.part(label)))
     joined = join_recordings(parts)
     reading.notes += joined.notes
@@ -76,9 +74,7 @@ def placed(table: Table, times: Times | None, series: Field, reading: Reading) -
     return Dataset(name=reading.name, columns=tuple(columns), preferred=series.name, time=axis, notes=notes)
 
 
-def _rows_to_read(
-    table: Table, reading: Reading
-) -> tuple[Table, Times | None, int | None, dict[str, Integers]]:
+def _rows_to_read(table: Table, reading: Reading) -> tuple[Table, Times | None, int | None, Groups]:
     """The rows, their times, the number of the column that the user asked for, and any stacked series."""
     options = reading.options
     reading.offers["column"] = tuple(each.name for each in table.fields if each.numeric)
@@ -92,8 +88,7 @@ def _rows_to_read(
     number = series.number if series else None
     if options.layout == "table":
         return table, None, number, {}
-    times = find_times(table, series, reading)
-    if times is not None:
+    if times := find_times(table, series, reading):
         reading.found["time"] = times.name
     return table, times, number, choose_groups(table, times, series, reading)
 
@@ -102,20 +97,17 @@ def _with_series_chosen(
     table: Table, times: Times | None, number: int | None, keys: set[str], reading: Reading
 ) -> tuple[Table, Field]:
     time_columns = times.columns if times else ()
-    table, sentinel_notes = without_sentinels(table, reading, time_columns)
+    table = without_sentinels(table, reading, time_columns)
     if number is None:
         known = [table.find(name, "input").number for name in reading.inputs]
         known += [each.number for each in table.fields if each.name in keys]
         number = choose_series(table.without([*time_columns, *known]).fields, reading).number
     series = table.field(number)
     reading.found["column"] = series.name
-    reading.notes += sentinel_notes.values()
     check_cells(series, table, reading)
     check_first_value(series, table, reading)
-    others = [each for each in table.without([number, *time_columns]).fields if each.unreadable]
-    if others:
-        names = listed([quoted(each.name) for each in others])
-        reading.note(f"Cells that are not numbers count as missing in {names}.")
+    if names := [quoted(f.name) for f in table.without([number, *time_columns]).fields if f.unreadable]:
+        reading.note(f"Cells that are not numbers count as missing in {listed(names)}.")
     return table.without([each.number for each in table.fields if not each.filled().any()]), series
 
 
@@ -124,24 +116,16 @@ def _mention_possible_time(table: Table, series: Field, reading: Reading) -> Non
     if unread := [each for each in table.fields if not each.numeric and names_time(each.name)]:
         reading.note(f"Each row is one step, since {quoted(unread[0].name)} holds no times that can be used.")
     elif first is not series and first.numeric and len(table) > 8 and first.is_monotonic():
-        reading.note(
-            f"Each row is one step. {quoted(first.name)} is in order but uneven; "
-            "if it is the time, name it as such to resample by it."
-        )
+        reading.note(f"Each row is one step. If {quoted(first.name)} is an uneven time, name it as the time.")
 
 
 def _columns(table: Table, times: Times | None, series: Field, reading: Reading) -> list[Column]:
     """Dates become the axis. A time that is a plain number stays as well, for use as an input."""
     spent = times is not None and (times.is_date or times.counts_rows)
-    columns, left_out = [], []
+    columns, left_out, own = [], [], times.columns if times else ()
     for each in table.fields:
         reading.monitor.check()
-        if (
-            each.number != series.number
-            and times
-            and each.number in times.columns
-            and (spent or not each.numeric)
-        ):
+        if each.number != series.number and each.number in own and (spent or not each.numeric):
             continue
         if column := as_column(each):
             is_bare = each.number == series.number and not each.unit
@@ -204,10 +188,7 @@ def spread_out(columns: list[Column], places: Integers, reading: Reading) -> lis
 
 
 def _unevenness(table: Table, times: Times, reading: Reading) -> str:
-    steps = np.diff(times.values)
-    shortest, longest = (
-        rough_span(step) if times.unit == "s" else quantity(step, times.unit, 3)
-        for step in (steps.min(), steps.max())
-    )
+    steps, unit = np.diff(times.values), times.unit
+    low, high = (rough_span(s) if unit == "s" else quantity(s, unit, 3) for s in (steps.min(), steps.max()))
     where = reading.places([table.lines[steps.argmax() + 1]])
-    return f"The times in {quoted(times.name)} are uneven, with steps from {shortest} to {longest} ({where})."
+    return f"The times in {quoted(times.name)} are uneven, with steps from {low} to {high} ({where})."

@@ -25,8 +25,8 @@ from PySide6.QtWidgets import (
 from mklgui.charts import Axis, Chart, Line, named, time_axis
 from mklgui.core.monitor import Progress
 from mklgui.data import Ambiguous, Dataset, ReadOptions, summarise
-from mklgui.data.reading import Source, examine
 from mklgui.data.reading.record import Reading
+from mklgui.data.sources import Source, examine
 from mklgui.gui.importing.choices import OptionsForm, Question
 from mklgui.gui.importing.preview import PreviewTable
 from mklgui.gui.messages.errors import explain

@@ -6,7 +6,7 @@ from mklgui.core.errors import Cancelled, Refusal
 from mklgui.data.reading.formats.archives import Gzip, Zip
 from mklgui.data.reading.formats.arrays import Matlab, Numpy
 from mklgui.data.reading.formats.hdf5 import Hdf5, NetCdf3
-from mklgui.data.reading.formats.text import PlainText
+from mklgui.data.reading.formats.text import PlainText, table_from_string
 from mklgui.data.reading.formats.waveforms import Tdms, Wav
 from mklgui.data.reading.formats.workbook import Workbook
 from mklgui.data.reading.record import MOST_BYTES, Reading, Recordings
@@ -16,9 +16,11 @@ _UNPACKED = (Workbook(), Numpy(), Hdf5(), NetCdf3(), Matlab(), Wav(), Tdms(), Pl
 FORMATS = (*_UNPACKED[:-1], Gzip(_UNPACKED), Zip(_UNPACKED), PlainText())
 
 
-def table_from_file(path: Path, reading: Reading) -> Table:
+def table_from(source: Path | str, reading: Reading) -> Table:
     reading.monitor.report("Opening")
-    raw, label = _contents(path, reading), "a zip archive"
+    if isinstance(source, str):
+        return table_from_string(source, reading)
+    raw, label = _contents(source, reading), "a zip archive"
     try:
         kind = next(each for each in FORMATS if each.holds(raw, reading))
         label = kind.label
@@ -28,9 +30,7 @@ def table_from_file(path: Path, reading: Reading) -> Table:
     except Exception as error:  # A damaged file fails in many different ways inside the libraries.
         if label == PlainText.label:
             raise
-        raise Refusal(
-            f"{reading.name} could not be read as {label}. It may be damaged or encrypted."
-        ) from error
+        raise Refusal(f"{reading.name} is damaged or encrypted, or is not {label} after all.") from error
 
 
 def _contents(path: Path, reading: Reading) -> bytes:

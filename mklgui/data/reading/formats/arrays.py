@@ -48,12 +48,8 @@ class Numpy(Format):
             loaded = np.load(io.BytesIO(raw), allow_pickle=False)
             arrays = {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
         except ValueError as error:
-            raise Refusal(
-                f"{reading.name} is damaged, or holds Python objects instead of numbers."
-            ) from error
-        return table_from_variables(
-            [each for name in arrays for each in _leaves(name, arrays[name], reading)], reading
-        )
+            raise Refusal(f"{reading.name} is damaged, or holds Python objects, not numbers.") from error
+        return table_from_variables([*_leaves(arrays, reading)], reading)
 
 
 class Matlab(Format):
@@ -72,18 +68,12 @@ class Matlab(Format):
         at, total, tag = 128, 0, struct.Struct(">II" if raw[126:128] == b"MI" else "<II")
         while raw.startswith(self.signatures) and at + 8 < len(raw):
             kind, size = tag.unpack_from(raw, at)
-            total += (
-                tag.unpack(zlib.decompressobj().decompress(raw[at + 8 : at + 1000], 8))[1]
-                if kind == 15
-                else 0
-            )
+            if kind == 15:
+                total += tag.unpack(zlib.decompressobj().decompress(raw[at + 8 : at + 1000], 8))[1]
             at += 8 + size
         reading.check_bytes(total, "unpacks to more")
         arrays: dict[str, Any] = loadmat(io.BytesIO(raw))  # type: ignore[arg-type]
-        names = [name for name in arrays if not name.startswith("__")]
-        return table_from_variables(
-            [each for name in names for each in _leaves(name, arrays[name], reading)], reading
-        )
+        return table_from_variables([*_leaves(arrays, reading)], reading)
 
 
 def matlab_object(name: str, kind: str, reading: Reading) -> Refusal:
@@ -93,19 +83,21 @@ def matlab_object(name: str, kind: str, reading: Reading) -> Refusal:
     )
 
 
-def _leaves(name: str, value: Any, reading: Reading) -> Iterator[Variable]:
-    """The arrays of numbers or dates in a variable, looking inside structures and cells."""
-    if type(value).__name__ == "MatlabOpaque":
-        if value[0][2] != b"string":
-            raise matlab_object(value[0][0].decode(), value[0][2].decode(), reading)
-    elif isinstance(value, np.ndarray) and value.dtype.names:
-        for part in value.dtype.names:
-            yield from _leaves(f"{name}.{part}".lstrip("."), value[part], reading)
-    elif isinstance(value, np.ndarray) and value.dtype == object:
-        for index, item in enumerate(value.flat[:1000], 1):
-            yield from _leaves(name if value.size == 1 else f"{name}{{{index}}}", item, reading)
-    elif isinstance(value, np.ndarray) and value.dtype.kind in "fiubcM":
-        yield Variable(name, value)
+def _leaves(values: dict[str, Any], reading: Reading) -> Iterator[Variable]:
+    """The arrays of numbers or dates, looking inside structures and cells."""
+    for name, value in values.items():
+        if type(value).__name__ == "MatlabOpaque":
+            if value[0][2] != b"string":
+                raise matlab_object(value[0][0].decode(), value[0][2].decode(), reading)
+        elif not isinstance(value, np.ndarray) or name.startswith("__"):
+            continue
+        elif parts := value.dtype.names:
+            yield from _leaves({f"{name}.{part}".lstrip("."): value[part] for part in parts}, reading)
+        elif value.dtype == object:
+            cells = enumerate(value.flat[:1000], 1)
+            yield from _leaves({name + f"{{{i}}}" * (value.size > 1): cell for i, cell in cells}, reading)
+        elif value.dtype.kind in "fiubcM":
+            yield Variable(name, value)
 
 
 def table_from_variables(variables: Sequence[Variable], reading: Reading) -> Table:
@@ -114,9 +106,7 @@ def table_from_variables(variables: Sequence[Variable], reading: Reading) -> Tab
     columns = [column for each in chosen for column in _columns(each, rows, reading)]
     reading.headings = names = distinct_names([name for name, _, _ in columns], len(columns))
     reading.place, reading.arrays = "row", [cells for _, cells, _ in columns]
-    settings = [
-        [each.name, str(np.asarray(each.values).item()), each.unit] for each in variables if each.size == 1
-    ]
+    settings = [[v.name, str(np.asarray(v.values).item()), v.unit] for v in variables if v.size == 1]
     fields = [_field(i + 1, names[i], cells, unit) for i, (_, cells, unit) in enumerate(columns)]
     table = Table(fields, np.arange(1, len(fields[0].cells) + 1), [*chosen[-1].settings, *settings])
     return table.take(slice((reading.options.first_line or 1) - 1, reading.options.last_line))
@@ -131,25 +121,18 @@ def _choose(arrays: dict[str, Variable], reading: Reading) -> tuple[list[Variabl
     if sheet and sheet not in arrays:
         raise Refusal(f"There is no variable {quoted(sheet)}, only {listed(list(arrays))}.", "sheet")
     times = {name: each.size for name, each in arrays.items() if names_time(name.rpartition(".")[2])}
-    lengths = {
-        name: next((n for n in each.values.shape if n in times.values()), max(each.values.shape))
-        for name, each in arrays.items()
-    }
+    shapes = {name: each.values.shape for name, each in arrays.items()}
+    lengths = {name: max({*shape} & {*times.values()} or shape) for name, shape in shapes.items()}
     sampling = {name: (lengths[name], step_setting(each.settings)) for name, each in arrays.items()}
     wanted = sheet or (reading.options.column if reading.options.column in arrays else "")
     rows, step = sampling[wanted or max(arrays, key=lambda name: (lengths[name], name not in times))]
     others = [name for name in arrays if sampling[name] != (rows, step) and times.get(name) != rows]
     if not wanted and any(lengths[name] > 20 for name in others):
-        raise reading.ask(
-            "The variables differ in length or in step.",
-            "sheet",
-            [name for name in arrays if name not in times],
-        )
+        raise reading.ask("The variables differ in length or in step.", "sheet", arrays)
     if others and not sheet:
         reading.note(f"Left out the variables of another length or step: {listed(others)}.")
-    return [
-        arrays[name] for name in arrays if name not in others and (sheet in ("", name) or name in times)
-    ], rows
+    kept = (name for name in arrays if name not in others and (sheet in ("", name) or name in times))
+    return [arrays[name] for name in kept], rows
 
 
 def _columns(variable: Variable, rows: int, reading: Reading) -> list[tuple[str, Array, str]]:
@@ -159,15 +142,10 @@ def _columns(variable: Variable, rows: int, reading: Reading) -> list[tuple[str,
     if array.ndim == 2 and (layout == "rows" or (layout == "auto" and len(array) != rows)):
         reading.note(f"Each row of {name or 'the array'} was read as a column.")
         array = array.T
-    named = (
-        [(name, array)]
-        if array.ndim == 1
-        else [(name and f"{name} {i}", each) for i, each in enumerate(array.T, 1)]
-    )
+    names = [name] if array.ndim == 1 else [name and f"{name} {i + 1}" for i in range(array.shape[1])]
+    table, named = np.atleast_2d(array.T), list(enumerate(names))
     parts = {" real": np.real, " imaginary": np.imag} if array.dtype.kind == "c" else {"": np.asarray}
-    return [
-        (name + part, take(cells), variable.unit) for part, take in parts.items() for name, cells in named
-    ]
+    return [(name + part, take(table[i]), variable.unit) for part, take in parts.items() for i, name in named]
 
 
 def _field(number: int, name: str, cells: Array, unit: str) -> Field:

@@ -28,20 +28,18 @@ class PlainText(Format):
     def read(self, raw: bytes, reading: Reading) -> Table:
         from charset_normalizer import from_bytes
 
-        wanted = reading.options.encoding
+        allowed = [wanted] if (wanted := reading.options.encoding) else _ENCODINGS
         if reading.growing and b"\0" not in raw[:100]:
             raw = raw[: max(map(raw.rfind, b"\r\n")) + 1]
         # The library ranks encodings as prose, which a table is not. Given one character to judge by, it
         # takes the first encoding that fits the whole file.
-        match = from_bytes(
-            raw, cp_isolation=[wanted] if wanted else _ENCODINGS, steps=1, chunk_size=1, threshold=10.0
-        ).best()
+        match = from_bytes(raw, cp_isolation=allowed, steps=1, chunk_size=1, threshold=10.0).best()
         if match is None:
             raise Refusal(f"{reading.name} cannot be read in an encoding named {wanted}.", "encoding")
         reading.found["encoding"], content = match.encoding, str(match)
-        table = table_from_string(
-            content[: max(map(content.rfind, "\r\n")) + 1] if reading.growing else content, reading
-        )
+        if reading.growing:
+            content = content[: max(map(content.rfind, "\r\n")) + 1]
+        table = table_from_string(content, reading)
         if not wanted and not match.encoding.startswith("utf") and not content.isascii():
             # Western words seldom have three accented letters in a row.
             if garbled := [name for name in reading.headings if re.search(r"[^\0-~]{3}", name)]:

@@ -15,6 +15,8 @@ from mklgui.data.reading.layout.lines import Text
 from mklgui.data.reading.record import MOST_CELLS, Reading, Recordings, listed, quoted
 from mklgui.data.reading.table import Table
 
+_MANIFESTS = {"[Content_Types].xml", "mimetype"}
+_HAS_A_NUMBER = re.compile(r"[^a-zA-Z]*\d|.*[,;]-?\d")
 _FEW_ROWS = 15
 _MOST_EMPTY_CELLS = 5_000_000
 
@@ -25,20 +27,13 @@ class Workbook(Format):
     signatures = (b"\xd0\xcf\x11\xe0",)
 
     def holds(self, raw: bytes, reading: Reading) -> bool:
-        return super().holds(raw, reading) or bool(
-            {"[Content_Types].xml", "mimetype"} & {*zip_members(raw, reading)}
-        )
+        return super().holds(raw, reading) or not _MANIFESTS.isdisjoint(zip_members(raw, reading))
 
     def read(self, raw: bytes, reading: Reading) -> Table:
         parts = [name for name in zip_members(raw, reading) if name.startswith("xl/worksheets/")]
-        unsaved = sum(
-            _unsaved_formulas(zipfile.ZipFile(io.BytesIO(raw)).read(name), reading) for name in parts
-        )
-        no_values = Refusal(
-            f"The formulas in {reading.name} have no saved values. Open it in a spreadsheet "
-            "program and save it again, or name a column of plain numbers.",
-            "column",
-        )
+        unsaved = sum(_unsaved_formulas(zipfile.ZipFile(io.BytesIO(raw)).read(p), reading) for p in parts)
+        cause = f"The formulas in {reading.name} have no saved values. Save it from a spreadsheet program."
+        no_values = Refusal(f"{cause} Or name a column of plain numbers.", "column")
         sheet = _choose_sheet(CalamineWorkbook.from_filelike(io.BytesIO(raw)), reading)
         if sheet is None:
             raise no_values if unsaved else reading.no_numbers()
@@ -48,11 +43,8 @@ class Workbook(Format):
         if sheet.width == 1 and not any(isinstance(row[-1], float) for row in text.cells[:200]):
             return table_from_text(Text(text), reading)
         table = table_from_text(text, reading, "\t")
-        if (
-            2 * unsaved > len(table)
-            and len(table.fields) < len(reading.headings)
-            and not reading.options.column
-        ):
+        lacks_a_column = len(table.fields) < len(reading.headings) and not reading.options.column
+        if lacks_a_column and 2 * unsaved > len(table):
             raise no_values
         return table
 
@@ -63,10 +55,8 @@ def _unsaved_formulas(xml: bytes, reading: Reading) -> int:
     letters = set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>', xml))
     columns = max((sum((c - 64) * 26**i for i, c in enumerate(each[::-1])) for each in letters), default=1)
     if last and columns * int(last[1]) > min(MOST_CELLS, _MOST_EMPTY_CELLS + 10 * xml.count(b"</c>")):
-        raise Refusal(
-            f"A sheet of {reading.name} reaches row {int(last[1]):,} and column {columns:,}, which is too "
-            "far. Delete any stray cell out there, or copy the table to a new workbook."
-        )
+        cause = f"A sheet of {reading.name} reaches as far as row {int(last[1]):,} and column {columns:,}."
+        raise Refusal(f"{cause} Delete any stray cell out there, or copy the table to a new workbook.")
     return len(re.findall(rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>", xml)) if b"</f>" in xml else 0
 
 
@@ -75,24 +65,17 @@ def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet | N
     reading.offers["sheet"] = (*names, *["all"] * (len(names) > 1))
     known = {str(i): name for i, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
     if (wanted := reading.options.sheet.casefold()) not in ("", "all", *known):
-        raise Refusal(
-            f"There is no sheet {quoted(wanted)}, only {listed(list(map(quoted, names)))}.", "sheet"
-        )
+        raise Refusal(f"There is no sheet {quoted(wanted)}, only {listed(names)}.", "sheet")
     sheets, rows = {}, {}
     for name in [known[wanted]] if wanted in known else names:
         reading.monitor.report("Opening the workbook")
         sheets[name] = book.get_sheet_by_name(name, load_merged_cells=False)
         start = islice(sheets[name].iter_rows(), 1000) if sheets[name].height else ()
-        rows[name] = sum(
-            any(re.match(r"[^a-zA-Z]*\d|.*[,;]-?\d", str(cell)) for cell in row) for row in start
-        )
+        rows[name] = sum(any(_HAS_A_NUMBER.match(str(cell)) for cell in row) for row in start)
     likely = [name for name in rows if rows[name] > _FEW_ROWS or 3 * rows[name] > max(rows.values())]
     if len(likely) > 1:
-        raise (
-            Recordings("sheet", *likely)
-            if wanted
-            else reading.ask(f"{len(likely)} sheets hold data.", "sheet", [*likely, "all"])
-        )
+        question = reading.ask(f"{len(likely)} sheets hold data.", "sheet", [*likely, "all"])
+        raise Recordings("sheet", *likely) if wanted else question
     if likely and len(sheets) > 1:
         reading.note(f"Read the sheet {quoted(likely[0])}; the others hold few numbers or none.")
     reading.found["sheet"] = "".join(likely)

@@ -33,10 +33,7 @@ def with_blank_lines_settled(table: Table, reading: Reading) -> Table:
         return table
     reading.found["blank_lines"] = "gap"
     reading.note(f"Taken as missing, being blank: {reading.places(lines)}.")
-    fields = [
-        replace(each, cells=np.insert(each.cells, rows, np.nan if each.numeric else ""))
-        for each in table.fields
-    ]
+    fields = [replace(f, cells=np.insert(f.cells, rows, np.nan if f.numeric else "")) for f in table.fields]
     return replace(table, fields=fields, lines=np.insert(table.lines, rows, blanks))
 
 

@@ -33,18 +33,18 @@ class Shape:
     def kinds_in(self, line: str) -> list[Kind]:
         return [kind_of(cell) for cell in split(line, self.separator)]
 
-    def fits(self, line: str, *, may_be_short: bool = False) -> bool:
-        """Whether a line is a row of data, perhaps with some cells missing or spoilt."""
+    def fits(self, line: str, *, short: bool = False) -> bool:
+        """Whether a line is a row of data, perhaps with some cells missing or spoilt, or even `short`."""
         kinds = self.kinds_in(line)
         pairs = [(self.kinds[i], kinds[i]) for i in self.value_columns if i < len(kinds)]
         found = [kind for _, kind in pairs]
         if not pairs or not line.strip("-–—=_ \t,;|:+"):
-            return may_be_short and len(kinds) == self.width and set(found) == {Kind.MISSING}
+            return short and len(kinds) == self.width and set(found) == {Kind.MISSING}
         same_width = len(kinds) >= self.width and self.separator != " "
         if Kind.DATE in self.kinds:
             dated = (Kind.DATE, Kind.DATE) in pairs
             return dated and (same_width or Kind.TEXT not in found)
-        if len(pairs) < len(self.value_columns) and not (may_be_short and len(pairs) > 1):
+        if len(pairs) < len(self.value_columns) and not (short and len(pairs) > 1):
             return False
         good = sum(kind in (usual, Kind.NUMBER, Kind.MISSING) for usual, kind in pairs)
         if Kind.TEXT in found or Kind.DATE in found:
@@ -52,7 +52,7 @@ class Shape:
                 2 * good >= len(found) if same_width else len(kinds) == self.width and 2 * good > len(found)
             )
             return mostly_good and found[0] is Kind.NUMBER
-        return good > 0 or (may_be_short and found == [Kind.DOUBTFUL]) or line.strip() == '""'
+        return good > 0 or (short and found == [Kind.DOUBTFUL]) or line.strip() == '""'
 
     def could_name(self, line: str) -> bool:
         """Whether a line could be the columns' headings."""
@@ -123,7 +123,7 @@ def _outer_edge(
         reading.monitor.check()
         if NO_CONTENT.match(line):
             continue
-        if not shape.fits(line, may_be_short=from_end):
+        if not shape.fits(line, short=from_end):
             between.append(line)
             if len(between) > _MOST_OTHER_LINES:
                 end, setting = ("end", "last_line") if from_end else ("start", "first_line")

@@ -43,25 +43,18 @@ class ColumnParser:
     def add(self, cells: "pd.Series[Any]", lines: Integers) -> None:
         if not self.numeric:
             texts = cells.to_numpy(object, na_value="")
-            self.parts.append(
-                np.array([c.strip() if isinstance(c, str) else spelt(c) for c in texts], object)
-            )
+            self.parts.append(np.array([c.strip() if type(c) is str else spelt(c) for c in texts], object))
             return
-        values = (
-            cells.to_numpy(np.float64, copy=True)
-            if cells.dtype.kind in "fiu"
-            else self._read(cells.astype(str) if cells.dtype == bool else cells, lines)
-        )
+        is_plain = cells.dtype.kind in "fiu"
+        values = cells.to_numpy(np.float64, copy=True) if is_plain else self._read(cells, lines)
         for row in np.flatnonzero(np.isinf(values)):
             self.unreadable[int(lines[row])], values[row] = str(cells.iloc[row]), np.nan
         self.parts.append(values)
 
     def _read(self, cells: "pd.Series[Any]", lines: Integers) -> NDArray[np.float64]:
-        plain = texts = cells.to_numpy(object, na_value="")
+        plain = texts = (cells.astype(str) if cells.dtype == bool else cells).to_numpy(object, na_value="")
         if self.mark == ",":
-            plain = np.array(
-                [c.translate(_COMMA_AS_POINT) if isinstance(c, str) else c for c in texts], object
-            )
+            plain = np.array([c.translate(_COMMA_AS_POINT) if type(c) is str else c for c in texts], object)
         values = np.array(pd.to_numeric(plain, errors="coerce"), np.float64)
         for row in np.flatnonzero(np.isnan(values)).tolist():
             cell = str(texts[row]).strip()
@@ -101,19 +94,15 @@ class Body:
             if _MAY_LACK_CONTENT.search("\n" + piece):
                 piece, lines = self._with_content(piece, lines)
             if text.cells:
-                frame = pd.DataFrame([text.cells[line - 1] for line in lines.tolist()]).reindex(
-                    columns=range(width + 1)
-                )
+                frame = pd.DataFrame([text.cells[n - 1] for n in lines]).reindex(columns=range(width + 1))
             else:
                 frame = self._frame(piece, len(lines))
             if self.separator == " " and frame[width - 1].isna().any():
                 frame = self._frame(self._realigned(piece, lines), len(lines))
             for index, column in enumerate(self.columns):
                 column.add(frame[index], lines)
-            spare = zip((cells := frame[width].dropna().astype(str)).index, cells, strict=True)
-            self.overlong_lines += [
-                int(lines[row]) for row, c in spare if not is_missing(c.strip()) and read_number(c, ".")
-            ]
+            spare = zip((cells := frame[width].dropna().astype(str)).index, cells.str.strip(), strict=True)
+            self.overlong_lines += [lines[i] for i, c in spare if not is_missing(c) and read_number(c, ".")]
             all_lines.append(lines)
         return np.concatenate(all_lines)
 

@@ -25,14 +25,11 @@ _A_TABLE = 5
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?", re.I)
 
 
-def table_from_text(
-    text: Text, reading: Reading, separator: str | None = None, *, turned: bool = False
-) -> Table:
-    """`turned` text has already had its rows and columns exchanged."""
-    options = reading.options
+def table_from_text(text: Text, reading: Reading, separator: str | None = None) -> Table:
+    options, turned = reading.options, reading.place == "value"
     reading.lines = text
     stop = min(options.last_line or len(text), len(text))
-    start = 0 if turned else max((options.first_line or 1) - 1, options.header_line or 0)
+    start = max((options.first_line or 1) - 1, options.header_line or 0)
     if start >= stop and len(text):
         setting = "first_line" if options.first_line else "header_line"
         raise Refusal(f"The data cannot start at {reading.place} {start + 1} and end at {stop}.", setting)
@@ -50,9 +47,7 @@ def table_from_text(
         block = block[1:]
 
     size = min(600, max(50, _CELLS_SAMPLED // shape.width))
-    lines = [
-        line for line in text.sample(block.start, block.stop, size) if shape.fits(line, may_be_short=True)
-    ]
+    lines = [line for line in text.sample(block.start, block.stop, size) if shape.fits(line, short=True)]
     spans = aligned_spans(lines, shape.width) if separator == " " else []
     header = numbered or find_header(text, shape, block.start, spans, reading)
     rows = [split(line, separator) for line in lines]
@@ -61,28 +56,21 @@ def table_from_text(
     reading.headings = names = distinct_names(header.names, width)
     remarks = _remarks(text, shape, block, header, reading)
 
-    written = zip_longest(
-        *text.cells[block.start : block.stop : len(block) // size + 1] or rows, [""] * width
-    )
+    written = zip_longest(*text.cells[block.start : block.stop][:size] or rows, [""] * width)
     numbers = [[c for c in cells if isinstance(c, str) and kind_of(c) in NUMERIC] for cells in written]
     marks = decimal_marks(numbers, separator, reading)
     columns = list(map(ColumnParser, column_kinds(rows, width, options.marks), marks))
     body = Body(separator, columns, spans, reading)
     # In a single column, a blank line under the heading may be an empty first value.
     first = header.lines[-1] + 1 if width == 1 and header.lines and not options.first_line else block.start
-    row_lines = body.parse(
-        text, block if "".join(text[first : block.start]).strip() else range(first, block.stop)
-    )
+    only_blank = not "".join(text[first : block.start]).strip()
+    row_lines = body.parse(text, range(first, block.stop) if only_blank else block)
     units = [*header.units, *[""] * width]
     fields = [_field(i + 1, names[i], units[i], column) for i, column in enumerate(columns)]
     blanks = np.array(body.blank_lines, np.int64)
     table = Table(fields, row_lines, remarks, blanks, (), width == 1 or body.has_empty_rows)
     table = without_stray_rows(table, shape, body, reading)
-    return named_by_labels(
-        without_side_settings(
-            table, [split(line, separator) for line in text[block.start : block.start + 40]], reading
-        )
-    )
+    return named_by_labels(without_side_settings(table, text[block.start :][:40], separator, reading))
 
 
 def _field(number: int, name: str, unit: str, column: ColumnParser) -> Field:
@@ -93,26 +81,16 @@ def _field(number: int, name: str, unit: str, column: ColumnParser) -> Field:
 
 def _remarks(text: Text, shape: Shape, block: range, header: Header, reading: Reading) -> list[list[str]]:
     """The lines around the data. The user is told that they were skipped, or asked if they look like data."""
-    found = {
-        "header_line": header.lines[0] + 1 if header.lines else 0,
-        "first_line": block.start + 1,
-        "last_line": block.stop,
-    }
-    reading.found |= {setting: str(line) for setting, line in found.items()}
-    remarks, numbers = [], max(2, len(_NUMBER.findall(text[block.start])))
-    for where, setting, start, stop in (
-        ("above", "first_line", 0, block.start),
-        ("below", "last_line", block.stop, len(text)),
-    ):
-        lines = {index + 1: line for index, line in text.lines(start, stop) if line.strip(" \t,;")}
+    options, after, found = reading.options, (block.stop, len(text)), reading.found
+    found |= {"first_line": str(block.start + 1), "last_line": str(block.stop)}
+    found["header_line"] = str(header.lines[0] + 1 if header.lines else 0)
+    remarks, count = [], max(2, len(_NUMBER.findall(text[block.start])))
+    for where, setting, ends in ("above", "first_line", (0, block.start)), ("below", "last_line", after):
+        lines = {index + 1: line for index, line in text.lines(*ends) if line.strip(" \t,;")}
         skipped = [number for number in lines if number - 1 not in header.lines]
-        if not (
-            getattr(reading.options, setting) or reading.options.first_line or reading.options.header_line
-        ):
+        if not (getattr(options, setting) or options.first_line or options.header_line):
             fitting = [n for n in skipped if not NO_CONTENT.match(lines[n]) and shape.fits(lines[n])]
-            spoilt = [
-                n for n in skipped if n in (block.start, block.stop + 1) and _is_only(numbers, lines[n])
-            ]
+            spoilt = [n for n in skipped if n in (block.start, block.stop + 1) and _is_only(count, lines[n])]
             if like := fitting if len(fitting) >= _A_TABLE else spoilt:
                 cause = f"What lies {where} the data looks like data too, on {reading.places(like)}."
                 raise reading.ask(cause, setting, [found[setting], like[0 if where == "above" else -1]])
@@ -165,13 +143,10 @@ def _turned_table(text: Text, shape: Shape, block: range, reading: Reading) -> T
     reading.skip(skipped, "not part of the table")
     reading.note("The values run along the rows, so each row was read as a column.")
     reading.found["layout"], reading.place = "rows", "value"
+    # An empty cell is a gap, which a blank line would not be.
+    turned = [cells if {*cells} != {""} else ["NaN"] for cells in zip_longest(*rows, fillvalue="")]
+    turned = turned[: -1 if len(rows) == 1 and rows[0][-1] == "" else None]
     reading.options = options.replace(header_line=None, first_line=None, last_line=None)
-    try:
-        # An empty cell is a gap, which a blank line would not be.
-        turned = [
-            cells if any(c != "" for c in cells) else ["NaN"] for cells in zip_longest(*rows, fillvalue="")
-        ]
-        turned = turned[: -1 if len(rows) == 1 and rows[0][-1] == "" else None]
-        return table_from_text(Text.of_cells(turned, reading), reading, "\t", turned=True)
-    finally:
-        reading.options = options
+    table = table_from_text(Text.of_cells(turned, reading), reading, "\t")
+    reading.options = options
+    return table

@@ -45,9 +45,7 @@ def _named_periods(fields: Sequence[Field]) -> list[Field]:
     """The columns headed by the twelve months or the four quarters, in order."""
     names = [re.sub(r"^(m|q|qtr)?0*(?=\d)|\.$", "", each.name.casefold()) for each in fields]
     numbers = [int(name) if name.isdecimal() else MONTH_NUMBERS.get(name, 0) for name in names]
-    periods = sorted(
-        (pair for pair in zip(numbers, fields, strict=True) if pair[0]), key=lambda pair: pair[0]
-    )
+    periods = [(n, fields[i]) for n, i in sorted((n, i) for i, n in enumerate(numbers) if n)]
     count = 4 if all(each.name[0] in "qQ" for _, each in periods) else 12
     return [each for _, each in periods] if [n for n, _ in periods] == [*range(1, count + 1)] else []
 

@@ -13,22 +13,18 @@ from mklgui.data.reading.table import Field, Table, whole_numbers
 from mklgui.data.reading.time.times import Times
 from mklgui.data.reading.words import GROUP_WORDS, words_of
 
+Groups = dict[str, Integers]
+
 _MOST_GROUPS = 1000
 _FEWEST_ROWS = 3
 
 
-def choose_groups(
-    table: Table, times: Times | None, series: Field | None, reading: Reading
-) -> dict[str, Integers]:
+def choose_groups(table: Table, times: Times | None, series: Field | None, reading: Reading) -> Groups:
     """The rows of each series to read, by its label. Nothing, where all the rows are one series."""
     wanted = reading.options.group.strip()
     if wanted == "none":
         return {}
-    others = [
-        each
-        for each in table.fields
-        if each is not series and (not times or each.number not in times.columns)
-    ]
+    others = [each for each in table.without(times.columns if times else ()).fields if each is not series]
     found = _stacked_in_time(others, times.values) if times else _stacked_by_name(others, table)
     if "=" in wanted and (found is None or wanted not in found[1]):
         key = next((each for each in table.fields if each.name == wanted.partition("=")[0].strip()), None)
@@ -83,9 +79,8 @@ def _stacked_in_time(fields: Sequence[Field], times: Floats) -> tuple[Integers, 
 def _parts(starts: Integers, rows: int) -> tuple[Integers, list[str]] | None:
     if not 0 < len(starts) < min(_MOST_GROUPS, rows / _FEWEST_ROWS):
         return None
-    return np.searchsorted(starts, np.arange(rows), side="right"), [
-        f"part={n + 1}" for n in range(len(starts) + 1)
-    ]
+    labels = [f"part={n + 1}" for n in range(len(starts) + 1)]
+    return np.searchsorted(starts, np.arange(rows), side="right"), labels
 
 
 def _stacked_by_name(fields: Sequence[Field], table: Table) -> tuple[Integers, list[str]] | None:

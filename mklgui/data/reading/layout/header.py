@@ -35,9 +35,8 @@ def find_header(text: Text, shape: Shape, start: int, spans: Sequence[Span], rea
         return Header()
     if wanted and wanted > start:
         raise Refusal(f"The header line, {wanted}, must come before the data.", "header_line")
-    if not wanted and (
-        legends := re.findall(r'^@ *s(\d+) legend "(.*)"', above := "\n".join(text[:start]), re.M)
-    ):
+    above = "\n".join(text[:start])
+    if not wanted and (legends := re.findall(r'^@ *s(\d+) legend "(.*)"', above, re.M)):
         # Grace, and so GROMACS, names each series after the first column on a line of its own.
         label, given = re.findall(r'xaxis +label "(.*)"', above), dict(legends)
         return Header(["".join(label[:1]), *(given.get(str(i), "") for i in range(shape.width - 1))])
@@ -109,13 +108,11 @@ def _could_head(cells: Sequence[str], line: str, shape: Shape) -> bool:
         # R quotes the name of its one column, and writes none over the row labels.
         return True
     only_numbers = all(kind_of(cell) is Kind.NUMBER for cell in filled)
-    if (shape.separator == " " and (len(cells) > shape.width or only_numbers)) or (
-        only_numbers and all(cells)
-    ):
+    is_spaced = shape.separator == " "
+    if (is_spaced and len(cells) > shape.width) or (only_numbers and (is_spaced or all(cells))):
         return False
-    return len(cells) >= max(min(2, shape.width), shape.value_columns[-1]) and (
-        len(filled) > 1 or len(cells) == shape.width
-    )
+    is_wide = len(cells) >= max(min(2, shape.width), shape.value_columns[-1])
+    return is_wide and (len(filled) > 1 or len(cells) == shape.width)
 
 
 def _merit(cells: Sequence[str], shape: Shape) -> float:
@@ -124,11 +121,8 @@ def _merit(cells: Sequence[str], shape: Shape) -> float:
     named = {cell for cell in over_values if kind_of(cell) not in (Kind.EMPTY, Kind.NUMBER, Kind.DATE)}
     dated = any(kind_of(cell) is Kind.DATE for cell in cells)
     timed = not dated and any(names_time(cell) and not UNIT.fullmatch(cell) for cell in named)
-    return (
-        len(named) / len(shape.value_columns)
-        + 0.5 * (timed and len(named) > 1)
-        - 0.75 * _share_of_units(cells, shape)
-    )
+    share = len(named) / len(shape.value_columns)
+    return share + 0.5 * (timed and len(named) > 1) - 0.75 * _share_of_units(cells, shape)
 
 
 def _share_of_units(cells: Sequence[str], shape: Shape) -> float:
@@ -150,12 +144,9 @@ def _matched_to_columns(names: list[str], shape: Shape, line: int, reading: Read
         return [*names[: dates[1]], "", *names[dates[1] :]]
     names_first = names_time(names[0]) or bool(COUNTER_WORDS.intersection(words_of(names[0])))
     if shape.separator == "," and names_first and shape.kinds[-2:] == (Kind.NUMBER, Kind.NUMBER):
-        raise Refusal(
-            f"The rows have more cells than line {line + 1} has names, so a comma may also stand inside the "
-            f"numbers under {quoted(names[-1])}. Save the file with another separator, or give 0 as the "
-            "header line.",
-            "header_line",
-        )
+        cause = f"The rows have more cells than line {line + 1} has names, so a comma may stand inside the"
+        fix = "Save the file with another separator, or give 0 as the header line."
+        raise Refusal(f"{cause} numbers under {quoted(names[-1])}. {fix}", "header_line")
     # R writes no name over the row labels.
     return names if names_first and dates != [1] else ["", *names]
 

@@ -10,6 +10,7 @@ from mklgui.data.reading.layout.lines import NO_CONTENT, SEPARATORS, Text, split
 from mklgui.data.reading.record import Reading, quoted
 
 _NEVER_IN_A_NUMBER = ("tab", "semicolon", "bar")
+_GLUED = re.compile(r"\S,[-+.\d]")
 
 
 def find_separator(text: Text, sample: Sequence[str], reading: Reading) -> str:
@@ -24,7 +25,9 @@ def find_separator(text: Text, sample: Sequence[str], reading: Reading) -> str:
     for name in _NEVER_IN_A_NUMBER:
         if name in fits and fits[name][0] >= 0.9 * most_lines:
             return name
-    if "comma" in fits and fits["comma"][0] >= 0.9 * most_lines and _spaces_leave_commas(sample):
+    # Splitting at spaces may glue a number to the cell before it, as in "9 PM,3.5".
+    glued = (any(_GLUED.search(c) and kind_of(c) is Kind.TEXT for c in split(line, " ")) for line in sample)
+    if "comma" in fits and fits["comma"][0] >= 0.9 * most_lines and 2 * sum(glued) > len(sample):
         return "comma"
     tied = [name for name, (_, share) in fits.items() if share >= 0.98 * best]
     if "none" in tied and len(tied) > 1 and _is_one_column(text, SEPARATORS[tied[0]], reading):
@@ -45,15 +48,6 @@ def _fit(sample: Sequence[str], separator: str) -> tuple[int, float]:
             shares[len(cells)] = shares.get(len(cells), 0.0) + read / sum(sizes)
     width = max(shares, key=shares.__getitem__, default=0)
     return lines[width], shares.get(width, 0.0)
-
-
-def _spaces_leave_commas(sample: Sequence[str]) -> bool:
-    """Whether splitting at spaces would glue a number to the cell before it, as in "9 PM,3.5"."""
-    glued = re.compile(r"\S,[-+.\d]")
-    spoilt = sum(
-        any(glued.search(cell) and kind_of(cell) is Kind.TEXT for cell in split(line, " ")) for line in sample
-    )
-    return 2 * spoilt > len(sample)
 
 
 def _is_one_column(text: Text, separator: str, reading: Reading) -> bool:
@@ -100,9 +94,6 @@ def _mark_without_votes(columns: Sequence[Sequence[str]], separator: str, readin
             return "."
         if "," in marked[0] and in_some != (separator == ";"):
             return "." if in_some else ","
-        raise reading.ask(
-            f"The mark in numbers such as {quoted(marked[0])} could set off decimals or thousands.",
-            "decimal",
-            ["point", "comma"],
-        )
+        cause = f"The mark in numbers such as {quoted(marked[0])} could set off decimals or thousands."
+        raise reading.ask(cause, "decimal", ["point", "comma"])
     return "."

@@ -8,6 +8,7 @@ from mklgui.core.errors import Refusal
 from mklgui.data.reading.cells import Kind, is_missing
 from mklgui.data.reading.layout.block import Shape
 from mklgui.data.reading.layout.body import Body
+from mklgui.data.reading.layout.lines import split
 from mklgui.data.reading.record import Reading
 from mklgui.data.reading.table import Field, Mask, Table
 from mklgui.data.reading.words import SUMMARY_LABEL
@@ -17,24 +18,17 @@ _SETTINGS_ROWS = 40
 
 def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading) -> Table:
     reading.skip(body.comment_lines, "comments inside the data")
-    stray = _text_rows(table, shape)
-    if stray.any():
+    if (stray := _text_rows(table, shape)).any():
         reading.skip(table.lines[stray], "text inside the data")
-        first = table.fields[0]
-        other = [
-            n
-            for row, n in zip(np.flatnonzero(stray), table.lines[stray].tolist(), strict=True)
-            if first.unreadable.get(n, first.cells[row]) != first.name
-        ]
+        first, rows, lines = table.fields[0], np.flatnonzero(stray), table.lines[stray]
+        labels = ((n, first.unreadable.get(n, first.cells[row])) for row, n in zip(rows, lines, strict=True))
+        other = [int(n) for n, label in labels if label != first.name]
         table = replace(table.take(~stray), breaks=other)
     if reading.options.last_line is None:
         table = _without_totals(table, reading)
     if len(overlong := table.lines_among(body.overlong_lines)):
-        raise Refusal(
-            f"There are more numbers than columns on {reading.places(overlong)}. "
-            "The separator may also stand inside a number or a text there.",
-            "separator",
-        )
+        cause = f"There are more numbers than columns on {reading.places(overlong)}."
+        raise Refusal(f"{cause} The separator may also stand inside a number or a text there.", "separator")
     if len(short := table.take(slice(-1)).lines_among(body.short_lines)) and len(body.columns) == shape.width:
         reading.note(f"Cells are lacking on {reading.places(short)}. They were taken to be the last ones.")
     if len(marked := table.lines_among([line for each in body.columns for line in each.footnoted_lines])):
@@ -44,26 +38,18 @@ def without_stray_rows(table: Table, shape: Shape, body: Body, reading: Reading)
 
 
 def _text_rows(table: Table, shape: Shape) -> Mask:
-    main = [table.fields[index] for index in shape.value_columns]
-    numeric = [each for each in main if each.numeric]
+    numeric = [table.fields[index] for index in shape.value_columns if table.fields[index].numeric]
+    first = table.fields[0]
     if len(table.fields) == 1:
         # Here any other text is a spoilt value, which keeps its place.
-        return np.isin(
-            table.lines, [n for each in numeric for n, cell in each.unreadable.items() if cell == each.name]
-        )
-    first = table.fields[0]
+        return np.isin(table.lines, [n for n, cell in first.unreadable.items() if cell == first.name])
     if shape.kinds[0] is Kind.EMPTY and 1 in shape.value_columns:
         # The data leave the first column empty, and a further block of settings does not.
         return np.isin(table.lines, list(first.unreadable)) if first.numeric else _labels_settings(first)
-    no_values: Mask = np.logical_and.reduce(
-        [~each.filled() for each in numeric] or [np.zeros(len(table), bool)]
-    )
-    if not no_values.any():
-        return no_values
+    no_values: Mask = np.all([~each.filled() for each in numeric] or [np.zeros(len(table), bool)], axis=0)
     if first.numeric:
-        return no_values & np.isin(
-            table.lines, [n for n, cell in first.unreadable.items() if not is_missing(cell)]
-        )
+        remarks = [n for n, cell in first.unreadable.items() if not is_missing(cell)]
+        return no_values & np.isin(table.lines, remarks)
     # A label or a date with no values is a gap; a heading, or a remark where a date belongs, is not.
     dated = first.kind is Kind.DATE
     for row in np.flatnonzero(no_values):
@@ -101,22 +87,13 @@ def _ends_in_sum(column: Field) -> bool:
         return bool(abs(last) > 2 * np.abs(others).max() and abs(others.sum() - last) <= 1e-9 * abs(last))
 
 
-def without_side_settings(table: Table, rows: list[list[str]], reading: Reading) -> Table:
+def without_side_settings(table: Table, lines: list[str], separator: str, reading: Reading) -> Table:
     """Oscilloscopes list their settings in the first columns, beside the first samples."""
     filled = [each for each in table.fields if each.filled().any() or each.unreadable]
     side = [each for each in filled[:3] if not each.filled()[_SETTINGS_ROWS:].any()]
-    if (
-        len(side) < 2
-        or len(side) == len(filled)
-        or side[0] is not filled[0]
-        or side[0].numeric
-        or len(table) <= _SETTINGS_ROWS
-    ):
+    is_long = len(table) > _SETTINGS_ROWS and len(side) < len(filled)
+    if len(side) < 2 or side[0] is not filled[0] or side[0].numeric or not is_long:
         return replace(table, fields=filled)
-    reading.note(
-        f"Columns {side[0].number} to {side[-1].number} hold settings. The rows beside them are data."
-    )
-    settings = [row[: side[-1].number] for row in rows]
-    return replace(
-        table, fields=[each for each in filled if each not in side], remarks=[*table.remarks, *settings]
-    )
+    reading.note(f"Columns {side[0].number} to {side[-1].number} hold settings, beside the first rows.")
+    settings = [split(line, separator)[: side[-1].number] for line in lines]
+    return replace(table, fields=[f for f in filled if f not in side], remarks=[*table.remarks, *settings])

@@ -19,9 +19,8 @@ def seconds_from(parts: Mapping[str, Floats]) -> Floats:
     clock = sum(size * parts[part] for part, size in CLOCK_PARTS.items() if part in parts)
     if "year" not in parts:
         return np.asarray(clock)
-    year = np.where(
-        short := parts["year"] < 100, full_years(np.where(short, parts["year"], np.nan)), parts["year"]
-    )
+    year = parts["year"]
+    year = np.where(year < 100, full_years(np.where(year < 100, year, np.nan)), year)
     if "month" in parts or "day of year" in parts:
         day = parts.get("day", 1.0) if "month" in parts else parts["day of year"]
         return from_parts(year, parts.get("month", 1.0), day) + clock

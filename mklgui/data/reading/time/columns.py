@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -30,46 +32,33 @@ def find_times(table: Table, series: Field | None, reading: Reading) -> Times | 
         names = [wanted] if any(each.name == wanted for each in table.fields) else wanted.split(",")
         fields = [table.find(name, "time") for name in names]
         times = next(dated_times(fields, reading), None)
-        if times is None and len(fields) == 1 and fields[0].numeric:
-            times = _from_numbers(fields[0], table)
-        if times is None:
+        if times is None and not (len(fields) == 1 and fields[0].numeric):
             raise Refusal(f"{quoted(wanted)} does not hold times that can be read.", "time")
-        return times
+        return times or _from_numbers(fields[0], table)
     fields = [each for each in table.fields if each is not series]
     if series is None and sum(each.numeric for each in fields) == 1:
         fields = [each for each in fields if not each.numeric]
     best = None
-    for candidates in dated_times(fields, reading), _numbered(fields, table):
-        for times in candidates:
-            if best is None or times.distinct_share() > 1.1 * best.distinct_share():
-                best = times
-            if best.distinct_share() > 0.9:
-                return best
+    for times in chain(dated_times(fields, reading), _numbered(fields, table)):
+        if best is None or times.distinct_share() > 1.1 * best.distinct_share():
+            best = times
+        if best.distinct_share() > 0.9:
+            return best
     return best if best and np.nanmax(best.values) > np.nanmin(best.values) else None
 
 
 def dated_times(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
-    stamped = [
-        _with_suffix(each, fields) for each in fields if each.kind is Kind.DATE and each.filled().any()
-    ][:3]
+    stamped = [_with_suffix(f, fields) for f in fields if f.kind is Kind.DATE and f.filled().any()]
     clocks = [each for each in stamped if re.match(r"-?\d+:", respelled(str(each.present()[0])))]
-    # A date that never changes, such as that of the download, is the last resort.
-    for each in sorted(
-        (each for each in stamped if each not in clocks), key=lambda each: each.cells[0] == each.cells[-1]
-    ):
-        wall, offsets = read_moments(each.cells, reading)
-        if not np.isnan(wall).all():
-            yield _completed(Times(wall, each.name, (each.number,), True), offsets, fields, clocks, reading)
-    if parts := times_from_parts(fields):
-        yield _completed(parts, None, fields, clocks, reading)
-    for each in fields:
-        if each.numeric and (names_time(each.name) or each in fields[:3]) and (seconds := packed_dates(each)):
-            reading.note(f"The numbers in {quoted(each.name)} were read as {seconds[1]}.")
-            yield _completed(
-                Times(seconds[0], each.name, (each.number,), True), None, fields, clocks, reading
-            )
+    for times, offsets in _days([each for each in stamped if each not in clocks][:3], fields, reading):
+        if not np.nansum(times.values % DAY) and clocks:
+            clock, offsets = read_moments(clocks[0].cells, reading)
+            times = times.plus(clock, clocks[0].number)
+        elif not np.nansum(times.values % DAY) and times.distinct_share() < 0.6:
+            times = with_hours(times, fields)
+        yield times if offsets is None else zoned(times, offsets, reading)
     for each in clocks:
-        if not np.isnan(wall := read_moments(each.cells, reading).wall).all():
+        if not np.isnan(wall := read_moments(each.cells, reading)[0]).all():
             yield Times(_past_midnight(wall), each.name, (each.number,))
     for each in fields:
         if says_clock(each) and (clock := packed_clock(each, must_leap=True)) is not None:
@@ -77,27 +66,26 @@ def dated_times(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
             yield Times(_past_midnight(clock), each.name, (each.number,))
 
 
+def _days(days: list[Field], fields: Sequence[Field], reading: Reading) -> Iterator[tuple[Times, Any]]:
+    # A date that never changes, such as that of the download, is the last resort.
+    for each in sorted(days, key=lambda each: each.cells[0] == each.cells[-1]):
+        wall, offsets = read_moments(each.cells, reading)
+        if not np.isnan(wall).all():
+            yield Times(wall, each.name, (each.number,), True), offsets
+    if parts := times_from_parts(fields):
+        yield parts, None
+    for each in fields:
+        if each.numeric and (names_time(each.name) or each in fields[:3]) and (seconds := packed_dates(each)):
+            reading.note(f"The numbers in {quoted(each.name)} were read as {seconds[1]}.")
+            yield Times(seconds[0], each.name, (each.number,), True), None
+
+
 def _with_suffix(stamps: Field, fields: Sequence[Field]) -> Field:
     """The half of the day, or the zone, may stand in the next column."""
-    after = next(
-        (each for each in fields if each.number == stamps.number + 1 and each.kind is Kind.TEXT), None
-    )
-    if after is None or not {cell.lower() for cell in after.cells[:1000]} <= {"am", "pm", *ZONE_HOURS}:
-        return stamps
-    return replace(stamps, cells=stamps.cells + after.cells) if ":" in stamps.present()[0] else stamps
-
-
-def _completed(
-    times: Times, offsets: Floats | None, fields: Sequence[Field], clocks: Sequence[Field], reading: Reading
-) -> Times:
-    """Dates, with the time of day from other columns."""
-    if not np.nansum(times.values % DAY):
-        if clocks:
-            clock, offsets = read_moments(clocks[0].cells, reading)
-            times = replace(times, values=times.values + clock, columns=(*times.columns, clocks[0].number))
-        elif times.distinct_share() < 0.6:
-            times = with_hours(times, fields)
-    return times if offsets is None else zoned(times, offsets, reading)
+    for after in (each for each in fields if each.number == stamps.number + 1 and each.kind is Kind.TEXT):
+        if ":" in stamps.present()[0] and {*map(str.lower, after.cells[:1000])} <= {"am", "pm", *ZONE_HOURS}:
+            return replace(stamps, cells=stamps.cells + after.cells)
+    return stamps
 
 
 def zoned(times: Times, offsets: Floats, reading: Reading) -> Times:
@@ -146,10 +134,8 @@ def _numbered(fields: Sequence[Field], table: Table) -> Iterator[Times]:
 def _looks_like_time(column: Field, table: Table) -> bool:
     # Interleaved series repeat each time once for each label in another column.
     count = int(np.argmax(column.cells != column.cells[0]))
-    cycles = (
-        len({*c[:count]}) == count and np.array_equal(c[count:], c[:-count])
-        for c in (each.cells[: 50 * count] for each in table.fields)
-    )
+    labels = (each.cells[: 50 * count] for each in table.fields)
+    cycles = (len({*c[:count]}) == count and np.array_equal(c[count:], c[:-count]) for c in labels)
     if rises_steadily(column.cells) or (count > 1 and rises_steadily(column.cells[::count]) and any(cycles)):
         return True
     # Uneven times, as from a solver with a varying step, are the only column that always rises.

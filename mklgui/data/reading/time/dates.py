@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,22 +36,16 @@ _ANY_ORDER = ("%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%b %d %Y", "%Y %b %d", 
 _ANY_ORDER_SHORT = ("%d %b %y", "%b %d %y", "%b %y", "%G w %V %u")
 _ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
 _ORDER_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
-
-
-class Moments(NamedTuple):
-    wall: Floats
-    """What the clock showed, in seconds since 1970; or since midnight, with no date. NaN if unreadable."""
-    offsets: Floats
-    """Seconds ahead of UTC, and NaN where no zone is given."""
+Moments = tuple[Floats, Floats]
+"""What the clock showed, in seconds since 1970 or, with no date, since midnight; and its seconds ahead of
+UTC. Either is NaN where it is not given."""
 
 
 def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
     if cells.dtype.kind == "M":
-        return Moments(seconds_of(cells), np.full(len(cells), np.nan))
+        return seconds_of(cells), np.full(len(cells), np.nan)
     if any(respelled(cell) != cell for cell in (*cells[:: len(cells) // 50 + 1], cells[-1])):
-        cells = np.array(
-            [respelled(cell) for rows in _chunks(cells, reading) for cell in cells[rows]], object
-        )
+        cells = np.array([respelled(c) for rows in _chunks(cells, reading) for c in cells[rows]], object)
     if (plain := _read_plain_iso(cells, reading)) is not None:
         return plain
     # Long series repeat each side of the first colon many times, so each distinct side is parsed once.
@@ -76,8 +70,8 @@ def read_moments(cells: NDArray[Any], reading: Reading) -> Moments:
     if not np.ptp(offsets) and cells[0].lower().endswith(_SHARED_ZONES):
         offsets = offsets + np.nan
     if np.count_nonzero(day_of[head_of] == days.get("", -1)) > len(cells) / 2:
-        return Moments(np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets)
-    return Moments(_read_days(list(days), reading)[day_of[head_of]] + clock, offsets)
+        return np.where((day_of[head_of] == days[""]) & (cells != ""), clock, np.nan), offsets
+    return _read_days(list(days), reading)[day_of[head_of]] + clock, offsets
 
 
 def _chunks(cells: NDArray[Any], reading: Reading) -> Iterator[slice]:
@@ -99,7 +93,7 @@ def _read_plain_iso(cells: NDArray[Any], reading: Reading) -> Moments | None:
         wall[rows] = seconds_of(stamps.tz_localize(None))
     if zones not in ({"None"}, {"UTC"}):
         return None
-    return Moments(wall, np.full(len(cells), 0.0 if "UTC" in zones else np.nan))
+    return wall, np.full(len(cells), 0.0 if "UTC" in zones else np.nan)
 
 
 def seconds_of(stamps: pd.DatetimeIndex | NDArray[Any]) -> Floats:

@@ -17,9 +17,7 @@ _HOUR = 3600.0
 def in_order(table: Table, times: Times, reading: Reading) -> tuple[Table, Times]:
     if len(lost := table.lines[~(known := ~np.isnan(times.values))]):
         if len(lost) > max(2, 0.05 * len(table)) or known.sum() < 2:
-            raise Refusal(
-                f"The time in {quoted(times.name)} cannot be read on {reading.places(lost)}.", "time"
-            )
+            raise Refusal(f"{quoted(times.name)} has no readable time on {reading.places(lost)}.", "time")
         reading.skip(lost, "the time is missing or cannot be read")
         table, times = table.take(known), times.take(known)
     steps = np.diff(times.values)
@@ -31,10 +29,8 @@ def in_order(table: Table, times: Times, reading: Reading) -> tuple[Table, Times
     if len(early := np.flatnonzero((steps := np.diff(times.values)) < 0) + 1):
         where = reading.places(table.lines[early])
         # Stretches from far apart, as in a typical year, may be meant in the order of the file.
-        if (
-            len(early) < len(table) / 10
-            and np.ptp(times.values) > 3 * len(table) * np.quantile(steps, 0.9) > 0
-        ):
+        is_scattered = np.ptp(times.values) > 3 * len(table) * np.quantile(steps, 0.9) > 0
+        if is_scattered and len(early) < len(table) / 10:
             if reading.options.spacing == "auto":
                 cause = f"The time jumps back at {where}, and sorting would leave mostly gaps."
                 raise reading.ask(cause, "spacing", ["rows", "resample"])
@@ -57,20 +53,15 @@ def _without_clock_changes(table: Table, times: Times, reading: Reading) -> Time
     back, forward = (is_time & (np.abs(steps - usual - jump) < usual / 2) for jump in (-_HOUR, _HOUR))
     changes, wanted = table.lines[1:][back | forward], reading.options.clock_change
     # Among many such jumps, one on the right night means nothing.
-    is_rare = (
-        np.count_nonzero(steps <= 0 if back.any() else np.abs(steps - usual - _HOUR) < usual / 2)
-        <= 3 * len(changes) + 10
-    )
+    jumps = steps <= 0 if back.any() else np.abs(steps - usual - _HOUR) < usual / 2
+    is_rare = jumps.sum() <= 3 * len(changes) + 10
     if not len(changes) or wanted == "gap" or not (is_rare or wanted == "undo"):
         return times
     if not back.any() and wanted == "auto":
         cause = f"An hour is absent before {reading.places(changes)}, which may be daylight saving or a gap."
         raise reading.ask(cause, "clock_change", ["undo", "gap"])
     shifts = np.cumsum(np.r_[0.0, _HOUR * back - _HOUR * forward])
-    reading.note(
-        f"The clocks change for daylight saving at {reading.places(changes)}. "
-        "Times are given by the clock of the last row."
-    )
+    reading.note(f"Undid daylight saving at {reading.places(changes)}. Times are by the last row's clock.")
     return replace(times, values=times.values + shifts - shifts[-1])
 
 
@@ -96,8 +87,7 @@ def without_repeats(table: Table, times: Times, series: int, reading: Reading) -
         reading.note(f"{counted(len(repeated), 'row')} repeated a time, and the {how} value was kept.")
     kept = table.take(np.r_[firsts[1:], len(table)] - 1 if how == "last" else firsts)
     if how in ("auto", "mean"):
-        merged = [_merged(each, firsts, average=how == "mean") for each in table.fields]
-        kept = replace(kept, fields=merged)
+        kept = replace(kept, fields=[_merged(each, firsts, average=how == "mean") for each in table.fields])
     return kept, times.take(firsts)
 
 
@@ -106,9 +96,8 @@ def without_event_rows(table: Table, times: Times, series: int, reading: Reading
     filled = table.field(series).filled()
     if filled.all() or filled.sum() < 3 or reading.options.step:
         return table, times
-    close = np.diff(times.values, prepend=-np.inf, append=np.inf) < 0.6 * np.quantile(
-        np.diff(times.values[filled]), 0.1
-    )
+    step = np.quantile(np.diff(times.values[filled]), 0.1)
+    close = np.diff(times.values, prepend=-np.inf, append=np.inf) < 0.6 * step
     between = ~filled & (close[:-1] | close[1:])
     reading.skip(table.lines[between], "between the samples, and with no value")
     return table.take(~between), times.take(~between)

@@ -33,11 +33,9 @@ def packed_dates(column: Field) -> tuple[Floats, str] | None:
             return values / scale, f"{unit} since 1970, UTC"
     # Under a plain "time", only steps such as 1/24, which no decimal holds, show that the numbers are days.
     minutes = np.diff(present) * 1440
-    in_days = (
-        words == {"time"} and np.allclose(minutes, np.rint(minutes), 0, 0.02) and np.any(np.rint(minutes) % 9)
-    )
+    in_days = np.allclose(minutes, np.rint(minutes), 0, 0.02) and np.any(np.rint(minutes) % 9)
     for whose, (epoch, least, most) in _DAYS_AT_1970.items():
-        if (says_date or in_days) and least < low and high < most:
+        if (says_date or (in_days and words == {"time"})) and least < low and high < most:
             return np.round((values - epoch) * DAY, 3), f"{whose} date numbers"
     per_year = 1 / np.median(np.abs(np.diff(present))) if rises_steadily(values, 0.15) else 0
     is_year = time_unit(column.name) == "year" or says_date or words <= {"time"} or not column.named
@@ -66,18 +64,14 @@ def _unpacked(column: Field, form: str) -> dict[str, Floats] | None:
     """The parts, if every one is in its range."""
     known, decimals = column.filled(), len(form.partition(".")[2])
     digits = len(form.partition(".")[0])
-    if (
-        not (1500 * 10.0 ** (digits - 4) if form.startswith("YYYY") else 0)
-        <= column.cells[known.argmax()]
-        < 10.0**digits
-    ):
+    least = 1500 * 10.0 ** (digits - 4) if form.startswith("YYYY") else 0
+    if not least <= column.cells[known.argmax()] < 10.0**digits:
         return None
     rest, parts = np.round(column.cells * 10**decimals, 6), {}
     for letters in reversed(re.findall("|".join(_PARTS), form)):
         rest, parts[_PARTS[letters]] = divmod(rest, 10 ** len(letters))
-        if not whole_numbers(
-            parts[_PARTS[letters]][known], *((1500, 2200) if letters == "YYYY" else RANGES[_PARTS[letters]])
-        ):
+        low, high = (1500, 2200) if letters == "YYYY" else RANGES[_PARTS[letters]]
+        if not whole_numbers(parts[_PARTS[letters]][known], low, high):
             return None
     return None if rest[known].any() else parts
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -39,12 +38,10 @@ def with_hours(times: Times, fields: Sequence[Field]) -> Times:
     parts = _named_parts(others := [each for each in fields if each.number not in times.columns])
     if used := list(takewhile(parts.__contains__, CLOCK_PARTS)):
         clock = seconds_from({part: parts[part].cells for part in used})
-        return replace(
-            times, values=times.values + clock, columns=(*times.columns, *(parts[p].number for p in used))
-        )
+        return times.plus(clock, *(parts[part].number for part in used))
     for each in (each for each in others if says_clock(each) or each.number == max(times.columns) + 1):
         if (packed := packed_clock(each, must_leap=not says_clock(each))) is not None:
-            return replace(times, values=times.values + packed, columns=(*times.columns, each.number))
+            return times.plus(packed, each.number)
     return times
 
 
@@ -85,9 +82,7 @@ def _parts_by_place(fields: Sequence[Field]) -> dict[str, Field]:
                 key = key * 400 + _numbers(each)[:5000]
                 if np.mean(np.diff(key) * np.sign(key[-1] - key[0]) >= 0) < 0.95:
                     break
-                is_quarter = (
-                    part == "month" and {*_numbers(each)[:5000]} == {1, 2, 3, 4} and np.ptp(first.present())
-                )
+                is_quarter = part == "month" and {*_numbers(each)} == {1, 2, 3, 4} and np.ptp(first.present())
                 parts["quarter" if is_quarter else part] = each
             return parts
     return {}

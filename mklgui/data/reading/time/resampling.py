@@ -23,9 +23,7 @@ def resample(columns: list[Column], times: Times, reading: Reading) -> tuple[lis
         reading.monitor.report("Resampling")
         axis, step, averaging = _target(times, usual * factor, reading)
         if step < 0.9 * usual or (rows := np.ptp(times.values) / step) > MOST_ROWS:
-            raise Refusal(
-                f"A step of {axis.step_text} would make more values than were measured. Lengthen it.", "step"
-            )
+            raise Refusal(f"A step of {axis.step_text} would make more values than were measured.", "step")
         reading.check_size(int(rows), len(columns))
         # Times that lie on the axis must not fall off it by a rounding error.
         grid, slack = axis.positions(np.arange(int(rows) + 4)) + 60 * (times.utc_offset or 0), 1e-6 * step
@@ -34,9 +32,8 @@ def resample(columns: list[Column], times: Times, reading: Reading) -> tuple[lis
         after = np.searchsorted(times.values, grid - slack)
         shared = np.r_[False, before[1:] <= after[:-1]]
         bridged = times.values[after] - times.values[before] <= 2 * step
-        if (
-            is_enough := shared[bridged].mean() <= _FEW_GAPS if bridged.any() else False
-        ) or reading.options.step:
+        is_enough = bridged.any() and shared[bridged].mean() <= _FEW_GAPS
+        if is_enough or reading.options.step:
             break
     averaging |= not is_enough
     bins, resampled = np.searchsorted(grid, times.values + slack, side="right") - 1, []
@@ -45,21 +42,14 @@ def resample(columns: list[Column], times: Times, reading: Reading) -> tuple[lis
             values = column.values[before]
         elif averaging:
             known = ~np.isnan(column.values)
-            counts = np.bincount(bins[known], minlength=len(grid))
-            values = np.bincount(bins[known], column.values[known], len(grid)) / np.where(
-                counts, counts, np.nan
-            )
+            n = np.bincount(bins[known], minlength=len(grid))
+            values = np.bincount(bins[known], column.values[known], len(grid)) / np.where(n, n, np.nan)
         else:
-            lines = np.where(
-                before == after, column.values[before], np.interp(grid, times.values, column.values)
-            )
-            values = np.where(bridged & ~shared, lines, np.nan)
+            values = np.interp(grid, times.values, column.values)
+            values[before == after] = column.values[before[before == after]]
+            values[shared | ~bridged] = np.nan
         resampled.append(column.replace(values=values))
-    how = (
-        "is the mean of the rows from its time up to the next"
-        if averaging
-        else "lies between two rows of its own"
-    )
+    how = "is the mean from its time up to the next" if averaging else "lies between two rows of its own"
     reading.note(f"Resampled {len(times.values):,} rows to a step of {axis.step_text}: each value {how}.")
     return resampled, axis
 

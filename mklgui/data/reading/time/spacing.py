@@ -31,15 +31,11 @@ def even_axis(times: Times, reading: Reading) -> tuple[Axis, Integers] | None:
     gaps = places[-1] + 1 - len(places)
     # Exact times may keep a schedule that is no multiple of a step; jittered ones keep it once placed.
     scheduled = _schedule(times, times.values, np.inf if drift > 0.02 else gaps, reading)
-    if scheduled := scheduled or _schedule(
-        times, times.values[0] + step * places, gaps * (drift > 0.02), reading
-    ):
+    placed = times.values[0] + step * places
+    if scheduled := scheduled or _schedule(times, placed, gaps * (drift > 0.02), reading):
         return scheduled
     if drift > 0.02:
-        reading.note(
-            f"The times are not exactly even. Rows were placed {axis.step_text} apart, "
-            f"which moves none by more than {drift:.2g} of a step."
-        )
+        reading.note(f"Placed the rows evenly, {axis.step_text} apart, moving none over {drift:.2g} steps.")
     return axis, places
 
 
@@ -50,9 +46,7 @@ def axis_from(times: Times, step: float, start: float | None = None) -> Axis:
     return StepAxis(start=start, step=step, unit=times.unit, name=times.name)
 
 
-def calendar_from(
-    times: Times, start: float, step: float, period: str, slots: Iterable[float] = ()
-) -> CalendarAxis:
+def calendar_from(times: Times, start: float, step: float, period: str, slots: Iterable[float] = ()) -> Axis:
     first = datetime(1970, 1, 1) + timedelta(seconds=start)
     fields = {"start": first, "step": step, "period": period, "utc_offset": times.utc_offset}
     return CalendarAxis.model_validate(fields | {"name": times.name, "slots": tuple(slots)})
@@ -65,10 +59,8 @@ def _months(times: Times) -> tuple[Axis, Integers] | None:
         return None
     days = (times.values // DAY).astype(np.int64).astype("M8[D]")
     months = days.astype("M8[M]")
-    from_start, to_end = (
-        (days - months).astype(np.int64),
-        (months + np.timedelta64(1, "M") - days).astype(np.int64) - 1,
-    )
+    from_start = (days - months).astype(np.int64)
+    to_end = (months + np.timedelta64(1, "M") - days).astype(np.int64) - 1
     is_fixed = np.ptp(from_start) == 0 or not to_end.any()
     if not is_fixed and (np.ptp(steps) == 0 or min(np.ptp(from_start), np.ptp(to_end)) > 4):
         return None
@@ -120,9 +112,7 @@ def _schedule(times: Times, seconds: Floats, gaps: float, reading: Reading) -> t
     if not found or len((best := min(found, key=lambda each: each[0]))[2]) > _MOST_SLOTS:
         return None
     _, period, slots, places = best
-    reading.note(
-        f"The rows keep a schedule, {len(slots):,} times a {period.split()[0]}. Other times are no gaps."
-    )
+    reading.note(f"Only {len(slots):,} times in a {period.split()[0]} ever occur, so the others are no gaps.")
     return calendar_from(times, float(DAY * days[0] + clock[0]), 1, period, slots), places
 
 

@@ -17,9 +17,7 @@ from mklgui.data.time_axis import SECONDS_IN, StepAxis
 
 _UNIT = r"(?P<unit>(?>[^\W\d]*(?:/| ?per )[^\W\d]+|[^\W\d]+)(?! ?[:=]))"
 _AMOUNT = rf"(?P<amount>\d[\d.,]*(?:e[-+]?\d+)?|\.\d+) ?{_UNIT}?"
-_STEP_KEYS = (
-    r"delta_?x|delta[ _]?t|dt|(?:sampl(?:e|ing)|time)[ _]?(?:interval|period|step)|x? ?incr(?:ement)?"
-)
+_STEP_KEYS = r"delta[ _]?[xt]|dt|(?:sampl(?:e|ing)|time)[ _]?(?:interval|period|step)|x? ?incr(?:ement)?"
 _RATE_KEYS = r"fs|(?:sampl(?:e|ing)|scan)[ _]?(?:rate|freq(?:uency)?)"
 _STATED = re.compile(
     rf"\b(?:(?P<step>{_STEP_KEYS})|{_RATE_KEYS})(?: ?[(\[](?P<bracket>[^)\]]+)[)\]])?[\s:=]+{_AMOUNT}", re.I
@@ -44,6 +42,9 @@ class Times:
     def take(self, rows: Integers | Mask | slice) -> "Times":
         return replace(self, values=self.values[rows])
 
+    def plus(self, clock: Floats, *columns: int) -> "Times":
+        return replace(self, values=self.values + clock, columns=(*self.columns, *columns))
+
     def distinct_share(self) -> float:
         start = self.values[:20_000]
         return len(np.unique(start)) / len(start)
@@ -64,9 +65,8 @@ def step_setting(rows: Sequence[Sequence[str]]) -> tuple[str, str, str] | None:
     stacked = [pair for upper, lower in pairwise(rows) for pair in zip(upper, lower, strict=False)]
     for cells in [*rows, *stacked]:
         if (found := _STATED.search("\t".join(cells))) and _axis(found["amount"], ""):
-            usual = (
-                "" if (found["step"] or "").lower() in ("dt", "time step") else stated_unit(rows, "x") or "s"
-            )
+            is_bare = (found["step"] or "").lower() in ("dt", "time step")
+            usual = "" if is_bare else stated_unit(rows, "x") or "s"
             beside = found.string[found.end() :].lstrip("\t").partition("\t")[0]
             unit = found["bracket"] or found["unit"] or (beside if _axis("1", beside) else "")
             return " ".join(found[0].split()), found["amount"], unit or (usual if found["step"] else "Hz")
