@@ -26,14 +26,6 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def start_qt_without_display() -> None:
-    """Figures are drawn by Qt, which then needs no screen."""
-    from PySide6.QtWidgets import QApplication
-
-    if QApplication.instance() is None:
-        QApplication(["mklgui", "-platform", "offscreen"])
-
-
 def print_json(report: object) -> None:
     print(json.dumps(report, indent=2, allow_nan=False))
 

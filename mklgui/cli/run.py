@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from mklgui.cli.output import OverwriteFlag, print_notes, progress_bar, start_qt_without_display
+from mklgui.cli.output import OverwriteFlag, print_notes, progress_bar
 from mklgui.core.errors import Refusal
 from mklgui.core.export_folder import ExportFolder
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Result, Run, Session, default_name, load_session, run
+from mklgui.figures.application import start_qt_without_display
 from mklgui.figures.folder import write_folder
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import typer
 
 from mklgui import MKLSVR, Forecaster
-from mklgui.cli.output import JsonFlag, print_json, start_qt_without_display
+from mklgui.cli.output import JsonFlag, print_json
 from mklgui.core.parallel import parallel_list
 from mklgui.data import EXAMPLES, SYSTEM_PRESETS, read_dataset
 from mklgui.dynamics import diagnose
@@ -138,9 +138,10 @@ def _examples(folder: Path) -> None:
 
 
 def _figures(folder: Path) -> None:
-    start_qt_without_display()
     from mklgui.figures import write_folder
+    from mklgui.figures.application import start_qt_without_display
 
+    start_qt_without_display()
     written = write_folder(_session().runs, _session().runs, folder)
     for suffix, mark in (".png", b"PNG"), (".svg", b"</text>"), (".pdf", b"/Font"), (".html", b"<table"):
         files = [path for path in written if path.suffix == suffix]

@@ -17,6 +17,8 @@ from mklgui.gui.widgets import ComboBox, describe
 _SLIDER_STEPS = 200
 # A mouse reports far more often than a fit can follow, and each report takes time from the fit.
 _DRAG_MILLISECONDS = 35
+_COMMAND_KEYS = Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_U
+"""With Ctrl, a field on Linux would take these for its Emacs commands."""
 
 
 class Control(QWidget):
@@ -84,10 +86,12 @@ class _LineEdit(QLineEdit):
             super().keyPressEvent(event)
 
     def event(self, event: Any) -> bool:
-        # With nothing typed, Undo and Redo belong to the window.
-        if event.type() == event.Type.ShortcutOverride and not self.isModified():
+        if event.type() == event.Type.ShortcutOverride:
             keys = QKeySequence.StandardKey
-            if event.matches(keys.Undo) or event.matches(keys.Redo):
+            # With nothing typed, Undo and Redo belong to the window.
+            if not self.isModified() and (event.matches(keys.Undo) or event.matches(keys.Redo)):
+                return False
+            if event.key() in _COMMAND_KEYS and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
                 return False
         return super().event(event)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mklgui.experiments import setting_text
 from mklgui.gui.forms import SpecForm
-from mklgui.gui.widgets import ElidedLabel, ToolButton, layouts, tooltip
+from mklgui.gui.widgets import Note, ToolButton, layouts
 
 
 class Fold(QWidget):
@@ -23,8 +23,7 @@ class Fold(QWidget):
         self.button = ToolButton(help, self._toggle, icon="folded", text=title)
         self.button.setProperty("role", role)
         self.button.setCheckable(True)
-        self.summary = ElidedLabel()
-        self.summary.hide()
+        self.summary = Note()
         self.body = layouts.column(self, spacing=4)
         self.body.setContentsMargins(0, 2, 0, 0)
         for widget in widgets:
@@ -49,9 +48,7 @@ class Fold(QWidget):
         self._show()
 
     def summarise(self, parts: Iterable[str]) -> None:
-        text = ", ".join(parts)
-        self.summary.setText(text)
-        self.summary.setToolTip(tooltip(text))
+        self.summary.setText(", ".join(parts))
         self._show()
 
     def _show(self) -> None:

@@ -101,7 +101,6 @@ class VariantForm(QWidget):
 
     changed = Signal(object)
     dragged = Signal(object)
-    rebuilt = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -122,4 +121,3 @@ class VariantForm(QWidget):
         self.form.dragged.connect(self.dragged)
         self._layout.addWidget(self.form)
         self.setVisible(bool(self.form.controls))
-        self.rebuilt.emit()

@@ -52,7 +52,7 @@ class KernelsPanel(Panel):
         self.list.addAction("Duplicate", self.duplicate)
         self.list.addAction("Remove", self.remove)
         self.list.addAction("Give each input a width", self._offer_widths)
-        QShortcut(QKeySequence("Del"), self.list, self.remove, context=Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(QKeySequence("Del"), self.list, self.remove).setContext(Qt.ShortcutContext.WidgetShortcut)
 
         # The check waits for a pause, so that it takes no time from a drag.
         self._pause = QTimer(self, singleShot=True, interval=200)

@@ -1,7 +1,6 @@
 """The panels in order, over the run bar."""
 
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
@@ -48,8 +47,6 @@ class Sidebar(QWidget):
             layout.addWidget(widget)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
 
-        for form in (self.dataset.system, self.kernels.parameters):
-            form.rebuilt.connect(self._order_tabs)
         for fold in self.findChildren(Fold):
             fold.button.clicked.connect(partial(self._scroll_to, fold))
         self.kernels.card.refused.connect(self.show_problem)
@@ -85,15 +82,3 @@ class Sidebar(QWidget):
         for panel in self._panels:
             if before is None or any(getattr(before, part) is not getattr(now, part) for part in panel.parts):
                 panel.show_experiment(now)
-
-    def _order_tabs(self) -> None:
-        """Left alone, Tab would reach a rebuilt form last of all.
-
-        The layouts are not asked for their items: PySide keeps a wrapper of each after Qt has freed it, and
-        corrupts memory once the address is used again.
-        """
-        inside = [each for each in self.findChildren(QWidget) if each.window() is self.window()]
-        for first, second in pairwise(
-            each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus
-        ):
-            QWidget.setTabOrder(first, second)

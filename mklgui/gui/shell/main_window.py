@@ -24,6 +24,7 @@ from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.runner import Runner
 from mklgui.gui.state.worker import stop_all_jobs
 from mklgui.gui.widgets import layouts
+from mklgui.gui.widgets.focus import move_focus
 from mklgui.gui.widgets.notice import Notice
 
 
@@ -93,6 +94,9 @@ class MainWindow(QMainWindow):
 
     def _show_load_failure(self, error: BaseException) -> None:
         self.notice.tell(explain(error))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if can_take(event.mimeData()):
