@@ -208,6 +208,12 @@ def test_comments_name_columns_only_where_they_are_headings():
     assert check(legends + body, column="Total Energy").time.step_text == "0.5 ps"
 
 
+def test_a_year_is_a_heading_and_no_unit():
+    assert check("Details,Values\nyear,spots\n" + rows(lambda i, v: f"{1900 + i},{v}")).preferred == "spots"
+    with pytest.raises(Ambiguous, match="only counts"):
+        read_pasted("# Spots, counted yearly\nyear,spots\n" + rows(lambda i, v: f"{1900 + i},"))
+
+
 def test_vectors_in_brackets_are_columns():
     check(rows(lambda i, v: f"{i} ({v} {-v} {2 * v})"), column="2")
 
@@ -287,6 +293,11 @@ def test_unsaved_formulas_and_stray_cells_are_refused(tmp_path):
         ("comment-as-header.txt", {"column": "1"}, {"column": "column 1"}),
         ("zone-column.txt", {}, {"values": 96, "missing": 0}),
         ("spring-clock.csv", {}, "daylight saving"),
+        ("spring-clock.csv", {"clock_change": "undo"}, {"values": 312, "missing": 0}),
+        ("numeric-code-header.txt", {}, "part of a header"),
+        ("two-tables-second-taken.txt", {}, "a table of its own"),
+        ("two-year-tables.txt", {}, "a table of its own"),
+        ("typical-year.csv", {}, "jumps back"),
         ("below-detection.csv", {}, "only a limit"),
         ("fused-first-year.txt", {}, {"values": 144, "missing": 4, "mean": 40.74}),
         ("two-tables-second-taken.txt", {"group": "1"}, {"mean": 0.075172}),

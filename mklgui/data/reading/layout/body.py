@@ -94,7 +94,8 @@ class Body:
             if _MAY_LACK_CONTENT.search("\n" + piece):
                 piece, lines = self._with_content(piece, lines)
             if text.cells:
-                frame = pd.DataFrame([text.cells[n - 1] for n in lines]).reindex(columns=range(width + 1))
+                frame = pd.DataFrame([text.cells[int(n) - 1] for n in lines])
+                frame = frame.reindex(columns=range(width + 1))
             else:
                 frame = self._frame(piece, len(lines))
             if self.separator == " " and frame[width - 1].isna().any():

@@ -17,6 +17,7 @@ Span = tuple[int, int]
 _LINES_SEARCHED = 6
 _COMMENT_START = re.compile(rf"^\s*{COMMENT_MARK}+")
 _PROSE = re.compile(r"^\s*@|[a-z]{2}[.:]$| (the|from|with|for|and|is|are|was|by) ")
+_MORE_OFTEN_NAMES = ("year", "day", "count")
 _FIELD_FORMAT = re.compile(r"\d+[sdn]|-+")
 
 
@@ -127,8 +128,8 @@ def _merit(cells: Sequence[str], shape: Shape) -> float:
 
 def _share_of_units(cells: Sequence[str], shape: Shape) -> float:
     filled = [cells[i] for i in shape.value_columns if i < len(cells) and cells[i]]
-    units = sum(any(form.fullmatch(cell) for form in (UNIT, BRACKETED, _FIELD_FORMAT)) for cell in filled)
-    return units / max(len(filled), 1)
+    units = [c for c in filled if any(form.fullmatch(c) for form in (UNIT, BRACKETED, _FIELD_FORMAT))]
+    return sum(cell.lower() not in _MORE_OFTEN_NAMES for cell in units) / max(len(filled), 1)
 
 
 def _as_unit(cell: str) -> str:

@@ -61,9 +61,9 @@ def dated_times(fields: Sequence[Field], reading: Reading) -> Iterator[Times]:
         if not np.isnan(wall := read_moments(each.cells, reading)[0]).all():
             yield Times(_past_midnight(wall), each.name, (each.number,))
     for each in fields:
-        if says_clock(each) and (clock := packed_clock(each, must_leap=True)) is not None:
+        if says_clock(each) and (packed := packed_clock(each, must_leap=True)) is not None:
             reading.note(f"The numbers in {quoted(each.name)} were read as times of day.")
-            yield Times(_past_midnight(clock), each.name, (each.number,))
+            yield Times(_past_midnight(packed), each.name, (each.number,))
 
 
 def _days(days: list[Field], fields: Sequence[Field], reading: Reading) -> Iterator[tuple[Times, Any]]:
