@@ -65,6 +65,8 @@ class Dataset(Spec):
     columns: tuple[Column, ...]
     preferred: str
     """The column to forecast unless the user names another."""
+    inputs: tuple[str, ...] = ()
+    """The columns that are known inputs unless the user names others, such as each recording's constants."""
     time: TimeAxis = StepAxis()
     """With several recordings, the last one's own times, counted back through the earlier ones."""
     starts: tuple[int, ...] = (0,)

@@ -29,13 +29,14 @@ def join_recordings(
             name=f"{first.name} and {len(datasets) - 1} more",
             columns=tuple(Column.joined([each.column(name) for each in datasets]) for name in first.names),
             preferred=first.preferred,
+            inputs=first.inputs,
             time=last.time.sliced(-offsets[-1]),
             starts=tuple(starts),
             recordings=tuple(name for each in datasets for name in _recording_names(each)),
             notes=tuple(f"{each.name}: {note}" for each in datasets for note in each.notes),
         )
     added = [_constant(joined, name, values) for name, values in (constants or {}).items()]
-    return joined.replace(columns=(*joined.columns, *added))
+    return joined.replace(columns=(*joined.columns, *added), inputs=(*joined.inputs, *(constants or ())))
 
 
 def constants_from(text: str) -> dict[str, list[float]]:

@@ -28,8 +28,8 @@ def read_dataset(
 ) -> Dataset:
     """Raises `Ambiguous` where the file can be read in several ways, and `Refusal` where in none.
 
-    Several paths are recordings. `inputs` are columns that are not the series. A `growing` file is still
-    being written, so a last line with no line end is left out.
+    Several paths are recordings. `inputs` name the known inputs, as `column` does the series. A `growing`
+    file is still being written, so a last line with no line end is left out.
     """
     source = Path(path) if isinstance(path, str | Path) else tuple(map(Path, path))
     return _finished(source, Reading(_name(source), options, monitor or Monitor(), inputs, growing)).result()
@@ -55,7 +55,9 @@ def _name(source: Source) -> str:
 
 def _finished(source: Source, reading: Reading) -> Reading:
     try:
-        data = join_recordings([_read(source, reading)], constants_from(reading.options.constants))
+        constants = constants_from(reading.options.constants)
+        reading.inputs = [name for name in reading.inputs if name not in constants]
+        data = join_recordings([_read(source, reading)], constants)
         options = reading.options.replace(column=data.preferred) if reading.inputs else reading.options
         origin = None if isinstance(source, tuple) else FileOrigin(file_name=reading.name, options=options)
         reading.outcome = data.replace(name=reading.name, origin=origin, notes=tuple(reading.notes))

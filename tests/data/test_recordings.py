@@ -143,3 +143,10 @@ def test_labels_are_not_times_and_masked_values_are_gaps():
     same(dataset_from_pandas(np.ma.masked_less(WAVE, 0)), "x", np.where(WAVE < 0, NAN, WAVE))
     assert dataset_from_pandas(WAVE, groups=np.repeat(["b", "a"], 45)).recordings == ("b", "a")
     assert next_times(dataset_from_pandas(pd.Series(WAVE)), 2).tolist() == [90, 91]
+
+
+def test_inputs_are_found_by_a_short_name_and_constants_are_inputs(tmp_path):
+    lines = (f"{trial},{t},{t * 7 % 5},{t * 3 % 11}\n" for trial in "ab" for t in range(30))
+    (path := tmp_path / "a.csv").write_text("trial,t,Drive (V),x\n" + "".join(lines))
+    data = read_dataset(path, ReadOptions(group="all", constants="load=1;2"), inputs=["drive", "load"])
+    assert (data.preferred, data.inputs) == ("x", ("Drive (V)", "load"))

@@ -70,8 +70,9 @@ def placed(table: Table, times: Times | None, series: Field, reading: Reading) -
         table, times = without_repeats(table, times, series.number, reading)
         table, times = without_event_rows(table, times, series.number, reading)
         columns, axis = _on_even_axis(_columns(table, times, series, reading), table, times, reading)
-    notes = tuple(reading.notes)
-    return Dataset(name=reading.name, columns=tuple(columns), preferred=series.name, time=axis, notes=notes)
+    data = Dataset(name=reading.name, columns=tuple(columns), preferred=series.name, time=axis)
+    inputs = dict.fromkeys(table.find(name, "input").name for name in reading.inputs)
+    return data.replace(inputs=tuple(inputs), notes=tuple(reading.notes))
 
 
 def _rows_to_read(table: Table, reading: Reading) -> tuple[Table, Times | None, int | None, Groups]:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLineEdit, QMenu
 
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import settings_of
-from mklgui.data import Ambiguous, Dataset, ReadOptions
+from mklgui.data import Ambiguous, ReadOptions
 from mklgui.data.reading.record import Reading
 from mklgui.gui.forms import SpecForm
 from mklgui.gui.widgets import ComboBox, Note, ToolButton, describe, menu_text
@@ -49,8 +49,6 @@ class OptionsForm(SpecForm):
             for value in ("", *reading.offers.get(name, ())):
                 action = menu.addAction(menu_text(choice_label(name, value)) or "Automatic")
                 action.triggered.connect(partial(self._pick, name, value))
-        recordings = len(reading.outcome.starts) if isinstance(reading.outcome, Dataset) else 1
-        self.set_row_visible("constants", recordings > 1 or self.spec.constants != "")
         for name in _ONLY_IF_OFFERED:
             self.set_row_visible(
                 name, len(reading.offers.get(name, ())) > 1 or bool(getattr(self.spec, name))
