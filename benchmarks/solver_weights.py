@@ -3,13 +3,13 @@
 import itertools
 
 import numpy as np
+from mklgui.forecasting.kernel_predictor import Pairs, fit_kernel_predictor
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import markdown_table, publish
 from mklgui.data import EXAMPLES, SYSTEM_PRESETS
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.horizon import held_out_errors
-from mklgui.forecasting.kernel_predictor import Pairs, fit_kernel_predictor
 from mklgui.kernels import MKL_PAPER_SET, PRESETS
 from mklgui.models import MachineSettings
 

@@ -9,10 +9,9 @@ from mklgui.charts.axis import Axis
 from mklgui.charts.chart import Chart
 from mklgui.charts.marks import Colour, Line, Mark, Points, Text
 from mklgui.charts.subject import Subject
-from mklgui.core.arrays import Floats
+from mklgui.core.arrays import Floats, Integers
 from mklgui.data import Simulation
 from mklgui.experiments import SeriesResult
-from mklgui.forecasting import stretches
 
 MOST_POINTS = 100_000
 _LONGEST_LAG = 200
@@ -180,8 +179,11 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
 
 
 def _shifted(values: Floats, rows: slice, back: int) -> Floats:
-    stop = min(rows.stop, len(values))
-    return stretches(values[:, None], np.array([rows.start - back]), 0, stop - rows.start)[0, :, 0]
+    return _values_at(values, np.arange(rows.start, min(rows.stop, len(values))) - back)
+
+
+def _values_at(values: Floats, rows: Integers) -> Floats:
+    return np.where((rows >= 0) & (rows < len(values)), values.take(rows, mode="clip"), np.nan)
 
 
 def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[Floats, Floats] | None:
@@ -194,8 +196,7 @@ def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[F
         columns, path = result.series.names, result.states
     steps, true, predicted = len(path), [], []
     for name, back in sources:
-        values = result.series.column(name).values[:, None]
-        known = stretches(values, np.array([free.start]), -back, steps - back)[0, :, 0]
+        known = _values_at(result.series.column(name).values, free.start - back + np.arange(steps))
         true.append(known)
         own = path[:, columns.index(name)]
         predicted.append(np.concatenate([known[:back], own])[:steps])

@@ -3,7 +3,7 @@
 import csv
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,11 +12,13 @@ from mklgui.cli.reading import FileArgument, load, reading_options
 from mklgui.cli.saving import require_free, save_run
 from mklgui.data import ReadOptions
 from mklgui.experiments import Experiment, SeriesResult, SeriesTask, run, starting_point
+from mklgui.forecasting import METHODS
 from mklgui.kernels import Gaussian
 
-MethodName = Literal[
-    "auto", "mkl-svr", "svr", "persistence", "seasonal", "autoregression", "neighbours", "tuned-svr"
-]
+if TYPE_CHECKING:
+    MethodName = str
+else:
+    MethodName = Literal[("mkl-svr", "svr", *(name for name in METHODS if name != "kernels"))]
 
 
 @reading_options
@@ -28,7 +30,7 @@ def forecast(
         typer.Option(help="How many steps to forecast.  [default: a sixth of the series, up to 500]"),
     ] = None,
     method: Annotated[
-        MethodName, typer.Option(help="Auto, the default kernel set, one Gaussian, or a baseline.")
+        MethodName, typer.Option(help="Auto, the default kernel set, one Gaussian, or any other method.")
     ] = "auto",
     also: Annotated[
         list[str] | None, typer.Option(help="Forecast this column jointly, by name. May be repeated.")

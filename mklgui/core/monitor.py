@@ -50,3 +50,9 @@ class Monitor:
     def child(self, listener: Callable[[Progress], None] | None = None) -> "Monitor":
         """A monitor for one part of the work: cancelled with this one, but reporting elsewhere."""
         return Monitor(listener, self._stop)
+
+    def converting(self, convert: Callable[[object], object]) -> "Monitor":
+        """A monitor that reports to this one, with the work so far put in other terms."""
+        if not self.listening:
+            return self
+        return self.child(lambda at: self.report(at.stage, at.fraction, convert(at.partial)))

@@ -4,7 +4,7 @@ Forms, tooltips, search spaces, sweeps and the session schema all derive from th
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -84,6 +84,12 @@ def setting(
     field: Any = Field(default, title=title, description=help, ge=ge, gt=gt, le=le, lt=lt)
     field.metadata.append(Hints(usual, log, labels))
     return field
+
+
+def choices_of(spec: type[Spec], name: str) -> tuple[Any, ...]:
+    """The values of a field that is a `Literal`, or that may be one."""
+    kind = spec.model_fields[name].annotation
+    return next((get_args(each) for each in (kind, *get_args(kind)) if get_origin(each) is Literal), ())
 
 
 def settings_of(spec: type[Spec]) -> dict[str, Hints]:

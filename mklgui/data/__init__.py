@@ -6,7 +6,7 @@ from mklgui.data.delayed import MackeyGlass, MackeyGlassMap
 from mklgui.data.examples import EXAMPLES
 from mklgui.data.frames import dataset_from_pandas, next_times
 from mklgui.data.options import Ambiguous, FileOrigin, ReadOptions
-from mklgui.data.preparation import Preparation, Transform
+from mklgui.data.preparation import Preparation
 from mklgui.data.presets import SYSTEM_PRESETS
 from mklgui.data.reading import file_suffixes
 from mklgui.data.recordings import join_recordings
@@ -58,7 +58,6 @@ __all__ = [
     "StepAxis",
     "System",
     "TimeAxis",
-    "Transform",
     "dataset_from_pandas",
     "file_suffixes",
     "join_recordings",

@@ -62,7 +62,7 @@ class Sampling(Spec):
         "this fraction of each coordinate's standard deviation.",
         ge=0,
         le=10,
-        usual=(0, 0.05),
+        usual=(0, 0.005),
     )
     seed: int = setting(0, "Noise seed", "Another seed draws other noise.", ge=0, le=2**31 - 1)
 

@@ -7,6 +7,13 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.spec import Spec, setting
 
 
+def delay_vectors(values: Floats, rows: Integers, lags: Integers) -> Floats:
+    """For each of `rows`, the values that lie `lags` before it: lag by lag, then channel by channel."""
+    channels = values.shape[1] if values.ndim == 2 else 1
+    lagged: Floats = values[rows[:, None] - lags]
+    return lagged.reshape(len(rows), len(lags) * channels)
+
+
 class Embedding(Spec):
     """[x(t), x(t − delay), …, x(t − (dimension − 1) delay)] predicts x(t + horizon)."""
 
@@ -53,9 +60,7 @@ class Embedding(Spec):
         targets = np.asarray(rows, dtype=np.int64)
         if targets.size and targets.min() < self.span:
             raise IndexError(f"Row {targets.min()} has fewer than {self.span} rows before it.")
-        channels = values.shape[1] if values.ndim == 2 else 1
-        lagged: Floats = values[targets[:, None] - self.lags]
-        return lagged.reshape(len(targets), self.dimension * channels)
+        return delay_vectors(values, targets, self.lags)
 
     def usable_rows(self, values: Floats, start: int = 0, stop: int | None = None) -> Integers:
         """The target rows from `start` to before `stop` whose inputs and target are all present."""

@@ -1,6 +1,6 @@
 """Experiments, their results and the session file: `run(experiment)` is how all work gets done."""
 
-from mklgui.experiments.comparison import as_edited, default_name, editable, is_outdated
+from mklgui.experiments.comparison import as_edited, default_name, editable, is_outdated, with_learned_widths
 from mklgui.experiments.describe import describe_settings, differences, setting_text
 from mklgui.experiments.experiment import Experiment, SeriesTask, TableTask, default_experiment
 from mklgui.experiments.gallery import GALLERY
@@ -11,7 +11,7 @@ from mklgui.experiments.runner import run
 from mklgui.experiments.session import Run, Session, load_session, save_session
 from mklgui.experiments.starting_point import starting_point
 from mklgui.experiments.wording import Wording
-from mklgui.forecasting.kernel_predictor import Pairs
+from mklgui.forecasting import Pairs
 
 __all__ = [
     "GALLERY",
@@ -45,4 +45,5 @@ __all__ = [
     "setting_text",
     "starting_point",
     "training_problem",
+    "with_learned_widths",
 ]

@@ -2,12 +2,10 @@
 
 from collections import Counter
 
-from mklgui.core.errors import Refusal
-from mklgui.experiments.describe import differences, setting_text
+from mklgui.experiments.describe import differences
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import Result, SeriesResult
-from mklgui.forecasting import AutoModel, KernelPredictor
-from mklgui.forecasting.kernel_predictor import Pairs, machine_label
+from mklgui.forecasting.methods.kernel_set import machine_label
 from mklgui.kernels import PRESETS
 from mklgui.models.settings import MachineSettings
 
@@ -16,12 +14,13 @@ def is_outdated(result: Result, experiment: Experiment) -> bool:
     """Whether running the result's method on `experiment` would be a different run."""
     ran = result.experiment
     tuning = None if ran.tuning is None else experiment.tuning or ran.tuning
-    return bool(differences([ran, experiment.replace(method=ran.method, tuning=tuning)]))
+    method = experiment.method if type(experiment.method) is type(ran.method) is not str else ran.method
+    return bool(differences([ran, experiment.replace(method=method, tuning=tuning)]))
 
 
 def default_name(result: Result) -> str:
-    if result.experiment.method != "kernels":
-        return setting_text(result.experiment, "method")
+    if not result.experiment.uses_kernel_set:
+        return result.experiment.full_method.label
     settings = result.machines[0].settings
     presets = {kernels: title for title, kernels in PRESETS.items()}
     kinds = Counter(kernel.label for kernel in settings.active_kernels)
@@ -37,21 +36,24 @@ def default_name(result: Result) -> str:
 
 def as_edited(experiment: Experiment) -> Experiment:
     """What Run runs. The editor also holds the settings for Tune, which Run leaves aside."""
-    return experiment.replace(method="kernels", tuning=None)
+    # A name is only what a button asked for, as when the command line saved the session.
+    return experiment.replace(
+        method="kernels" if isinstance(experiment.method, str) else experiment.method, tuning=None
+    )
 
 
 def editable(result: Result) -> Experiment:
-    """What Auto or tuning chose, as a kernel set to edit and run."""
+    """What was fitted, with every choice that Auto or tuning made. Running it gives the same model."""
     experiment = as_edited(result.experiment)
-    if not isinstance(result, SeriesResult):
-        return experiment.replace(machine=result.machine.settings)
-    if isinstance(result.predictor, KernelPredictor):
-        if result.experiment.method != "kernels":
-            experiment = experiment.replace(pairs=Pairs(count=len(result.predictor.rows)), validation=None)
-        return experiment.replace(embedding=result.predictor.embedding, machine=result.machines[0].settings)
-    if isinstance(result.predictor, AutoModel):
-        embedding, machine = result.predictor.editable()
-        return experiment.replace(
-            embedding=embedding, machine=machine, pairs=experiment.pairs.replace(count=2000)
-        )
-    raise Refusal(f"{result.predictor.label} has no kernels to edit.")
+    if result.experiment.uses_kernel_set or not isinstance(result, SeriesResult):
+        return experiment.replace(machine=result.machines[0].settings)
+    return experiment.replace(task=result.task, validation=None).with_method(
+        result.predictor.method.for_editor
+    )
+
+
+def with_learned_widths(result: Result) -> Experiment | None:
+    """The MKL-SVR nearest to Auto's choice, as the user's kernel set. None if the run learned no widths."""
+    if not isinstance(result, SeriesResult) or result.model.kernel_set is None:
+        return None
+    return as_edited(result.experiment).with_method(result.model.kernel_set)

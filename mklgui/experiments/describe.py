@@ -1,11 +1,11 @@
 """An experiment's settings in words, for tables, the methods paragraph and telling runs apart."""
 
 from collections.abc import Sequence
-from typing import get_args
 
-from mklgui.core.spec import Spec, settings_of
+from mklgui.core.spec import Spec, choices_of, settings_of
 from mklgui.data import Equations, Simulation
 from mklgui.experiments.experiment import Experiment, SeriesTask
+from mklgui.forecasting import Method
 from mklgui.kernels import Kernel
 from mklgui.models.settings import MachineSettings
 from mklgui.models.validation import Validation
@@ -16,9 +16,11 @@ def setting_text(spec: Spec, name: str) -> str:
     value, labels = getattr(spec, name), settings_of(type(spec))[name].labels
     if value is None:
         return labels[0] if labels else "none"
+    if isinstance(value, Method):
+        return value.label
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if labels and value in (choices := get_args(type(spec).model_fields[name].annotation)):
+    if labels and value in (choices := choices_of(type(spec), name)):
         return labels[choices.index(value)]
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
@@ -36,7 +38,14 @@ def describe_settings(experiment: Experiment) -> dict[str, str]:
         described["Columns"] = ", ".join(task.columns)
         described["Preparation"] = ", ".join(experiment.series_task.preparation.describe()) or "none"
         described |= _declared(task) | _declared(experiment, only="method")
-        if experiment.method == "kernels":
+        if task.inputs:
+            described["Known inputs"] = ", ".join(task.inputs)
+        else:
+            del described["Future inputs"]
+        if isinstance(experiment.method, Method):
+            described |= _nested(experiment.method)
+        elif experiment.uses_kernel_set:
+            described |= _declared(experiment, only="follow_trend")
             described |= _declared(experiment.embedding) | _declared(experiment.pairs)
             if experiment.pairs.sampling == "random":
                 described["Draw"] = str(experiment.pairs.draw)
@@ -75,11 +84,39 @@ def _learning(machine: MachineSettings, validation: Spec | None, tuning: Spec | 
     return described
 
 
+def _nested(spec: Spec, prefix: str = "") -> dict[str, str]:
+    """The settings of a method and of all its parts. A part that is left as it comes is passed over."""
+    described = _declared(spec, prefix)
+    for name, value in spec:
+        field = type(spec).model_fields[name]
+        if (
+            name in settings_of(type(spec))
+            or name == "type"
+            or (name == "framing" and value == field.default)
+        ):
+            continue
+        title = f"{prefix}, {name}" if prefix else name.capitalize()
+        if isinstance(value, Kernel):
+            described[title] = _kernel_text(value)
+        elif isinstance(value, Spec):
+            described |= {title: value.label} if isinstance(value, Method) else {}
+            described |= _nested(value, title)
+        elif isinstance(value, tuple) and value and isinstance(value[0], Kernel):
+            described[title] = "; ".join(map(_kernel_text, value))
+        elif isinstance(value, tuple) and value and isinstance(value[0], Spec):
+            for number, part in enumerate(value, 1):
+                described |= _nested(part, f"{title.removesuffix('s')} {number}")
+        elif value != field.default:
+            described[title] = str(value)
+    return described
+
+
 def _kernel_text(kernel: Kernel) -> str:
     """In full, since the kernel's own short description rounds."""
     parameters = [f"{title} = {text}" for title, text in _declared(kernel).items()]
     if kernel.widths is not None:
         parameters.append(f"widths = {' '.join(map(repr, kernel.widths))}")
+        parameters += ["mixed"] * (kernel.mixing is not None)
     return f"{kernel.label} ({', '.join(parameters)})" if parameters else kernel.label
 
 

@@ -1,159 +1,173 @@
-"""Puts a fitted predictor to work on a series, and brings what it says back to the series' units."""
+"""A series split into its training and test parts, and a model put to work on them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.data import Dataset, Transform
+from mklgui.data import Dataset
 from mklgui.experiments.experiment import Experiment, SeriesTask
-from mklgui.experiments.result import Prediction, Score
+from mklgui.experiments.result import FAN, Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
-from mklgui.forecasting import HorizonErrors, Predictor, stretches
-from mklgui.forecasting.runs import held_out_runs
-from mklgui.forecasting.series import check_series, complete, complete_lengths
+from mklgui.forecasting import Backtest, Forecast, Model, Predictor, Record
+from mklgui.forecasting.arguments import record_of
+from mklgui.forecasting.folds import Folds
+from mklgui.forecasting.report import counted
+from mklgui.forecasting.series import check_series, strongest_period
+from mklgui.forecasting.skill import lengthened, with_cloud
+from mklgui.forecasting.spikes import without_spikes
 from mklgui.models.metrics import nrmse, rmse
 
-_FIRST_LOOK = 160
-"""Held-out runs go this far first, and no further if their error in deviations has reached `_LOST`."""
-_LOST = 0.8
-_ROWS_AT_ONCE = 2000
-_RUNAWAY = 1e150
-"""Undoing a logarithm can make a run's errors too large to square, so it is held under this."""
-
-
-@dataclass(frozen=True)
-class HeldOutErrors:
-    """A predictor's errors, and those of repeating the last value from the same origins."""
-
-    own: HorizonErrors
-    persistence: HorizonErrors
-    of_logarithm: HorizonErrors | None = None
-    """Where the logarithm is modelled, errors grow with the level, so the band is made on that scale."""
-
-    def band(self, path: Floats, level: float) -> tuple[Floats, Floats]:
-        if self.of_logarithm is None:
-            return self.own.band(path, level)
-        lower, upper = self.of_logarithm.band(_logarithm(path), level)
-        return np.exp(lower), np.exp(np.minimum(upper, math.log(_RUNAWAY)))
+MOST_MEASURED_STEPS = 2_000
+_MOST_SCORED_STEPS = 100
+_KEPT_PATHS = 20
 
 
 @dataclass(frozen=True)
 class SplitSeries:
     data: Dataset
     task: SeriesTask
-    observed: Floats
-    prepared: Floats
-    """The series as models see it."""
-    transform: Transform
+    record: Record
     split: int
+    given_future: Floats
+    """The known inputs in the rows after the last observed one."""
 
     @classmethod
     def of(cls, experiment: Experiment) -> "SplitSeries":
         task = experiment.series_task
-        data = task.preparation.select(experiment.data)
-        for name in task.columns:
+        whole, data = task.preparation.select(experiment.data), task.series(experiment.data)
+        for name in task.columns + task.inputs:
             if data.column(name).categories:
-                raise Refusal(
-                    f"{name} holds text, which cannot be forecast. Choose another column.", "columns"
-                )
-        observed, split = data.matrix(task.columns), task.split(len(data))
-        _check_columns(task.columns, observed)
+                setting = "columns" if name in task.columns else "inputs"
+                raise Refusal(f"{name} holds text, which cannot be forecast. Choose another column.", setting)
+        for name in task.inputs:
+            if name in task.columns:
+                raise Refusal(f"{name} is being forecast, so it cannot be a known input too.", "inputs")
+            if not np.isfinite(data.column(name).values).any():
+                raise Refusal(f"The known input {name} has no values.", "inputs")
+        record, split = record_of(data, task.columns, task.inputs), task.split(len(data))
+        _check_columns(task.columns, record.values)
         try:
-            check_series(observed[:split])
+            check_series(record.values[:split])
         except Refusal as refusal:
             raise Refusal(
                 f"Without its test part: {refusal} Lower the test share.", "test_fraction"
             ) from None
-        transform = task.preparation.learn(observed[:split])
-        return cls(data, task, observed, transform.apply(observed), transform, split)
+        task.preparation.check(record.values[:split])
+        return cls(data, task, record, split, record_of(whole, task.columns, task.inputs).inputs[len(data) :])
 
     def __len__(self) -> int:
-        return len(self.observed)
+        return len(self.record)
 
     @property
-    def training(self) -> Floats:
+    def training(self) -> Record:
         """All that fitting, scaling and selection may see."""
-        return self.prepared[: self.split]
+        return self.record.remember(("head", self.split), lambda: self.record.head(self.split))
 
-    def training_split_at(self, row: int) -> "SplitSeries":
-        """The training part alone, split again, with a preparation that has seen nothing from `row` on."""
-        observed, transform = self.observed[: self.split], self.task.preparation.learn(self.observed[:row])
-        return replace(
-            self, observed=observed, prepared=transform.apply(observed), transform=transform, split=row
-        )
+    @property
+    def prepared(self) -> Floats:
+        """Every row after the preparation's steps, which are learned from the training part."""
+        return self.task.framing.frame(self.training)[0].apply(self.record).values
+
+    @property
+    def steps(self) -> int:
+        """Those of the forecast. With known inputs, it goes by default as far as they do."""
+        given = len(self.given_future) if self.task.inputs and self.task.future == "given" else 0
+        return self.task.steps or given or self.task.forecast_steps(len(self))
+
+    def future_inputs(self, steps: int) -> Floats | None:
+        """None where the file has none, and none were asked for."""
+        task, given = self.task, self.given_future
+        if len(given) >= steps or not task.inputs:
+            return given if task.inputs else np.empty((steps, 0))
+        if task.future == "given":
+            if task.steps is None:
+                return None
+            raise Refusal(
+                f"A forecast of {counted(steps, 'step')} needs as many rows of {', '.join(task.inputs)} "
+                f"after the last response, and there are {len(given):,}. Add them, or hold or repeat the "
+                "inputs.",
+                "future",
+            )
+        known = np.concatenate([self.record.inputs[self.record.starts[-1] :], given])
+        periods = [1 if task.future == "hold" else strongest_period(column[:, None]) for column in known.T]
+        rest = [
+            np.resize(each[-period:], steps - len(given))
+            for each, period in zip(known.T, periods, strict=True)
+        ]
+        return np.concatenate([given, np.column_stack(rest)])
 
     def training_problem(self, experiment: Experiment) -> TrainingProblem:
-        """With several columns, the first is the target."""
-        rows = experiment.pairs.rows(self.training, experiment.embedding)
+        """What the kernel set learns from. With several columns, the first is the target."""
+        prepared = self.task.framing.frame(self.training)[1]
+        chosen = experiment.kernel_set.choose(prepared, Monitor()).method
+        framed = chosen.framing.frame(prepared)[1]
+        rows, X, _ = experiment.kernel_set.problem(framed)
         overlapping = np.searchsorted(rows, rows + experiment.embedding.span, "right") - np.arange(len(rows))
-        gap = max(1, int(overlapping.max()) - 1)
-        return TrainingProblem(experiment.embedding.inputs(self.training, rows), self.training[rows, 0], gap)
+        return TrainingProblem(X, framed.values[rows, 0], max(1, int(overlapping.max()) - 1))
 
     def direct(self, predictor: Predictor, start: int, stop: int, monitor: Monitor) -> Prediction:
         """Predict each of these rows from true values. Only those in the test part are scored."""
-        rows, ahead = np.arange(start, stop), predictor.steps_ahead
-        pieces = []
-        for piece in np.array_split(rows, math.ceil(len(rows) / _ROWS_AT_ONCE)):
-            monitor.check()
-            pieces.append(predictor.direct(self.prepared, piece))
-        values = self.transform.restore_each(np.concatenate(pieces), self.observed, rows)
-        last_known = stretches(self.observed, rows, -ahead, 1 - ahead)[:, 0]
-        tested = np.where(rows[:, None] >= self.split, self.observed[rows], np.nan)
+        rows, ahead, observed = np.arange(start, stop), predictor.steps_ahead, self.record.values
+        values = predictor.direct(self.record, start, stop, monitor)
+        tested = np.where(rows[:, None] >= self.split, observed[rows], np.nan)
         label = "One-step" if ahead == 1 else f"Direct {ahead}-step"
-        return _scored(Prediction(label=label, start=start, values=values), tested, last_known)
+        prediction = Prediction(label=label, start=start, values=values)
+        return _scored(prediction, tested, observed[np.maximum(rows - ahead, 0)])
 
-    def free_run(
-        self, predictor: Predictor, start: int, steps: int, errors: HeldOutErrors | None, monitor: Monitor
-    ) -> Prediction:
-        """Continue the rows before `start`, seeing none from it on."""
-        history = self.observed[:start]
-        whole = complete(_logarithm(history) if self.transform.log else history)
-        # If the history ends in a gap, the run has to begin before the gap and cross it.
-        ready = np.flatnonzero(complete_lengths(whole) >= max(self.transform.difference, 1))
-        if not len(ready):
-            raise Refusal("Undoing the difference needs that many rows in a row without a gap.", "difference")
-        origin = int(ready[-1]) + 1
-        unseen = start - origin
-        path = predictor.continue_from(self.prepared[:origin], unseen + steps, monitor)
-        path = self._restore(path, origin)
-        label = "Free run" if start < len(self) else "Forecast"
-        prediction = Prediction(label=label, start=start, values=path[unseen:])
-        if errors is not None:
-            lower, upper = errors.band(path, self.task.level)
-            prediction = prediction.replace(lower=lower[unseen:], upper=upper[unseen:])
-        actual = stretches(self.observed, np.array([start]), 0, steps)[0]
-        return _scored(prediction, actual, np.broadcast_to(self.observed[origin - 1], actual.shape))
-
-    def held_out_errors(
-        self, predictor: Predictor, start: int, steps: int, monitor: Monitor
-    ) -> HeldOutErrors:
-        """Free runs from many origins from `start` on: rows that the predictor has not seen."""
-        steps = min(steps, len(self) - start)
-        if steps > 2 * _FIRST_LOOK:
-            errors = self._errors_over(predictor, start, _FIRST_LOOK, monitor)
-            # Once runs have lost the series altogether, longer ones would add nothing.
-            if errors.own.extent is not None and errors.own.nrmse[-_FIRST_LOOK // 4 :].mean() > _LOST:
-                return errors
-        return self._errors_over(predictor, start, steps, monitor)
-
-    def _errors_over(self, predictor: Predictor, start: int, steps: int, monitor: Monitor) -> HeldOutErrors:
-        origins, paths = held_out_runs(predictor, self.prepared, start, steps, monitor.child())
-        predicted = np.array([self._restore(*each) for each in zip(paths, origins.tolist(), strict=True)])
-        runs = predicted, stretches(self.observed, origins, 0, steps), self.observed
-        return HeldOutErrors(
-            HorizonErrors.from_runs(*runs),
-            HorizonErrors.from_runs(self.observed[origins - 1, None], *runs[1:]),
-            HorizonErrors.from_runs(*map(_logarithm, runs)) if self.transform.log else None,
+    def free_run(self, model: Model, steps: int, monitor: Monitor) -> Prediction | None:
+        """From the start of the test part, or as soon after as its recording has a history."""
+        record, origin = self.record, self.split
+        if len(record.starts) > 1:
+            ready = record.rows_after(model.shortest_window)
+            origin = int(ready[ready >= origin].min(initial=len(self)))
+        if origin >= len(self):
+            return None
+        steps = min(steps, int(record.ends(np.array(origin))) - origin)
+        history, inputs = record.head(origin), record.start(np.array([origin]), 0, steps).inputs[0]
+        forecast = model.forecast(history, steps, inputs, self.task.level, monitor)
+        actual = record.values[origin : origin + steps]
+        last = history.values[np.flatnonzero(history.lengths)[-1]]
+        return _scored(
+            prediction_of(forecast, "Free run", origin), actual, np.broadcast_to(last, actual.shape)
         )
 
-    def _restore(self, path: Floats, origin: int) -> Floats:
-        return self.transform.restore(path, self.observed, origin).clip(
-            1 / _RUNAWAY if self.transform.log else -_RUNAWAY, _RUNAWAY
+    def test_runs(self, model: Model, monitor: Monitor) -> tuple[Backtest, int]:
+        """Free runs from many origins in the test part, and how many of their steps are scored.
+
+        Those origins and steps are the same for every method, so that runs can be compared.
+        """
+        record = without_spikes(self.record, model.fences)[0]
+        usual = self.task.replace(steps=None).forecast_steps(len(self))
+        folds = Folds.forward(record, self.split)
+        room = int((record.ends(folds.origins) - folds.origins).max())
+        scored = max(
+            1, min(self.task.steps or usual, _MOST_SCORED_STEPS, (len(self) - self.split) // 2, room)
         )
+        # Even a short forecast comes with a sentence on how far a longer one would hold.
+        longest = min(max(usual, self.steps), MOST_MEASURED_STEPS)
+        first = Backtest.of(model.predictor, record, folds.origins, max(folds.steps, scored), monitor)
+        runs = lengthened(first, folds.origins, longest, monitor)
+        return with_cloud(runs, monitor, scored), scored
+
+
+def prediction_of(forecast: Forecast, label: str, start: int) -> Prediction:
+    """A model that has not been measured has no band."""
+    prediction = Prediction(label=label, start=start, values=forecast.mean)
+    if forecast.skill is None:
+        return prediction
+    return prediction.replace(
+        lower=forecast.lower,
+        upper=forecast.upper,
+        fan=np.array([forecast.quantile(level) for level in FAN]),
+        paths=forecast.some_paths(_KEPT_PATHS)[:, :MOST_MEASURED_STEPS],
+        reliable_steps=forecast.reliable_steps,
+        at_least=forecast.at_least,
+        astray_from=forecast.astray_from,
+    )
 
 
 def _check_columns(names: tuple[str, ...], observed: Floats) -> None:
@@ -165,10 +179,6 @@ def _check_columns(names: tuple[str, ...], observed: Floats) -> None:
             except Refusal as refusal:
                 raise Refusal(f"{name}: {refusal}", "columns") from None
     check_series(observed)
-
-
-def _logarithm(values: Floats) -> Floats:
-    return Transform(log=True).apply(values)
 
 
 def _scored(prediction: Prediction, actual: Floats, persistence: Floats) -> Prediction:

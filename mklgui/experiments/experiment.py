@@ -8,13 +8,14 @@ from mklgui.core.spec import Spec, setting
 from mklgui.data import SYSTEM_PRESETS, Dataset, Preparation
 from mklgui.dynamics import Embedding
 from mklgui.experiments.data_pool import PooledDataset
-from mklgui.forecasting.kernel_predictor import Pairs
-from mklgui.forecasting.predictor import LONGEST_FORECAST
+from mklgui.forecasting import METHODS, AnyMethod, Framing, KernelSet, Method, MethodName, Pairs, method_named
+from mklgui.forecasting.forecast import LONGEST_FORECAST
+from mklgui.forecasting.methods.prepared import Prepared
 from mklgui.models.settings import MachineSettings
 from mklgui.models.tuning import Tuning
 from mklgui.models.validation import Validation
 
-Method = Literal["kernels", "auto", "persistence", "seasonal", "autoregression", "neighbours", "tuned-svr"]
+_KERNEL_SET = ("embedding", "pairs", "machine", "follow_trend")
 
 
 class SeriesTask(Spec):
@@ -22,6 +23,14 @@ class SeriesTask(Spec):
 
     type: Literal["series"] = "series"
     columns: tuple[str, ...] = Field(min_length=1)
+    inputs: tuple[str, ...] = ()
+    """Columns whose past and future are known, such as a drive. They are never forecast."""
+    future: Literal["given", "hold", "repeat"] = setting(
+        "given",
+        "Future inputs",
+        "What the known inputs do once the file has no more rows of them.",
+        labels=("As in the file", "Hold the last value", "Repeat the last cycle"),
+    )
     preparation: Preparation = Preparation()
     test_fraction: float = setting(
         0.25,
@@ -47,6 +56,25 @@ class SeriesTask(Spec):
         le=0.99,
     )
 
+    @property
+    def framing(self) -> Framing:
+        """The preparation's steps that are undone in a forecast."""
+        steps = self.preparation
+        return Framing(
+            power="log" if steps.log else "none", difference=steps.difference, detrend=steps.detrend
+        )
+
+    def for_persistence(self) -> "SeriesTask":
+        """Persistence repeats the last value, never the last change."""
+        return self.replace(preparation=self.preparation.replace(difference=0, detrend=False))
+
+    def series(self, data: Dataset) -> Dataset:
+        """Cropped and downsampled, without the rows that give only the future of other columns."""
+        data = self.preparation.select(data)
+        if (rows := max(map(data.observed_rows, self.columns))) == len(data):
+            return data
+        return data.replace(columns=tuple(each.replace(values=each.values[:rows]) for each in data.columns))
+
     def split(self, rows: int) -> int:
         """The first row of the test part."""
         return rows - round(rows * self.test_fraction)
@@ -66,23 +94,18 @@ class TableTask(Spec):
 class Experiment(Spec):
     data: PooledDataset
     task: Annotated[SeriesTask | TableTask, Field(discriminator="type")]
-    method: Method = setting(
+    method: MethodName | AnyMethod = setting(
         "kernels",
         "Method",
         "Your kernel set, the automatic forecaster, or a baseline to compare them with.",
-        labels=(
-            "Kernel set",
-            "Auto",
-            "Persistence",
-            "Seasonal persistence",
-            "Linear autoregression",
-            "Nearest neighbours",
-            "Tuned SVR",
-        ),
+        labels=tuple(kind.label for kind in METHODS.values()),
     )
+    """The name of one with its default settings, or one in full, such as Auto's choice."""
     embedding: Embedding = Embedding()
     pairs: Pairs = Pairs()
     machine: MachineSettings = MachineSettings()
+    follow_trend: bool = KernelSet.model_fields["follow_trend"]  # type: ignore[assignment]
+    """These four are the user's kernel set, which the method "kernels" stands for."""
     validation: Validation | None = None
     """Cross-validation. A table always has it; for a series it is extra, inside the training part."""
     tuning: Tuning | None = None
@@ -91,12 +114,37 @@ class Experiment(Spec):
 
     @property
     def series_task(self) -> SeriesTask:
-        """The task as the method takes it. Persistence repeats the last value, never the last change."""
-        task = self.task
-        assert isinstance(task, SeriesTask)
-        if self.method != "persistence":
-            return task
-        return task.replace(preparation=task.preparation.replace(difference=0, detrend=False))
+        """The task as the method takes it."""
+        assert isinstance(self.task, SeriesTask)
+        return self.task.for_persistence() if self.method == "persistence" else self.task
+
+    @property
+    def uses_kernel_set(self) -> bool:
+        return self.method == "kernels"
+
+    @property
+    def kernel_set(self) -> KernelSet:
+        return KernelSet(**{name: getattr(self, name) for name in _KERNEL_SET})
+
+    @property
+    def full_method(self) -> Method:
+        if self.uses_kernel_set:
+            return self.kernel_set
+        return method_named(self.method, self.seed) if isinstance(self.method, str) else self.method
+
+    @property
+    def prepared_method(self) -> Method:
+        """With the preparation around it."""
+        framing = self.series_task.framing
+        return (
+            self.full_method if framing == Framing() else Prepared(framing=framing, method=self.full_method)
+        )
+
+    def with_method(self, method: Method) -> "Experiment":
+        """A plain kernel set takes the place of the user's own."""
+        parts = {name: part for name, part in method if name in _KERNEL_SET}
+        edited = self.replace(method="kernels", **parts)
+        return edited if edited.kernel_set == method else self.replace(method=method)
 
     @classmethod
     def on(cls, data: Dataset, **settings: object) -> "Experiment":

@@ -8,7 +8,6 @@ from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import Result, TableResult
 from mklgui.experiments.selection import TrainingProblem
 from mklgui.experiments.table_run import table_rows
-from mklgui.forecasting import KernelPredictor
 from mklgui.models.scaling import Scaler
 
 _MOST_SHARED_ROWS = 5_000
@@ -35,9 +34,7 @@ def kernel_shares(result: Result, channel: int = 0) -> tuple[Integers, Floats]:
     """
     if isinstance(result, TableResult):
         return result.rows, result.machine.shares(table_rows(result.experiment)[1])
-    if not isinstance(result.predictor, KernelPredictor):
+    start = max(0, result.split - _MOST_SHARED_ROWS // 2)
+    if (problem := result.predictor.kernel_problem(result.record, start, start + _MOST_SHARED_ROWS)) is None:
         return np.empty(0, np.int64), np.empty((0, 0))
-    series, embedding = SplitSeries.of(result.experiment), result.predictor.embedding
-    start = max(0, series.split - _MOST_SHARED_ROWS // 2)
-    rows = embedding.usable_rows(series.prepared, start, start + _MOST_SHARED_ROWS)
-    return rows, result.machines[channel].shares(embedding.inputs(series.prepared, rows))
+    return problem.rows, result.machines[channel].shares(problem.X)

@@ -46,7 +46,7 @@ def reconstruct_states(series: SplitSeries, run: Prediction) -> Floats | None:
         return None
 
     forecast = run.values[:_MOST_STEPS]
-    path = np.concatenate([series.observed[run.start - embedding.span : run.start], forecast])
+    path = np.concatenate([series.record.values[run.start - embedding.span : run.start], forecast])
     windows = embedding.inputs(
         (path - middle[seen]) / spread[seen], embedding.span + 1 + np.arange(len(forecast))
     )

@@ -10,11 +10,17 @@ from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.core.spec import Spec
 from mklgui.data import Dataset
 from mklgui.experiments.experiment import Experiment, SeriesTask, TableTask
-from mklgui.forecasting import AnyPredictor, AutoModel, HorizonErrors
-from mklgui.forecasting.kernel_predictor import KernelPredictor
+from mklgui.experiments.scores import Scores
+from mklgui.forecasting import HorizonErrors, Model, Predictor, Record, Report, Skill
+from mklgui.forecasting.arguments import record_of, units_of
+from mklgui.forecasting.methods.kernel_set import machine_report
+from mklgui.models.design import design_matrix
 from mklgui.models.machine import Machine
 from mklgui.models.tuning import Tuned
 from mklgui.models.validation import CrossValidation
+
+FAN = (0.1, 0.25, 0.5, 0.75, 0.9)
+"""The quantiles that a prediction keeps, inside its band."""
 
 
 class Score(Spec):
@@ -32,6 +38,15 @@ class Prediction(Spec):
     values: StoredFloats
     lower: StoredFloats | None = None
     upper: StoredFloats | None = None
+    fan: StoredFloats | None = None
+    """The cloud's quantiles at `FAN`, shaped (levels, rows, columns)."""
+    paths: StoredFloats | None = None
+    """Some of its sampled paths, shaped (paths, rows, columns), for up to 2,000 rows."""
+    reliable_steps: int | None = None
+    at_least: bool = False
+    """Whether it was still reliable where it, or the test of it, ended."""
+    astray_from: int | None = None
+    """The first step, from 0, at which it is outside the states seen in training."""
     score: Score = Score()
     persistence: Score = Score()
     """What repeating the last value that this prediction was given would have scored."""
@@ -58,6 +73,10 @@ class _Result(Spec):
     def machines(self) -> tuple[Machine, ...]:
         """The solved kernel machines, one for each predicted column. Auto and the baselines have none."""
 
+    @abstractmethod
+    def report(self) -> Report:
+        """What was learned."""
+
     @property
     def kernel_weights(self) -> list[tuple[str, float]]:
         """Each kernel's description and learned weight, averaged over the columns."""
@@ -70,18 +89,46 @@ class _Result(Spec):
 
 class SeriesResult(_Result):
     type: Literal["series"] = "series"
-    predictor: AnyPredictor
+    model: Model
+    """The forecast's. It has learned from every row."""
+    tested: Predictor | None = None
+    """The fit that did not see the test part, where that is another."""
     direct: Prediction
     """One-step or direct v-step predictions from true values. Rows before `split` are the training fit."""
     free_run: Prediction | None = None
     """From the start of the test part, fed on its own output."""
     forecast: Prediction | None = None
     """Past the last row."""
-    errors: HorizonErrors | None = None
-    """Of many held-out free runs."""
-    persistence_errors: HorizonErrors | None = None
+    scores: Scores | None = None
+    test_skill: Skill | None = None
+    """Both come from many free runs in the test part."""
+    held_out: HorizonErrors | None = None
+    """Of free runs that were held out inside the training part."""
     states: StoredFloats | None = None
     """A system's x, y and z along `first_run`, where some had to be reconstructed from those forecast."""
+
+    @property
+    def predictor(self) -> Predictor:
+        """The one that the test scores are of."""
+        return self.tested or self.model.predictor
+
+    @property
+    def skill(self) -> Skill | None:
+        """From the test part or, where that is too short, from inside the training part."""
+        return self.test_skill or self.model.skill
+
+    @property
+    def errors(self) -> HorizonErrors | None:
+        return self.skill.errors if self.skill else None
+
+    @property
+    def persistence_errors(self) -> HorizonErrors | None:
+        return self.skill.persistence if self.skill else None
+
+    def report(self, of_forecast: bool = False) -> Report:
+        """Of the model that was tested, or of the forecast's."""
+        model = self.model if of_forecast else self.model.replace(predictor=self.predictor)
+        return model.report(units_of(self.series, self.task.columns, self.task.inputs))
 
     @property
     def first_run(self) -> Prediction | None:
@@ -95,11 +142,15 @@ class SeriesResult(_Result):
     @property
     def series(self) -> Dataset:
         """The data after cropping and downsampling. Every row number in a result counts in this."""
-        return self.task.preparation.select(self.experiment.data)
+        return self.task.series(self.experiment.data)
 
     @property
     def actual(self) -> Floats:
         return self.series.matrix(self.task.columns)
+
+    @property
+    def record(self) -> Record:
+        return record_of(self.series, self.task.columns, self.task.inputs)
 
     @property
     def split(self) -> int:
@@ -107,13 +158,7 @@ class SeriesResult(_Result):
 
     @property
     def machines(self) -> tuple[Machine, ...]:
-        return self.predictor.machines if isinstance(self.predictor, KernelPredictor) else ()
-
-    @property
-    def kernel_weights(self) -> list[tuple[str, float]]:
-        if isinstance(self.predictor, AutoModel):
-            return list(zip(self.predictor.kernel_labels, map(float, self.predictor.weights), strict=True))
-        return super().kernel_weights
+        return self.predictor.machines
 
     def rows_missing_before(self, row: int) -> int:
         """The length of the gap that a free run has to cross before it reaches `row`."""
@@ -121,9 +166,12 @@ class SeriesResult(_Result):
 
     def support_rows(self, channel: int = 0) -> Integers:
         """The rows whose values are the targets of support vectors."""
-        if not isinstance(self.predictor, KernelPredictor):
-            return np.empty(0, np.int64)
-        return self.predictor.rows[self.machines[channel].support]
+        problem = self.predictor.kernel_problem(self.record, 0, 0)
+        return (
+            np.empty(0, np.int64)
+            if problem is None
+            else problem.training_rows[self.machines[channel].support]
+        )
 
 
 class TableResult(_Result):
@@ -148,6 +196,9 @@ class TableResult(_Result):
     @property
     def machines(self) -> tuple[Machine, ...]:
         return (self.machine,)
+
+    def report(self) -> Report:
+        return machine_report(self.machine, list(design_matrix(self.experiment.data, self.task.inputs)[1]))
 
 
 Result = SeriesResult | TableResult

@@ -1,75 +1,56 @@
-"""Runs an experiment on a series: fit on the training part, test on the rest, then forecast."""
+"""Runs an experiment on a series: fit, test on the last part, then learn that too and forecast."""
 
 from contextlib import suppress
 
-from mklgui.core.arrays import Floats
+import numpy as np
+
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.data import Transform
 from mklgui.experiments.drafts import captioned, drafting
-from mklgui.experiments.evaluation import HeldOutErrors, SplitSeries
+from mklgui.experiments.evaluation import MOST_MEASURED_STEPS, SplitSeries, prediction_of
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.notes import notes_on
 from mklgui.experiments.reconstruction import reconstruct_states
 from mklgui.experiments.result import SeriesResult
+from mklgui.experiments.scores import Scores
 from mklgui.experiments.selection import Selection, select
-from mklgui.forecasting import (
-    AnyPredictor,
-    AutoModel,
-    KernelPredictor,
-    fit_auto,
-    fit_baseline,
-    fit_kernel_predictor,
-    reliability_sentence,
-)
-from mklgui.forecasting.series import check_series, last_quarter
-from mklgui.models.machine import Snapshot
+from mklgui.forecasting import Method, Model, Skill, fit_model, reliability_sentence
+from mklgui.forecasting.series import drifts
 
 # Direct predictions cover this many rows before the split and after it.
 _DIRECT_ROWS = (5_000, 50_000)
 _DRAFT_DIRECT_ROWS = (300, 750)
 _DRAFT_STEPS = 80
-_MOST_MEASURED_STEPS = 2_000
 _FEWEST_TEST_ROWS = 20
+_CHANGED = 2.5
+"""Test errors this many times the held-out ones, and a fifth of the spread, show a change in the series."""
 
 
 def run_series(experiment: Experiment, monitor: Monitor, draft: bool) -> SeriesResult:
     series = SplitSeries.of(experiment)
     selection = Selection(experiment.machine)
-    if experiment.method == "kernels":
+    if experiment.uses_kernel_set:
         _check_embedding(experiment, series)
-        if not draft:
-            selection = select(
-                experiment, series.training_problem(experiment), experiment.validation, monitor
-            )
-    else:
-        _check_prepared(series)
+        if not draft and (experiment.validation or experiment.tuning):
+            problem = series.training_problem(experiment)
+            selection = select(experiment, problem, experiment.validation, monitor)
+    method = experiment.replace(machine=selection.settings).prepared_method
 
     def preview(partial: object) -> SeriesResult | None:
-        if isinstance(partial, Snapshot) and len(series.task.columns) == 1:
-            rows = experiment.pairs.rows(series.training, experiment.embedding)
-            partial = KernelPredictor.of((partial.machine(),), series.training, experiment.embedding, rows)
-        return (
-            _draft(experiment, series, partial) if isinstance(partial, AutoModel | KernelPredictor) else None
-        )
+        return _draft(experiment, series, partial()) if callable(partial) else None
 
-    chosen = experiment.replace(machine=selection.settings)
-    predictor = _fit(chosen, series.training, drafting(monitor, preview))
+    model = fit_model(method, series.training, drafting(monitor, preview), quick=draft)
     if draft:
-        return _draft(experiment, series, predictor)
-    calibration, steps = _own_errors(series, predictor), series.task.forecast_steps(len(series))
+        return _draft(experiment, series, model)
     try:
         monitor.check()
-        calibration = calibration or _calibrate(chosen, series, captioned(monitor, "Measuring the bands"))
-        result = _test(experiment, series, predictor, calibration, steps, monitor)
+        result = _finished(experiment, series, method, model, series.steps, monitor)
     except Cancelled:
-        if not isinstance(predictor, AutoModel):
+        if not method.for_editor.keeps_best:
             raise
-        # Auto's best so far still deserves a result, if not a forecast so long that it needs stopping again.
-        result = _test(
-            experiment, series, predictor, calibration, min(steps, _MOST_MEASURED_STEPS), Monitor()
-        )
-        return result.replace(stopped_early=True)
+        # A search's best still deserves a result, if not a forecast so long that it needs stopping again.
+        steps = min(series.steps, MOST_MEASURED_STEPS)
+        return _finished(experiment, series, None, model, steps, Monitor()).replace(stopped_early=True)
     return result.replace(validation=selection.validation, tuned=selection.tuned)
 
 
@@ -81,7 +62,7 @@ def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
             "Lower the dimension, the delay or the test share.",
             "dimension",
         )
-    if 0 < series.transform.difference < embedding.horizon:
+    if 0 < series.task.preparation.difference < embedding.horizon:
         raise Refusal(
             f"Undoing the difference {embedding.horizon} steps on needs values that are not yet known. "
             "Set the horizon to 1, or switch the difference off.",
@@ -89,103 +70,97 @@ def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
         )
 
 
-def _check_prepared(series: SplitSeries) -> None:
-    """The series as it was read has passed this check already, so the preparation is to blame."""
-    try:
-        check_series(series.training)
-    except Refusal as refusal:
-        raise Refusal(f"Once it is prepared: {refusal} Switch a step off.", "difference") from None
+def _draft(experiment: Experiment, series: SplitSeries, model: Model) -> SeriesResult:
+    """A search's drafts have been measured a little, so they come with a band and a forecast."""
+    direct = series.direct(model.predictor, *_around_split(series, _DRAFT_DIRECT_ROWS), Monitor())
+    result = SeriesResult(experiment=experiment, model=model, direct=direct, draft=True)
+    steps = min(series.steps, _DRAFT_STEPS if model.skill is None else _DRAFT_STEPS * 2)
+    result = result.replace(free_run=series.free_run(model, steps, Monitor()))
+    return _with_forecast(result, series, steps, Monitor()) if model.skill else _with_states(result, series)
 
 
-def _fit(experiment: Experiment, values: Floats, monitor: Monitor) -> AnyPredictor:
-    if experiment.method == "kernels":
-        return fit_kernel_predictor(
-            values, experiment.embedding, experiment.machine, experiment.pairs, monitor
-        )
-    if experiment.method == "auto":
-        return fit_auto(values, experiment.seed, monitor)
-    return fit_baseline(experiment.method, values, monitor)
-
-
-def _measured_steps(series: SplitSeries) -> int:
-    """Even a short forecast comes with a sentence on how far a longer one would hold."""
-    usual = series.task.replace(steps=None).forecast_steps(len(series))
-    return min(max(usual, series.task.forecast_steps(len(series))), _MOST_MEASURED_STEPS)
-
-
-def _own_errors(series: SplitSeries, predictor: AnyPredictor) -> HeldOutErrors | None:
-    """Auto has held out part of the training rows already, but in the units that it was given."""
-    if isinstance(predictor, AutoModel) and series.transform == Transform():
-        return HeldOutErrors(predictor.errors, predictor.persistence_errors)
-    return None
-
-
-def _calibrate(experiment: Experiment, series: SplitSeries, monitor: Monitor) -> HeldOutErrors | None:
-    """Errors from the training part alone: a second fit, without its last quarter, runs free over that."""
-    cut = last_quarter(series.training)
-    quickest = experiment.replace(machine=experiment.machine.replace(solver="auto"))
-    with suppress(Refusal):
-        shorter = series.training_split_at(cut)
-        predictor = _fit(quickest, shorter.training, monitor)
-        return shorter.held_out_errors(predictor, cut, _measured_steps(series), monitor)
-    return None
-
-
-def _draft(experiment: Experiment, series: SplitSeries, predictor: AnyPredictor) -> SeriesResult:
-    direct = series.direct(predictor, *_around_split(series, _DRAFT_DIRECT_ROWS), Monitor())
-    result = SeriesResult(experiment=experiment, predictor=predictor, direct=direct, draft=True)
-    steps = series.task.forecast_steps(len(series))
-    if isinstance(predictor, AutoModel):
-        errors = _own_errors(series, predictor)
-        return _with_runs(result, series, min(steps, _MOST_MEASURED_STEPS), errors, errors, Monitor())
-    steps = min(steps, _DRAFT_STEPS, len(series) - series.split)
-    free_run = series.free_run(predictor, series.split, steps, None, Monitor()) if steps else None
-    return result.replace(free_run=free_run, states=free_run and reconstruct_states(series, free_run))
-
-
-def _test(
+def _finished(
     experiment: Experiment,
     series: SplitSeries,
-    predictor: AnyPredictor,
-    calibration: HeldOutErrors | None,
+    method: Method | None,
+    model: Model,
     steps: int,
     monitor: Monitor,
 ) -> SeriesResult:
+    """Without a `method`, there is no time to choose again."""
     monitor.report("Predicting the test part")
-    direct = series.direct(predictor, *_around_split(series, _DIRECT_ROWS), monitor)
-    errors = calibration
+    result = SeriesResult(
+        experiment=experiment,
+        model=model,
+        direct=series.direct(model.predictor, *_around_split(series, _DIRECT_ROWS), monitor),
+        # Its band was measured inside the training part, so that the test part can judge the band too.
+        free_run=series.free_run(model, steps, monitor),
+        held_out=model.skill.errors if model.skill else None,
+    )
+    tested = None
     if len(series) - series.split >= _FEWEST_TEST_ROWS:
         monitor.report("Running free")
         with suppress(Refusal):
-            errors = series.held_out_errors(predictor, series.split, _measured_steps(series), monitor)
+            runs, scored = series.test_runs(model, monitor)
+            tested, result = Skill.of(runs), result.replace(scores=Scores.of(runs, scored, model.skill))
+    if series.split < len(series):
+        learning = captioned(monitor, "Learning from every row")
+        final = _on_every_row(series, method, model, tested, learning)
+        result = result.replace(model=final, tested=model.predictor, test_skill=tested)
     monitor.report("Forecasting")
-    result = SeriesResult(experiment=experiment, predictor=predictor, direct=direct)
-    result = _with_runs(result, series, steps, calibration, errors, monitor)
+    result = _with_forecast(result, series, steps, monitor)
     return result.replace(notes=notes_on(result, series))
+
+
+def _on_every_row(
+    series: SplitSeries, method: Method | None, model: Model, tested: Skill | None, monitor: Monitor
+) -> Model:
+    """The same method, unless the test part shows that the choice no longer suits the series."""
+    with suppress(Refusal):
+        if method is None or method == model.method or not _has_changed(series, model.skill, tested):
+            skill = model.skill if tested is None else tested.after(model.skill)
+            return model.replace(skill=skill).updated(series.record, monitor)
+    if method is None:
+        return model
+    final = fit_model(method, series.record, monitor)
+    if final.method.for_editor == model.method.for_editor and tested is not None:
+        return final.replace(skill=tested.after(model.skill))
+    remark = (
+        f"The series changes in its test part, so the forecast's model was chosen again: {final.description}."
+    )
+    return final.replace(remarks=(*final.remarks, remark))
+
+
+def _has_changed(series: SplitSeries, held_out: Skill | None, tested: Skill | None) -> bool:
+    if drifts(series.record.values) and not drifts(series.training.values):
+        return True
+    if held_out is None or tested is None:
+        return False
+    steps = min(held_out.errors.steps, tested.errors.steps, max(held_out.usual_steps // 2, 10))
+    before, after = (np.mean(each.errors.rmse[:steps] / held_out.yardstick) for each in (held_out, tested))
+    return bool(after > max(_CHANGED * before, 0.2))
 
 
 def _around_split(series: SplitSeries, reach: tuple[int, int]) -> tuple[int, int]:
     return max(0, series.split - reach[0]), min(len(series), series.split + reach[1])
 
 
-def _with_runs(
-    result: SeriesResult,
-    series: SplitSeries,
-    steps: int,
-    calibration: HeldOutErrors | None,
-    errors: HeldOutErrors | None,
-    monitor: Monitor,
-) -> SeriesResult:
-    """The test run's band comes from `calibration`, so that the test part can judge the band too."""
-    predictor, tested = result.predictor, min(steps, len(series) - series.split)
-    free_run = series.free_run(predictor, series.split, tested, calibration, monitor) if tested else None
-    forecast = series.free_run(predictor, len(series), steps, errors, monitor)
-    states = reconstruct_states(series, free_run or forecast)
-    result = result.replace(free_run=free_run, forecast=forecast, states=states)
-    if errors is None:
-        return result if result.draft else result.replace(summary="Too few values to say how far this holds.")
-    data = series.data
-    summary = reliability_sentence(errors.own, errors.persistence, data.time, data.lyapunov_per_step)
-    if missing := result.rows_missing_before(len(series)):
+def _with_forecast(result: SeriesResult, series: SplitSeries, steps: int, monitor: Monitor) -> SeriesResult:
+    model, data, forecast = result.model, series.data, None
+    if (inputs := series.future_inputs(steps)) is not None:
+        forecast = model.forecast(series.record, steps, inputs, series.task.level, monitor)
+        result = result.replace(
+            forecast=prediction_of(forecast, "Forecast", len(series)), notes=forecast.notes
+        )
+    summary = reliability_sentence(model.skill, forecast, data.time, data.lyapunov_per_step)
+    if forecast is None:
+        summary += (
+            f" A forecast needs {steps:,} more rows of the known inputs, or they can be held or repeated."
+        )
+    elif missing := result.rows_missing_before(len(series)):
         summary += f" The series ends in a gap, so the forecast's first row is already step {missing + 1:,}."
-    return result.replace(errors=errors.own, persistence_errors=errors.persistence, summary=summary)
+    return _with_states(result.replace(summary=summary), series)
+
+
+def _with_states(result: SeriesResult, series: SplitSeries) -> SeriesResult:
+    return result.replace(states=result.first_run and reconstruct_states(series, result.first_run))

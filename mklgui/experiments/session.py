@@ -9,16 +9,18 @@ from pydantic import TypeAdapter, ValidationError, model_validator
 
 from mklgui import __version__
 from mklgui.core.errors import Refusal
+from mklgui.core.family import schema_of
 from mklgui.core.files import write_atomically
 from mklgui.core.spec import Spec
 from mklgui.data import Dataset
 from mklgui.experiments.data_pool import DataPool
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import StoredResult
+from mklgui.experiments.upgrade import upgrade_datasets, upgrade_session
 from mklgui.experiments.wording import Wording
 
 FORMAT: Final = "mklgui-session"
-FORMAT_VERSION: Final = 2
+FORMAT_VERSION: Final = 3
 MOST_BYTES = 2 * 2**30
 
 
@@ -52,8 +54,7 @@ class _SessionFile(Spec):
     """An mklgui session."""
 
     format: Literal["mklgui-session"]
-    version: Literal[1, 2]
-    """Format 2 only adds to format 1, so one description fits both."""
+    version: Literal[3]
     written_by: str
     datasets: tuple[Dataset, ...]
     session: Session
@@ -79,9 +80,15 @@ def save_session(session: Session, path: str | Path) -> None:
 def load_session(path: str | Path) -> Session:
     path = Path(path)
     document = _read_document(path)
+    is_old = document.get("version") in (1, 2)
     try:
+        if is_old:
+            upgrade_datasets(document["datasets"])
         datasets = TypeAdapter(tuple[Dataset, ...]).validate_python(document.get("datasets"))
         document["datasets"] = datasets
+        if is_old:
+            upgrade_session(document["session"], datasets, document["version"])
+            document["version"] = FORMAT_VERSION
         return _SessionFile.model_validate(document, context=DataPool(datasets)).session
     except ValidationError as error:
         problem = error.errors()[0]
@@ -89,6 +96,9 @@ def load_session(path: str | Path) -> Session:
         raise Refusal(
             f"{path.name} is damaged at {place}: {problem['msg'].removeprefix('Value error, ')}."
         ) from error
+    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+        # The upgrade reads an old document before anything has checked it.
+        raise Refusal(f"{path.name} is damaged: a part is missing or of the wrong kind ({error}).") from error
 
 
 def _read_document(path: Path) -> dict[str, Any]:
@@ -114,4 +124,4 @@ def _read_document(path: Path) -> dict[str, Any]:
 
 
 def session_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_SessionFile.model_json_schema()}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema_of(_SessionFile)}

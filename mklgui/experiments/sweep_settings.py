@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 import numpy as np
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.core.spec import Hints, Spec, settings_of
+from mklgui.core.spec import Hints, Spec, choices_of, settings_of
 from mklgui.core.typed import split_values
 from mklgui.data import Equations, Simulation
 from mklgui.experiments.describe import setting_text
@@ -45,8 +45,7 @@ class Sweepable:
     @property
     def choices(self) -> tuple[Value, ...]:
         """Empty for a number."""
-        kind = self._kind
-        return (False, True) if kind is bool else get_args(kind) if get_origin(kind) is Literal else ()
+        return (False, True) if self._kind is bool else choices_of(type(self.owner), self.name)
 
     @property
     def whole(self) -> bool:
@@ -133,7 +132,7 @@ def sweepable(experiment: Experiment) -> dict[str, Sweepable]:
     for prefix, heading, place in _parts(experiment):
         owner = _part(experiment, place)
         for name in settings_of(type(owner)):
-            if name != "method" or isinstance(experiment.task, SeriesTask):
+            if _applies(experiment, name) and not isinstance(getattr(owner, name), tuple):
                 key, title = f"{prefix}.{name}", str(type(owner).model_fields[name].title)
                 found[key] = Sweepable(key, f"{heading} {title}".strip(), place, owner, name)
     return found
@@ -167,9 +166,35 @@ def with_settings(
     return changed
 
 
+def _applies(experiment: Experiment, name: str) -> bool:
+    if not isinstance(experiment.task, SeriesTask):
+        return name not in ("method", "follow_trend")
+    return {"follow_trend": experiment.uses_kernel_set, "future": bool(experiment.task.inputs)}.get(
+        name, True
+    )
+
+
+def _method_parts(spec: Spec, prefix: str, heading: str, place: Place) -> Iterator[tuple[str, str, Place]]:
+    """A method and all its parts, with keys such as "method.member2.kernel.sigma"."""
+    yield prefix, heading, place
+    for name, value in spec:
+        if isinstance(value, Spec):
+            yield from _method_parts(
+                value, f"{prefix}.{name}", f"{heading} {name.capitalize()}:", (*place, name)
+            )
+        elif isinstance(value, tuple):
+            for index, part in enumerate(value):
+                if isinstance(part, Spec):
+                    one = name.removesuffix("s")
+                    key, title = f"{prefix}.{one}{index + 1}", f"{heading} {one.capitalize()} {index + 1}:"
+                    yield from _method_parts(part, key, title, (*place, name, index))
+
+
 def _parts(experiment: Experiment) -> Iterator[tuple[str, str, Place]]:
     series = isinstance(experiment.task, SeriesTask)
-    if experiment.method == "kernels":
+    if isinstance(experiment.method, Spec):
+        yield from _method_parts(experiment.method, "method", "", ("method",))
+    elif experiment.uses_kernel_set:
         if series:
             yield "embedding", "", ("embedding",)
             yield "pairs", "", ("pairs",)

@@ -42,7 +42,7 @@ def table_rows(experiment: Experiment) -> tuple[Integers, Floats, Floats]:
 
 
 def run_table(experiment: Experiment, monitor: Monitor, draft: bool) -> TableResult:
-    if experiment.method != "kernels":
+    if not experiment.uses_kernel_set:
         raise Refusal("Auto and the baselines forecast series. For a table, use Run or Tune.", "method")
     rows, X, y = table_rows(experiment)
     selection = Selection(experiment.machine)

@@ -1,42 +1,70 @@
-"""Free runs, the automatic forecaster, prediction bands and baselines."""
+"""Methods of forecasting, the search among them, and how far their forecasts can be trusted."""
 
-from typing import Annotated
-
-from pydantic import Field
-
-from mklgui.forecasting.auto import AutoModel, fit_auto
-from mklgui.forecasting.baselines import BASELINES, fit_baseline
+from mklgui.forecasting.auto import Auto
+from mklgui.forecasting.backtest import Backtest, backtest, held_out_errors
+from mklgui.forecasting.catalogue import BASELINES, METHODS, MethodName, fit_baseline, method_named
+from mklgui.forecasting.forecast import Forecast
 from mklgui.forecasting.forecaster import Forecaster
-from mklgui.forecasting.horizon import RELIABLE_ERROR, Forecast, HorizonErrors, held_out_errors
-from mklgui.forecasting.kernel_predictor import KernelPredictor, fit_kernel_predictor
-from mklgui.forecasting.linear import LinearPredictor
-from mklgui.forecasting.neighbours import NeighbourPredictor
-from mklgui.forecasting.predictor import Predictor
-from mklgui.forecasting.reliability import beats, reliability_sentence
-from mklgui.forecasting.runs import choose_origins, stretches
-
-AnyPredictor = Annotated[
-    AutoModel | KernelPredictor | LinearPredictor | NeighbourPredictor, Field(discriminator="type")
-]
+from mklgui.forecasting.framing import Framing
+from mklgui.forecasting.horizon import RELIABLE_ERROR, HorizonErrors
+from mklgui.forecasting.method import AnyMethod, Method, Predictor
+from mklgui.forecasting.methods.ensemble import (
+    ChebyshevMachine,
+    Cleaner,
+    GaussianMachine,
+    KernelEnsemble,
+    NoiseFilter,
+)
+from mklgui.forecasting.methods.equations import FittedEquations
+from mklgui.forecasting.methods.kernel_set import KernelSet, Pairs
+from mklgui.forecasting.methods.linear import Autoregression, Persistence, Seasonal
+from mklgui.forecasting.methods.neighbours import Neighbours
+from mklgui.forecasting.methods.pool import Pool, PoolMember
+from mklgui.forecasting.methods.tuned_svr import TunedSVR
+from mklgui.forecasting.model import Model, fit_model
+from mklgui.forecasting.record import Record
+from mklgui.forecasting.reliability import reliability_sentence
+from mklgui.forecasting.report import Report, Units
+from mklgui.forecasting.skill import Skill
 
 __all__ = [
     "BASELINES",
+    "METHODS",
     "RELIABLE_ERROR",
-    "AnyPredictor",
-    "AutoModel",
+    "AnyMethod",
+    "Auto",
+    "Autoregression",
+    "Backtest",
+    "ChebyshevMachine",
+    "Cleaner",
+    "FittedEquations",
     "Forecast",
     "Forecaster",
+    "Framing",
+    "GaussianMachine",
     "HorizonErrors",
-    "KernelPredictor",
-    "LinearPredictor",
-    "NeighbourPredictor",
+    "KernelEnsemble",
+    "KernelSet",
+    "Method",
+    "MethodName",
+    "Model",
+    "Neighbours",
+    "NoiseFilter",
+    "Pairs",
+    "Persistence",
+    "Pool",
+    "PoolMember",
     "Predictor",
-    "beats",
-    "choose_origins",
-    "fit_auto",
+    "Record",
+    "Report",
+    "Seasonal",
+    "Skill",
+    "TunedSVR",
+    "Units",
+    "backtest",
     "fit_baseline",
-    "fit_kernel_predictor",
+    "fit_model",
     "held_out_errors",
+    "method_named",
     "reliability_sentence",
-    "stretches",
 ]

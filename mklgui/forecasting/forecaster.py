@@ -1,63 +1,94 @@
-"""The automatic forecaster, as scripts use it."""
+"""Forecasting, as scripts use it."""
 
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting.auto import AutoModel, fit_auto
-from mklgui.forecasting.horizon import Forecast
-from mklgui.forecasting.predictor import LONGEST_FORECAST
+from mklgui.forecasting.arguments import Given
+from mklgui.forecasting.catalogue import method_named
+from mklgui.forecasting.forecast import LONGEST_FORECAST, Forecast
+from mklgui.forecasting.method import Method
+from mklgui.forecasting.model import Model, fit_model
 from mklgui.forecasting.reliability import reliability_sentence
-from mklgui.forecasting.series import as_rows
 
 
 class Forecaster:
-    """Forecasts a series shaped (values,) or (values, channels), automatically. NaN is a gap."""
+    """Forecasts a series shaped (values,) or (values, channels), or a pandas one. NaN is a gap.
 
-    model_: AutoModel
+    `method` is Auto unless another is given, by its name or in full.
+    """
 
-    def __init__(self, seed: int = 0) -> None:
-        self.seed = seed
+    model_: Model
 
-    def fit(self, series: ArrayLike, monitor: Monitor | None = None) -> Self:
-        """Search for the best model. Cancelling through `monitor` keeps the best found so far."""
-        values = as_rows(series)
-        self.model_ = fit_auto(values, self.seed, monitor)
-        self._values = values
-        self._flat = np.ndim(series) == 1
+    def __init__(self, seed: int = 0, method: Method | str = "auto") -> None:
+        self.seed, self.method = seed, method
+
+    def fit(
+        self,
+        series: Any,
+        monitor: Monitor | None = None,
+        *,
+        inputs: Any = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """`inputs` and `groups` have a row for each of the series. Cancelling keeps Auto's best so far."""
+        if self.seed < 0:
+            raise Refusal(f"The seed must not be negative, but it is {self.seed}.", "seed")
+        method = method_named(self.method, self.seed) if isinstance(self.method, str) else self.method
+        given = Given.of(series, inputs, groups)
+        self.model_, self._given = fit_model(method, given.record, monitor), given
         return self
 
-    def forecast(self, steps: int, history: ArrayLike | None = None, level: float = 0.9) -> Forecast:
-        """The `steps` values after the training series, or after `history`, with a band at `level`."""
+    @property
+    def method_(self) -> Method:
+        """What was fitted, with every choice made. `Forecaster(method=...)` fits just that."""
+        return self._fitted().method
+
+    def update(self, rows: Any, inputs: Any = None, monitor: Monitor | None = None) -> Self:
+        """Learn from rows that follow the series, with the same method and no new search."""
+        model = self._fitted()
+        given = self._given.extended(rows, inputs)
+        self.model_, self._given = model.updated(given.record, monitor), given
+        return self
+
+    def forecast(
+        self,
+        steps: int,
+        history: Any = None,
+        level: float = 0.9,
+        *,
+        inputs: Any = None,
+        history_inputs: Any = None,
+    ) -> Forecast:
+        """The `steps` values after the series, or after `history`, with a band at `level`.
+
+        `inputs` are the known inputs in those rows, and `history_inputs` those beside `history`.
+        """
         model = self._fitted()
         if not isinstance(steps, Integral) or not 1 <= steps <= LONGEST_FORECAST:
             raise Refusal(
                 f"The horizon must be a whole number from 1 to {LONGEST_FORECAST:,}, not {steps!r}."
             )
-        known = self._values if history is None else as_rows(history, "history")
-        if known.shape[1] != self._values.shape[1]:
-            raise Refusal(
-                f"The history has {known.shape[1]} columns, but the series had {self._values.shape[1]}."
-            )
-        mean = model.continue_from(known, steps)
-        # A history that ends in a gap has already used up the first steps of the run.
-        unseen = int(np.argmax(np.isfinite(known).any(axis=1)[::-1]))
-        lower, upper = model.errors.band(np.pad(mean, ((unseen, 0), (0, 0))), level)
-        shape = (steps,) if self._flat else mean.shape
-        return Forecast(
-            mean=mean.reshape(shape), lower=lower[unseen:].reshape(shape), upper=upper[unseen:].reshape(shape)
-        )
+        given = self._given if history is None else self._given.like(history, history_inputs)
+        forecast = model.forecast(given.record, int(steps), given.future_inputs(inputs), level)
+        forecast.flat, forecast.names, forecast.times = self._given.flat, given.names, given.next_times(steps)
+        return forecast
 
     def reliability(self, lyapunov_per_step: float | None = None) -> str:
-        """One sentence on how far the forecast can be trusted."""
-        model = self._fitted()
-        return reliability_sentence(model.errors, model.persistence_errors, None, lyapunov_per_step)
+        """One sentence on how far the next forecast can be trusted, and how far one usually can."""
+        model, given, forecast = self._fitted(), self._given, None
+        if model.skill is not None and not given.input_names:
+            forecast = model.forecast(given.record, min(2 * model.skill.usual_steps + 10, model.errors.steps))
+        return reliability_sentence(model.skill, forecast, given.data.time, lyapunov_per_step)
 
-    def _fitted(self) -> AutoModel:
+    def describe(self, step: float | None = None) -> str:
+        """The model in words, formulas and numbers. `step` is the time between rows that have no times."""
+        return self._fitted().report(self._given.units(step)).text()
+
+    def _fitted(self) -> Model:
         if not hasattr(self, "model_"):
             raise Refusal("The forecaster has not been fitted. Call fit(series) first.")
         return self.model_

@@ -1,7 +1,6 @@
-"""How the error of held-out free runs grows with the horizon, and the bands that follow from it."""
+"""How the error of held-out free runs grows with the horizon."""
 
 import warnings
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -9,39 +8,32 @@ import numpy as np
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec
-from mklgui.forecasting.predictor import Predictor
-from mklgui.forecasting.runs import FEWEST_RUNS, held_out_runs, stretches
-from mklgui.forecasting.series import drifts, spread_of
+from mklgui.forecasting.folds import FEWEST_RUNS
+from mklgui.forecasting.record import Record
+from mklgui.forecasting.series import drifts, robust_spread
 
 RELIABLE_ERROR = 0.4
-"""A forecast is reliable while its error stays under this many standard deviations of the series."""
+"""A forecast is reliable while its typical error stays under this share of the series' spread."""
+TYPICAL_LEVEL, TYPICAL_DEVIATIONS = 0.9, 1.645
+"""The typical error is the one that nine runs in ten stay under, over this. For normal errors that is their
+root mean square, but an outlier does not move it."""
 
-_LEVELS = np.array([0.0, 0.25, 0.5, 0.68, 0.8, 0.9, 0.95, 0.99, 1.0])
 _WANDERING_STRETCHES = 120
-_ROUNDING = 1e-13
-
-
-class Forecast(Spec):
-    """A forecast and its band, in the series' own units."""
-
-    mean: StoredFloats
-    lower: StoredFloats
-    upper: StoredFloats
 
 
 class HorizonErrors(Spec):
     rmse: StoredFloats
     """Shaped (horizons, channels), in the series' units. Row 0 is one step ahead."""
-    half_widths: StoredFloats
-    """Quantiles of the absolute error, shaped (levels, horizons, channels). They never narrow."""
+    typical: StoredFloats
+    """Likewise the typical error. It never falls."""
     scale: StoredFloats
-    """Each channel's standard deviation."""
+    """Each channel's standard deviation, with outliers drawn in."""
     runs: int
     extent: StoredFloats | None = None
     """The lowest and highest known values. None where the series wanders, so errors have no ceiling."""
 
     @classmethod
-    def from_runs(cls, predicted: Floats, actual: Floats, known: Floats) -> Self:
+    def from_runs(cls, predicted: Floats, actual: Floats, known: Record) -> Self:
         """Runs are shaped (runs, horizons, channels), with NaN where unobserved. `known` is their series."""
         from scipy.optimize import isotonic_regression
 
@@ -59,13 +51,17 @@ class HorizonErrors(Spec):
         def widening(column: Floats) -> Floats:
             return each_horizon(isotonic_regression(column).x)
 
-        scale, extent = spread_of(known), np.array([np.nanmin(known, axis=0), np.nanmax(known, axis=0)])
+        values = known.values
+        scale, extent = known.remember(
+            "extent", lambda: (robust_spread(values), np.array([np.nanmin(values, 0), np.nanmax(values, 0)]))
+        )
+        wanders = known.remember(("wanders", len(horizons)), lambda: _wanders(known, scale, len(horizons)))
         return cls(
             rmse=np.apply_along_axis(each_horizon, 0, np.sqrt(np.nanmean(errors**2, axis=0))),
-            half_widths=np.apply_along_axis(widening, 1, _quantiles(errors)),
+            typical=np.apply_along_axis(widening, 0, quantile(errors, TYPICAL_LEVEL) / TYPICAL_DEVIATIONS),
             scale=scale,
             runs=len(errors),
-            extent=None if _wanders(known, scale, len(horizons)) else extent,
+            extent=None if wanders else extent,
         )
 
     @property
@@ -80,71 +76,43 @@ class HorizonErrors(Spec):
 
     @property
     def reliable_steps(self) -> int:
-        """Steps before the error first passes `RELIABLE_ERROR`. It equals `steps` if it never did."""
-        return int(np.argmax(np.append(self.nrmse > RELIABLE_ERROR, True)))
+        """Steps before the typical error passes `RELIABLE_ERROR`. It equals `steps` if it never did."""
+        return steps_within(self.typical, self.scale)
 
-    def band(self, mean: Floats, level: float = 0.9) -> tuple[Floats, Floats]:
-        """The lower and upper edges around `mean`, shaped (steps, channels), for any number of steps."""
-        if not 0 < level < 1:
-            raise Refusal(f"The band's level must lie between 0 and 1, such as 0.9, not {level:g}.", "level")
-        above = int(np.searchsorted(_LEVELS, level))
-        share = (level - _LEVELS[above - 1]) / (_LEVELS[above] - _LEVELS[above - 1])
-        widths = (1 - share) * self.half_widths[above - 1] + share * self.half_widths[above]
-        widths = np.concatenate([widths, self._beyond(widths, len(mean), level)])[: len(mean)]
-        widths = widths.reshape(mean.shape) + _ROUNDING * np.abs(mean)
-        lowest, highest = self._plausible(mean, widths[0])
-        return np.maximum(mean - widths, lowest), np.minimum(mean + widths, highest)
-
-    def _plausible(self, mean: Floats, first_width: Floats) -> tuple[Floats | float, Floats | float]:
-        """A bounded series stays near the range it has shown, and one that was never negative stays so."""
-        if self.extent is None:
-            return -np.inf, np.inf
-        low, high = np.minimum(self.extent[0], mean.min(axis=0)), np.maximum(self.extent[1], mean.max(axis=0))
-        margin = 0.1 * (high - low) + first_width
-        return np.where(low < 0, low - margin, np.maximum(low - margin, 0)), high + margin
-
-    def _beyond(self, widths: Floats, steps: int, level: float) -> Floats:
-        """Past the measured horizons, the band keeps growing as it was at the end."""
-        last, middle = widths[-1], widths[(self.steps - 1) // 2]
-        power = np.log2(np.divide(last, middle, out=np.ones_like(last), where=middle > 0))
+    def typical_at(self, steps: int) -> Floats:
+        """Past the steps measured it levels off or, for a series that wanders, goes on as a power."""
+        last, middle = self.typical[-1], self.typical[(self.steps - 1) // 2]
+        power = np.log2(np.divide(last, middle, out=np.ones_like(last), where=middle > 0)).clip(0.5, 2.0)
         further = np.arange(self.steps + 1, steps + 1)[:, None] / self.steps
-        if self.extent is None:
-            return np.asarray(last * further ** np.clip(power, 0.5, 2.0))
-        # Two unrelated values of a bounded series differ by √2 deviations, so errors level off there.
-        ceiling = np.maximum(last, np.sqrt(2) * NormalDist().inv_cdf(0.5 + level / 2) * self.scale)
-        return np.asarray(np.minimum(last * 2 ** np.minimum(2 * power * (further - 1), 200), ceiling))
+        return np.concatenate([self.typical, last * further ** (power * (self.extent is None))])[:steps]
 
 
-def _quantiles(errors: Floats) -> Floats:
-    """With n runs, a new error falls under the k-th smallest with chance k / (n + 1)."""
-    ordered = np.sort(errors, axis=0)
-    counts = np.isfinite(errors).sum(axis=0)
-    places = np.clip(_LEVELS[:, None, None] * (counts + 1) - 1, 0, counts - 1)
-    below = np.take_along_axis(ordered, np.floor(places).astype(int), axis=0)
-    above = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=0)
-    quantiles: Floats = below + (above - below) * (places % 1)
-    quantiles[0] = 0.0
-    return quantiles
+def steps_within(typical: Floats, yardstick: Floats) -> int:
+    """How long errors shaped (steps, channels) stay reliable, over all channels."""
+    relative = np.sqrt(np.mean((typical / yardstick) ** 2, axis=1))
+    return int(np.argmax(np.append(~(relative <= RELIABLE_ERROR), True)))
 
 
-def _wanders(known: Floats, scale: Floats, steps: int) -> bool:
+def quantile(samples: Floats, level: float) -> Floats:
+    """Over axis 0, passing over NaN. A new sample falls under the k-th of n with chance k / (n + 1)."""
+    return ordered_quantile(np.sort(samples, axis=0), level, np.count_nonzero(~np.isnan(samples), axis=0))
+
+
+def ordered_quantile(ordered: Floats, level: float, counts: np.typing.ArrayLike | None = None) -> Floats:
+    sizes = np.broadcast_to(len(ordered) if counts is None else counts, (1, *ordered.shape[1:]))
+    places = np.clip(level * (sizes + 1) - 1, 0, np.maximum(sizes - 1, 0))
+    below, above = (np.take_along_axis(ordered, f(places).astype(int), axis=0) for f in (np.floor, np.ceil))
+    return np.asarray((below + (above - below) * (places % 1))[0])
+
+
+def _wanders(known: Record, scale: Floats, steps: int) -> bool:
     """Whether stretches of `steps` rows keep moving away from where they began, with no end in sight."""
-    if drifts(known):
+    if drifts(known.values):
         return True
     origins = np.linspace(0, max(len(known) - steps, 0), _WANDERING_STRETCHES).astype(np.int64)
-    seen = stretches(known, origins, 0, steps)
+    seen = known.after(origins, steps)
     moved = ((seen - seen[:, :1]) / scale) ** 2
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         early, late = (np.nanmean(half, axis=(0, 1)) for half in np.array_split(moved, 2, axis=1))
     # Unrelated values of a bounded series are 2 apart by this measure. A season gets that far too.
     return bool(((late > 1.6 * early) & (late < 1.5)).any())
-
-
-def held_out_errors(
-    predictor: Predictor, values: Floats, start: int, steps: int, stop: int | None = None
-) -> HorizonErrors:
-    """The errors of free runs from many origins in `values[start:stop]`, which the fit must not have seen."""
-    values = values[:stop]
-    steps = max(1, min(steps, len(values) - start))
-    origins, predicted = held_out_runs(predictor, values, start, steps)
-    return HorizonErrors.from_runs(predicted, stretches(values, origins, 0, steps), values)

@@ -1,20 +1,24 @@
-"""What a series must be before it can be forecast."""
+"""What a series must be before it can be forecast, and the plain facts about it that methods go by."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from mklgui.core.arrays import LARGEST_TO_SQUARE, Floats, Integers
+from mklgui.core.arrays import LARGEST_TO_SQUARE, Floats
 from mklgui.core.errors import Refusal
+from mklgui.core.gaps import complete, complete_lengths
 from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
 MOST_CHANNELS = 32
+LONG_PERIOD = 48
+"""A longer cycle is more than a window of single rows can span twice."""
+_PERIOD_ROWS = 8000
 
 
 def as_rows(series: ArrayLike, name: str = "series") -> Floats:
     """`series` shaped (rows, channels), with NaN for a gap."""
     try:
-        values = np.array(series, dtype=np.float64)
+        values = np.ma.filled(np.ma.array(series, dtype=np.float64, copy=True), np.nan)
     except (TypeError, ValueError) as error:
         raise Refusal(f"The {name} must hold only numbers, with NaN for a gap.") from error
     if values.ndim not in (1, 2):
@@ -26,23 +30,6 @@ def as_rows(series: ArrayLike, name: str = "series") -> Floats:
             f"The {name} holds values too large to square. Change their unit to bring them nearer 1."
         )
     return values[:, None] if values.ndim == 1 else values
-
-
-def complete(values: Floats) -> NDArray[np.bool_]:
-    """Which rows have a value in every channel."""
-    return np.asarray(np.isfinite(values).all(axis=1))
-
-
-def complete_lengths(whole: NDArray[np.bool_]) -> Integers:
-    """For each row, how many rows in a row are complete, up to and including it."""
-    rows = np.arange(len(whole), dtype=np.int64)
-    return rows - np.maximum.accumulate(np.where(whole, -1, rows))
-
-
-def last_quarter(values: Floats) -> int:
-    """The row at which the last quarter of the complete rows begins."""
-    present = np.flatnonzero(complete(values))
-    return int(present[3 * len(present) // 4])
 
 
 def check_series(values: Floats) -> None:
@@ -66,14 +53,16 @@ def check_series(values: Floats) -> None:
         )
 
 
-def gap_notes(values: Floats) -> list[str]:
-    missing = np.count_nonzero(~complete(values))
-    return [f"Training windows that touch a gap were left out ({missing:,} missing)."] if missing else []
-
-
 def spread_of(values: Floats) -> Floats:
     """Each channel's standard deviation, or a harmless unit for a channel that does not vary."""
     return Scaler.learn(values, "standard").spread
+
+
+def robust_spread(values: Floats) -> Floats:
+    """Likewise, with outliers drawn in to a width beyond the middle nine tenths of the values."""
+    low, high = np.nanquantile(values, [0.05, 0.95], axis=0)
+    width = np.where(high > low, high - low, np.inf)
+    return spread_of(values.clip(low - width, high + width))
 
 
 def resolution(values: Floats) -> float:
@@ -90,7 +79,32 @@ def resolution(values: Floats) -> float:
 def drifts(values: Floats) -> bool:
     """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts."""
     values = values[complete(values)]
+    if len(values) < 10:
+        return False
     levels = np.array([part.mean(axis=0) for part in np.array_split(values, 10)])
     spread = levels.var(axis=0, ddof=1)
     steady = np.mean(np.diff(levels, axis=0) ** 2, axis=0) < 0.55 * spread
     return bool((steady & (spread > 0.003 * values.var(axis=0))).any())
+
+
+def strongest_period(values: Floats) -> int:
+    """The lag of the highest peak in the autocorrelation about a straight trend, or 1 without a peak."""
+    rows = np.flatnonzero(complete(values))
+    trend = np.column_stack([np.ones(len(rows)), rows / len(values)])
+    centred = values[rows] - values[rows].mean(axis=0)
+    rest = np.zeros_like(values)
+    rest[rows] = centred - trend @ np.linalg.lstsq(trend, centred)[0]
+    rest /= np.maximum(rest.std(axis=0), 1e-300)
+    size = 1 << (2 * len(rest)).bit_length()
+    power = (np.abs(np.fft.rfft(rest, size, axis=0)) ** 2).sum(axis=1)
+    longest = min(len(values) // 3, int(complete_lengths(complete(values)).max()))
+    correlation = np.fft.irfft(power)[: longest + 1]
+    # Measuring a peak from the trough before it stops slow drift from favouring the shortest lags.
+    rise = correlation - np.minimum.accumulate(correlation)
+    period = max(1, int(np.argmax(rise)))
+    if period <= LONG_PERIOD or correlation[period] > 0.8 * correlation[0] * (1 - period / len(values)):
+        return period
+    # A long, noisy cycle has a broad and ragged peak. The strongest sinusoid near it is far sharper.
+    nearby, recent = np.unique(np.linspace(0.92, 1.08, 61) * period // 1), rest[-_PERIOD_ROWS:]
+    waves = np.exp(2j * np.pi * np.arange(len(recent)) / nearby[:, None])
+    return min(longest, int(nearby[np.argmax(np.linalg.norm(waves @ recent, axis=1))]))

@@ -1,7 +1,15 @@
 """Kernel formulas, their normalisation and their validity."""
 
 from mklgui.kernels.base import Kernel, RadialKernel
-from mklgui.kernels.catalogue import CHEBYSHEV_PAPER_SET, KERNELS, MKL_PAPER_SET, PRESETS, AnyKernel
+from mklgui.kernels.catalogue import (
+    CHEBYSHEV_PAPER_SET,
+    KERNELS,
+    MKL_PAPER_SET,
+    PRESETS,
+    RADIAL_KERNELS,
+    AnyKernel,
+    AnyRadialKernel,
+)
 from mklgui.kernels.chebyshev import (
     ChebyshevKernel,
     GeneralizedChebyshev,
@@ -9,16 +17,19 @@ from mklgui.kernels.chebyshev import (
     OrthogonalChebyshev,
 )
 from mklgui.kernels.classic import Cauchy, Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
+from mklgui.kernels.distances import squared_distances
 from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_matrices
 from mklgui.kernels.inspection import Definiteness, definiteness, shape_curve
-from mklgui.kernels.pairs import PointPairs, squared_distances
+from mklgui.kernels.pairs import PointPairs
 
 __all__ = [
     "CHEBYSHEV_PAPER_SET",
     "KERNELS",
     "MKL_PAPER_SET",
     "PRESETS",
+    "RADIAL_KERNELS",
     "AnyKernel",
+    "AnyRadialKernel",
     "Cauchy",
     "ChebyshevKernel",
     "Definiteness",

@@ -1,7 +1,8 @@
 """What every kernel shares. A kernel itself is a few settings and one formula."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,8 @@ from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, settings_of
 from mklgui.kernels.edge import continued, outside
 from mklgui.kernels.pairs import MatchedPairs, PointPairs
+
+_NUDGE = 1e-4
 
 
 class Kernel(Spec):
@@ -24,6 +27,8 @@ class Kernel(Spec):
     enabled: bool = True
     widths: tuple[PositiveFloat, ...] | None = None
     """One for each input, which is divided by it first. A large width mutes its input."""
+    mixing: tuple[tuple[float, ...], ...] | None = None
+    """A matrix that the inputs are multiplied by after their widths. It counts only with widths to match."""
 
     @abstractmethod
     def of(self, pairs: PointPairs) -> Floats:
@@ -50,7 +55,7 @@ class Kernel(Spec):
         return int(outside(self.points(X)).sum()) if self.bounded_domain else 0
 
     def points(self, X: ArrayLike) -> Floats:
-        """X as the formula sees it: a row for each point, divided by the widths."""
+        """X as the formula sees it: a row for each point, after the metric."""
         points = np.asarray(X, dtype=float)
         if points.ndim != 2:
             raise Refusal("A kernel takes a two-dimensional array, with one row for each point.")
@@ -62,7 +67,25 @@ class Kernel(Spec):
                 "Give it one width for each input, or none.",
                 "kernels",
             )
-        return np.asarray(points / self.widths)
+        scaled: Floats = points / self.widths
+        return scaled if self._mixing is None else scaled @ self._mixing
+
+    def metric(self, inputs: int) -> Floats:
+        """The matrix that `points` multiplies by."""
+        return self.points(np.eye(inputs))
+
+    def with_metric(self, metric: Floats) -> Self:
+        """An input's width is how far it alone must move to cover unit distance."""
+        lengths = np.linalg.norm(metric, axis=1)
+        mixed = np.count_nonzero(metric) > len(metric)
+        mixing = (metric / lengths[:, None]).tolist() if mixed else None
+        return self.replace(widths=(1 / lengths).tolist(), mixing=mixing)
+
+    @cached_property
+    def _mixing(self) -> Floats | None:
+        size = len(self.widths or ())
+        fits = self.mixing is not None and {len(self.mixing), *map(len, self.mixing)} == {size}
+        return np.array(self.mixing) if fits else None
 
     def describe(self) -> str:
         """The name and settings in a few words, such as "Gaussian σ=2.5"."""
@@ -74,12 +97,38 @@ class Kernel(Spec):
 class RadialKernel(Kernel):
     """A function of the distance alone."""
 
+    takes_root: ClassVar[bool] = True
+    """Whether the formula may fail on a squared distance that rounding has made negative."""
+
+    mirrored: bool = False
+    """Makes it k(x, z) − k(x, −z), so that every fit is odd and each example counts for its reflection."""
+
+    @classmethod
+    def unit(cls) -> Self:
+        """The settings with which its widths are learned. They leave the scale to the metric."""
+        return cls()
+
     @abstractmethod
     def of_squared_distance(self, d2: Floats) -> Floats:
         """A new array; `d2` is left as it was."""
 
+    def slope(self, d2: Floats, values: Floats) -> Floats:
+        """−dk/d(d2), where `values` is k. This is a central difference; a closed form is quicker."""
+        below, above = np.maximum(d2 * (1 - _NUDGE) - _NUDGE**2, 0), d2 * (1 + _NUDGE) + _NUDGE**2
+        return np.asarray(
+            (self.of_squared_distance(below) - self.of_squared_distance(above)) / (above - below)
+        )
+
     def of(self, pairs: PointPairs) -> Floats:
-        return self.of_squared_distance(pairs.squared_distance)
+        values = self.of_squared_distance(pairs.squared_distance)
+        if self.mirrored:
+            values -= self.of_squared_distance(type(pairs)(pairs.X, -pairs.Z).squared_distance)
+        return values
+
+
+def times(values: Floats, factor: float) -> Floats:
+    """The product, with no pass over the values where the factor is 1, as it is for a `unit` kernel."""
+    return values if abs(factor - 1) < 1e-15 else values * factor
 
 
 def decay(d2: Floats, rate: float) -> Floats:

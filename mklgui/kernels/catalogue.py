@@ -1,10 +1,10 @@
 """Every kernel, and the ready-made sets. Naming a new class in the union is all it takes to add it."""
 
-from typing import Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, Union, get_args
 
 from pydantic import Field
 
-from mklgui.kernels.base import Kernel
+from mklgui.kernels.base import Kernel, RadialKernel
 from mklgui.kernels.chebyshev import GeneralizedChebyshev, ModifiedChebyshev, OrthogonalChebyshev
 from mklgui.kernels.classic import Cauchy, Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
 
@@ -22,6 +22,11 @@ AnyKernel = Annotated[
     Field(discriminator="type"),
 ]
 KERNELS: tuple[type[Kernel], ...] = get_args(get_args(AnyKernel)[0])
+RADIAL_KERNELS = tuple(kernel for kernel in KERNELS if issubclass(kernel, RadialKernel))
+if TYPE_CHECKING:
+    AnyRadialKernel = RadialKernel
+else:
+    AnyRadialKernel = Annotated[Union[RADIAL_KERNELS], Field(discriminator="type")]  # noqa: UP007
 
 _CHEBYSHEV = (OrthogonalChebyshev(), GeneralizedChebyshev(), ModifiedChebyshev())
 MKL_PAPER_SET: tuple[AnyKernel, ...] = (Linear(), Gaussian(sigma=1.0), Gaussian(sigma=2.5))

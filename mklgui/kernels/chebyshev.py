@@ -7,7 +7,8 @@ import numpy as np
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import setting
 from mklgui.kernels.base import Kernel, decay
-from mklgui.kernels.pairs import PointPairs, squared_lengths
+from mklgui.kernels.distances import squared_lengths
+from mklgui.kernels.pairs import PointPairs
 
 
 class ChebyshevKernel(Kernel):

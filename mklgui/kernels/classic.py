@@ -1,12 +1,12 @@
 """The kernels in common use."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.spec import setting
-from mklgui.kernels.base import Kernel, RadialKernel, decay
+from mklgui.kernels.base import Kernel, RadialKernel, decay, times
 from mklgui.kernels.pairs import PointPairs
 
 _WIDTH_HELP = "How far a point's influence reaches. Lower it for fine detail; raise it for a smoother fit."
@@ -25,11 +25,19 @@ class Linear(Kernel):
 class Gaussian(RadialKernel):
     label = "Gaussian"
     formula = "exp(−‖x − z‖² / 2σ²)"
+    takes_root = False
     type: Literal["gaussian"] = "gaussian"
     sigma: float = setting(1.0, "σ", _WIDTH_HELP, gt=0, usual=(0.05, 20), log=True)
 
     def of_squared_distance(self, d2: Floats) -> Floats:
         return decay(d2, 0.5 / self.sigma / self.sigma)
+
+    def slope(self, d2: Floats, values: Floats) -> Floats:
+        return times(values, 0.5 / self.sigma / self.sigma)
+
+    @classmethod
+    def unit(cls) -> Self:
+        return cls(sigma=0.5**0.5)
 
 
 class Matern(RadialKernel):
@@ -55,10 +63,22 @@ class Matern(RadialKernel):
             values *= r
         return values
 
+    def slope(self, d2: Floats, values: Floats) -> Floats:
+        rate = np.sqrt(2 * self.nu) / self.sigma
+        r = times(np.sqrt(d2), rate)
+        if self.nu == 2.5:
+            return np.asarray(values * (1 + r) / (3 + r * (3 + r)) * (rate**2 / 2))
+        return np.asarray(values / ((1 + r if self.nu == 1.5 else np.maximum(r, 1e-12)) * (2 / rate**2)))
+
+    @classmethod
+    def unit(cls) -> Self:
+        return cls(sigma=3**0.5, nu=1.5)
+
 
 class Cauchy(RadialKernel):
     label = "Cauchy"
     formula = "1 / (1 + ‖x − z‖² / σ²)"
+    takes_root = False
     type: Literal["cauchy"] = "cauchy"
     sigma: float = setting(1.0, "σ", _WIDTH_HELP, gt=0, usual=(0.05, 30), log=True)
 
@@ -66,6 +86,9 @@ class Cauchy(RadialKernel):
         values = d2 * (1 / self.sigma / self.sigma)
         values += 1
         return np.reciprocal(values, out=values)
+
+    def slope(self, d2: Floats, values: Floats) -> Floats:
+        return times(values * values, 1 / self.sigma / self.sigma)
 
 
 class Polynomial(Kernel):

@@ -120,16 +120,16 @@ def fit_kernel(kernel: Kernel, X: Floats, normalization: Normalization = "trace"
 
 
 def gram_matrices(kernels: Sequence[FittedKernel], X: Floats, Z: Floats | None = None) -> Floats:
-    """One matrix for each kernel. Kernels with the same widths share distances and inner products."""
+    """One matrix for each kernel. Kernels with the same metric share distances and inner products."""
     Z = X if Z is None else Z
     matrices = np.empty((len(kernels), len(X), len(Z)))
-    shared: dict[tuple[float, ...] | None, PointPairs] = {}
+    shared: dict[object, PointPairs] = {}
     for fitted, matrix in zip(kernels, matrices, strict=True):
         kernel = fitted.kernel
-        if kernel.widths not in shared:
+        if (metric := (kernel.widths, kernel.mixing)) not in shared:
             left = kernel.points(X)
-            shared[kernel.widths] = PointPairs(left, left if Z is X else kernel.points(Z))
-        fitted.write(shared[kernel.widths], matrix)
+            shared[metric] = PointPairs(left, left if Z is X else kernel.points(Z))
+        fitted.write(shared[metric], matrix)
     return matrices
 
 

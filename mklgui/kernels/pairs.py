@@ -6,34 +6,7 @@ from typing import Self
 import numpy as np
 
 from mklgui.core.arrays import Floats
-
-# Up to this many coordinate differences, subtracting directly beats a matrix product.
-_FEW_DIFFERENCES = 8192
-# Below this share of a point's squared length, the product form has lost four digits to cancellation.
-_CANCELLATION = 1e-4
-_RECOMPUTED_AT_ONCE = 16_384
-
-
-def squared_lengths(X: Floats) -> Floats:
-    lengths: Floats = np.einsum("...k,...k->...", X, X)
-    return lengths
-
-
-def squared_distances(X: Floats, Z: Floats) -> Floats:
-    """‖x − z‖² for every pair, to full relative accuracy even for points that nearly coincide."""
-    if X.size * len(Z) <= _FEW_DIFFERENCES:
-        return squared_lengths(X[:, None] - Z)
-    # One product gives ‖x‖² − 2⟨x, z⟩ + ‖z‖². Measuring from one of the points keeps those terms small.
-    x, z = X - Z[0], Z - Z[0]
-    left, right = np.ones((len(X), X.shape[1] + 2)), np.ones((X.shape[1] + 2, len(Z)))
-    left[:, 2:], left[:, 0] = -2 * x, squared_lengths(x)
-    right[2:], right[1] = z.T, squared_lengths(z)
-    distances: Floats = left @ right
-    close = (distances <= _CANCELLATION * left[:, :1]).ravel().nonzero()[0]
-    for first in range(0, len(close), _RECOMPUTED_AT_ONCE):
-        rows, columns = np.divmod(close[first : first + _RECOMPUTED_AT_ONCE], len(Z))
-        distances[rows, columns] = squared_lengths(X[rows] - Z[columns])
-    return distances
+from mklgui.kernels.distances import squared_distances, squared_lengths
 
 
 class PointPairs:

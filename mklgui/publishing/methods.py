@@ -18,8 +18,8 @@ from mklgui.experiments import (
     editable,
     setting_text,
 )
-from mklgui.forecasting import RELIABLE_ERROR, AutoModel
-from mklgui.forecasting.kernel_predictor import machine_label
+from mklgui.forecasting import RELIABLE_ERROR
+from mklgui.forecasting.methods.kernel_set import machine_label
 
 LIBRARIES = ("numpy", "scipy", "pandas", "pydantic", "cvxpy", "clarabel", "PySide6-Essentials", "pyqtgraph")
 
@@ -82,30 +82,37 @@ def _series(result: SeriesResult) -> list[str]:
         )
     else:
         sentences.append("Every row was used for training, so there is no test part.")
-    if isinstance(result.predictor, AutoModel):
-        stopped = ", stopped early," if result.stopped_early else ""
-        sentences.append(
-            f"An automatic search{stopped} by free runs inside the training part chose the model: "
-            f"{result.predictor.description.rstrip('.')}."
-        )
-    elif result.machines:
-        sentences.append(f"The model was {result.predictor.label} on a delay embedding of the series.")
-        if result.experiment.method != "kernels":
-            given = describe_settings(result.experiment)
-            chosen = {k: text for k, text in describe_settings(editable(result)).items() if k not in given}
-            sentences.append(f"A search by free runs inside the training part led to {_listed(chosen)}.")
+    if task.inputs:
+        sentences.append(f"The past and the future of {', '.join(task.inputs)} were taken as known.")
+    report, stopped = result.report(), ", stopped early," if result.stopped_early else ""
+    if (
+        result.experiment.uses_kernel_set
+        or result.experiment.full_method == result.predictor.method.for_editor
+    ):
+        sentences.append(f"The model was: {report.title}.")
     else:
-        sentences.append(f"The model was a baseline: {result.predictor.label}.")
+        sentences.append(
+            f"A search{stopped} by free runs inside the training part chose the model: {report.title}."
+        )
+    sentences.append(report.paragraph())
     sentences.append(
         f"{result.direct.label} predictions start from observed values; free runs feed on their own output."
     )
-    if result.forecast is not None:
-        sentences.append(f"The forecast goes {len(result.forecast.values):,} steps past the last row.")
-    if result.errors is not None:
+    if (scores := result.scores) is not None:
         sentences.append(
-            f"Its {100 * task.level:g}% band comes from the errors of {result.errors.runs} "
-            "held-out free runs, and it counts as reliable while their RMSE stays under "
-            f"{RELIABLE_ERROR} standard deviations."
+            f"Free-run scores are means over {len(scores.origins)} origins in the test part and "
+            f"{scores.steps} steps from each, with 95% intervals from Newey and West's variance."
+        )
+    if result.forecast is not None:
+        refit = ", from the same method fitted to every row" * (result.tested is not None)
+        if result.model.method != result.predictor.method:
+            refit = f", from a model chosen and fitted on every row ({result.model.description})"
+        sentences.append(f"The forecast goes {len(result.forecast.values):,} steps past the last row{refit}.")
+    if (skill := result.model.skill) is not None:
+        source = "holds quantiles of sampled paths, calibrated on" if skill.calibration else "comes from"
+        sentences.append(
+            f"Its {100 * task.level:g}% band {source} {skill.errors.runs} held-out free runs. It counts as "
+            f"reliable while its typical error stays under {RELIABLE_ERROR} of the series' spread."
         )
     return sentences
 
@@ -136,7 +143,7 @@ def _learning(result: Result) -> list[str]:
             f"The CV scores come from {kind}, over {len(result.validation.fold_mse)} folds in all."
         )
         sentences += result.validation.notes
-    if len(result.kernel_weights) > 1:
+    if isinstance(result, TableResult) and len(result.kernel_weights) > 1:
         weights = ", ".join(f"{weight:.3f} for {kernel}" for kernel, weight in result.kernel_weights)
         sentences.append(f"The kernel weights were {weights}.")
     if result.machines:

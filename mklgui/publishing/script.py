@@ -20,7 +20,16 @@ from mklgui.models.settings import MachineSettings
 _WIDTH = 100
 _PUBLIC = [
     f"mklgui.{name}"
-    for name in ("data", "kernels", "models", "models.tuning", "models.validation", "dynamics", "experiments")
+    for name in (
+        "data",
+        "kernels",
+        "models",
+        "models.tuning",
+        "models.validation",
+        "dynamics",
+        "experiments",
+        "forecasting",
+    )
 ]
 _REPORTED = ("reliable_steps", "direct_rmse", "free_run_rmse", "cv_mse", "cv_scc")
 
@@ -62,7 +71,7 @@ def _given(spec: Spec) -> list[tuple[str, object]]:
     always: Collection[str] = ()
     if isinstance(spec, Kernel):
         always = settings_of(type(spec))
-    elif isinstance(spec, Experiment) and spec.method == "kernels":
+    elif isinstance(spec, Experiment) and spec.uses_kernel_set:
         always = ("embedding", "machine") if isinstance(spec.task, SeriesTask) else ("machine",)
     elif isinstance(spec, MachineSettings | Embedding):
         always = ("kernels", "C", "dimension", "delay")
@@ -127,5 +136,5 @@ def _bracketed(opening: str, items: list[str], closing: str) -> str:
 def _used_part(data: Dataset, experiment: Experiment) -> Dataset:
     """Data with no file behind it goes into the script, so only what the run read is kept."""
     task = experiment.task
-    names = task.columns if isinstance(task, SeriesTask) else (task.target, *task.inputs)
+    names = task.columns + task.inputs if isinstance(task, SeriesTask) else (task.target, *task.inputs)
     return data.replace(columns=tuple(map(data.column, names)), preferred=names[0], origin=None, notes=())

@@ -11,7 +11,7 @@ LORENZ = Simulation(length=1000).generate()
 
 def along_the_truth(data, *columns):
     series = SplitSeries.of(Experiment(data=data, task=SeriesTask(columns=columns)))
-    truth = Prediction(label="", start=series.split, values=series.observed[series.split :])
+    truth = Prediction(label="", start=series.split, values=series.record.values[series.split :])
     return reconstruct_states(series, truth)
 
 

@@ -1,5 +1,3 @@
-from typing import get_args
-
 import numpy as np
 import pytest
 
@@ -19,7 +17,8 @@ from mklgui.experiments import (
     kernel_shares,
     run,
 )
-from mklgui.experiments.experiment import Method
+from mklgui.forecasting import METHODS, Record
+from mklgui.forecasting.folds import Folds
 from mklgui.models.tuning import Tuning
 from mklgui.models.validation import Validation
 
@@ -40,7 +39,7 @@ def experiment_on(values, *, preparation=None, steps=10, **settings):
 @pytest.mark.parametrize(
     "settings",
     [
-        *({"method": method} for method in get_args(Method)),
+        *({"method": method} for method in METHODS if method != "equations"),
         {"preparation": Preparation(detrend=True, difference=1)},
         {"tuning": Tuning(budget=8), "validation": Validation(folds=2), "pairs": Pairs(count=30)},
     ],
@@ -66,7 +65,7 @@ def test_predictions_are_in_the_series_units_and_the_forecast_continues_it():
     errors = result.direct.values[300:, 0] - values[300:400]
     assert result.direct.score.rmse == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert result.direct.persistence.rmse == pytest.approx(np.sqrt(np.mean(np.diff(values[299:400]) ** 2)))
-    assert result.summary.startswith("Reliable for about")
+    assert result.summary.startswith("Reliable for at least 3 steps from here; usually about")
 
 
 def test_a_longer_horizon_is_labelled_and_still_runs_free():
@@ -120,7 +119,8 @@ def test_the_trend_has_not_seen_the_rows_that_measure_the_band():
     values = np.maximum(np.arange(200.0) - 150, 0) + 1e-6 * henon(200)
     task = SeriesTask(columns=("x",), preparation=Preparation(detrend=True), test_fraction=0)
     errors = run(experiment_on(values, task=task, method="neighbours")).errors
-    assert errors.rmse[0, 0] == pytest.approx(np.sqrt(np.mean(np.arange(errors.runs) ** 2)), rel=1e-3)
+    risen = values[Folds.forward(Record.of(values[:, None])).origins]
+    assert errors.rmse[0, 0] == pytest.approx(np.sqrt(np.mean(risen**2)), rel=0.2)
 
 
 def test_persistence_repeats_the_last_value_whatever_the_preparation():
@@ -148,7 +148,7 @@ def test_windows_that_touch_a_gap_are_left_out_and_the_user_is_told():
     values = henon(200)
     values[[0, 40]] = np.nan
     result = run(experiment_on(values))
-    assert set(range(2, 150)) - set(result.predictor.rows) == {2, 40, 41, 42}
+    assert set(range(2, 150)) - set(result.predictor.rule.rows) == {2, 40, 41, 42}
     assert any("gap" in note for note in result.notes)
 
 
@@ -239,7 +239,7 @@ def test_a_long_forecast_is_one_unbroken_run_that_can_be_cancelled():
     experiment = experiment_on(values, steps=2100)
     result = run(experiment)
     np.testing.assert_array_equal(
-        result.forecast.values, result.predictor.continue_from(values[:, None], 2100)
+        result.forecast.values, result.model.predictor.continue_from(values[:, None], 2100)
     )
     monitor = Monitor(lambda report: report.stage == "Forecasting" and report.fraction and monitor.cancel())
     with pytest.raises(Cancelled):

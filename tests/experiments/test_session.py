@@ -86,15 +86,28 @@ def test_the_published_schema_is_current_and_describes_saved_files(saved):
     jsonschema.validate(json.loads(saved.read_bytes()), schema)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_stored_file_of_each_format_opens_whole(version):
-    stored = json.loads((STORED / f"version-{version}.json").read_bytes())
-    session = load_session(STORED / f"version-{version}.json")
+def test_every_format_has_a_stored_example():
+    assert {json.loads(path.read_bytes())["version"] for path in STORED.iterdir()} == {
+        *range(1, FORMAT_VERSION + 1)
+    }
+
+
+@pytest.mark.parametrize("path", sorted(STORED.iterdir()), ids=lambda path: path.stem)
+def test_a_stored_file_opens_whole_and_its_models_give_the_same_runs(path, tmp_path):
+    stored, session = json.loads(path.read_bytes()), load_session(path)
     assert [each.name for each in session.runs] == [each["name"] for each in stored["session"]["runs"]]
     for result in (each.result for each in session.runs if each.result.type == "series"):
-        if not result.task.preparation.describe():
-            again = result.predictor.direct(result.actual, result.direct.rows)
-            np.testing.assert_allclose(again, result.direct.values, rtol=1e-5, atol=1e-5)
+        direct = result.predictor.direct(result.record, result.direct.start, result.direct.rows[-1] + 1)
+        np.testing.assert_allclose(direct, result.direct.values, rtol=1e-5, atol=1e-5)
+        for predictor, free in (result.predictor, result.free_run), (result.model.predictor, result.forecast):
+            if free is not None:
+                # Chaos magnifies the last digits, which differ between processors.
+                expected = free.values[:25]
+                again = predictor.continue_from(result.actual[: free.start], len(expected))
+                np.testing.assert_allclose(again, expected, rtol=1e-4, atol=1e-4)
+        assert result.report().text()
+    save_session(session, tmp_path / "again.json")
+    assert load_session(tmp_path / "again.json") == session
 
 
 def _save_for_ever(sessions, path, started):

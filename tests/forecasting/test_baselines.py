@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from mklgui.core.errors import Refusal
-from mklgui.forecasting import BASELINES, fit_baseline
-from mklgui.forecasting.linear import autoregression, repeat
+from mklgui.forecasting import BASELINES, Autoregression, Record, Seasonal, fit_baseline
 
 
 @pytest.mark.parametrize("name", BASELINES)
@@ -15,8 +14,9 @@ def test_every_baseline_copes_with_gaps_and_stays_finite(name, henon):
 
 @pytest.mark.parametrize(("name", "tolerance"), [("neighbours", 0.1), ("tuned-svr", 0.01)])
 def test_nonlinear_baselines_learn_a_map(name, tolerance, henon):
-    values, rows = henon[:, None], np.arange(200, 400)
-    assert np.median(np.abs(fit_baseline(name, values[:150]).direct(values, rows) - values[rows])) < tolerance
+    values = henon[:, None]
+    predicted = fit_baseline(name, values[:150]).direct(Record.of(values), 200, 400)
+    assert np.median(np.abs(predicted - values[200:400])) < tolerance
 
 
 def test_seasonal_persistence_finds_the_period_under_a_trend():
@@ -31,7 +31,7 @@ def test_autoregression_recovers_its_coefficients():
     for _ in range(5000):
         series.append(1.2 * series[-1] - 0.5 * series[-2] + rng.standard_normal())
     predictor = fit_baseline("autoregression", np.array(series)[:, None])
-    assert predictor.coefficients[:, 0] == pytest.approx([1.2, -0.5], abs=0.04)
+    assert predictor.rule.coefficients[:, 0] == pytest.approx([1.2, -0.5], abs=0.04)
 
 
 def test_a_long_noisy_season_continues():
@@ -44,12 +44,17 @@ def test_a_long_noisy_season_continues():
 
 def test_an_explosive_fit_grows_no_faster_than_a_line():
     values = 1.1 ** np.arange(60.0)[:, None]
-    assert autoregression(values).continue_from(values, 20_000).max() < 20_001 * values.max()
+    predictor = Autoregression(season=0).fit(Record.of(values))
+    assert predictor.continue_from(values, 20_000).max() < 20_001 * values.max()
 
 
 def test_later_observations_replace_the_run_across_a_gap():
     history = np.array([[1, 10], [2, 20], [3, 30], [np.nan, np.nan], [5, np.nan], [6, 60], [np.nan, np.nan]])
-    assert repeat(history, 3).continue_from(history, 3).tolist() == [[5, 20], [6, 60], [1, 10]]
+    assert Seasonal(period=3).fit(Record.of(history)).continue_from(history, 3).tolist() == [
+        [5, 20],
+        [6, 60],
+        [1, 10],
+    ]
 
 
 def test_an_unknown_baseline_is_refused(henon):

@@ -1,21 +1,12 @@
 import numpy as np
 import pytest
-from pydantic import TypeAdapter
 
+from mklgui.core import thread_pool
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting import (
-    BASELINES,
-    AnyPredictor,
-    AutoModel,
-    Forecaster,
-    auto,
-    fit_auto,
-    fit_baseline,
-    fit_kernel_predictor,
-)
-from mklgui.forecasting.automatic.design import GAUSSIAN
-from mklgui.forecasting.kernel_predictor import Pairs
+from mklgui.forecasting import BASELINES, Forecaster, KernelSet, Model, Record
+from mklgui.forecasting.auto import deterministic
+from mklgui.kernels import Gaussian
 
 T = np.arange(3000.0)
 
@@ -49,7 +40,7 @@ def test_a_random_walk_is_no_better_than_its_last_value():
     assert forecast.mean == pytest.approx(walk[-1])
     assert forecast.upper[-1] - walk[-1] > 10 * (forecast.upper[0] - walk[-1])
     with pytest.raises(Refusal, match="baseline"):
-        forecaster.model_.editable()
+        Forecaster(method=forecaster.method_).fit(walk).model_.editable()
 
 
 def test_white_noise_gets_its_mean():
@@ -136,9 +127,11 @@ def test_a_short_history_uses_the_members_that_fit(fitted_lorenz, lorenz):
 
 def test_a_saved_model_forecasts_the_same(fitted_lorenz, fitted_noisy, lorenz, henon):
     for forecaster, series in (fitted_lorenz, lorenz[:, :1]), (fitted_noisy, henon[:, None]):
-        loaded = TypeAdapter(AnyPredictor).validate_json(forecaster.model_.model_dump_json())
+        loaded = Model.model_validate_json(forecaster.model_.model_dump_json())
         assert loaded == forecaster.model_
-        assert np.array_equal(loaded.continue_from(series, 50), forecaster.model_.continue_from(series, 50))
+        assert np.array_equal(
+            loaded.forecast(Record.of(series), 50).paths, forecaster.forecast(50, series).paths[..., None]
+        )
 
 
 def test_the_choice_opens_as_a_working_kernel_set(fitted_lorenz, lorenz):
@@ -147,13 +140,12 @@ def test_the_choice_opens_as_a_working_kernel_set(fitted_lorenz, lorenz):
     assert model.weights.sum() == pytest.approx(1)
     embedding, settings = model.editable()
     assert len(settings.kernels[0].widths) == embedding.dimension
-    predictor = fit_kernel_predictor(x[:400], embedding, settings, Pairs())
-    rows = np.arange(400, 1400)
-    assert np.median(np.abs(predictor.direct(x, rows) - x[rows])) < 0.01
+    predictor = KernelSet(embedding=embedding, machine=settings).fit(Record.of(x[:400]))
+    assert np.median(np.abs(predictor.direct(Record.of(x), 400, 1400) - x[400:1400])) < 0.01
 
 
 def test_the_noise_is_estimated(fitted_noisy):
-    assert np.sqrt(fitted_noisy.model_.chosen.ensemble.noise) == pytest.approx(0.02, rel=0.2)
+    assert fitted_noisy.method_.filter.noise[0] == pytest.approx(0.02, rel=0.2)
 
 
 def test_the_band_holds_nine_values_in_ten(fitted_noisy, noisy_henon):
@@ -167,8 +159,8 @@ def test_the_band_holds_nine_values_in_ten(fitted_noisy, noisy_henon):
 def test_the_result_does_not_depend_on_the_core_count(monkeypatch, noisy_henon):
     models = []
     for cores in 1, 3:
-        monkeypatch.setattr(auto, "core_count", lambda cores=cores: cores)
-        models.append(fit_auto(noisy_henon[:70, None], seed=5))
+        monkeypatch.setattr(thread_pool, "core_count", lambda cores=cores: cores)
+        models.append(Forecaster(seed=5).fit(noisy_henon[:70]).model_)
     assert models[0] == models[1]
 
 
@@ -176,16 +168,16 @@ def test_stopping_keeps_the_best_so_far(lorenz):
     reported = []
 
     def listen(progress):
-        if isinstance(progress.partial, AutoModel):
-            reported.append(progress.partial)
+        if progress.partial is not None:
+            reported.append(progress.partial())
             monitor.cancel()
 
     monitor = Monitor(listen)
-    model = fit_auto(lorenz[:400, :1], 0, monitor)
-    assert [each.chosen for each in reported] == [model.chosen]
+    model = Forecaster().fit(lorenz[:400, 0], monitor).model_
+    assert [each.predictor for each in reported] == [model.predictor]
     assert "stopped early" in model.notes[-1]
     with pytest.raises(Cancelled):
-        fit_auto(lorenz[:400, :1], 0, monitor)
+        Forecaster().fit(lorenz[:400, 0], monitor)
 
 
 @pytest.mark.parametrize(
@@ -225,38 +217,38 @@ def test_unusable_requests_are_refused(fitted_noisy, request_, message):
 
 @pytest.mark.parametrize("shape", [(40, 1), (50, 20)])
 def test_short_noise_is_not_taken_for_predictable(shape):
-    errors = fit_auto(np.random.default_rng(1).standard_normal(shape)).errors
+    errors = Forecaster().fit(np.random.default_rng(1).standard_normal(shape)).model_.errors
     assert errors.nrmse[0] > 0.8
 
 
 def test_a_long_run_of_any_method_can_be_cancelled(fitted_lorenz, fitted_noisy, henon):
     values = henon[:200, None]
-    baselines = [fit_baseline(name, values) for name in BASELINES]
+    baselines = [Forecaster(method=name).fit(values).model_ for name in BASELINES]
 
     def stop_midway(progress):
         if progress.fraction:
             raise Cancelled
 
-    for predictor in fitted_lorenz.model_, fitted_noisy.model_, *baselines:
+    for model in fitted_lorenz.model_, fitted_noisy.model_, *baselines:
         with pytest.raises(Cancelled):
-            predictor.continue_from(values, 1_000_000, Monitor(stop_midway))
+            model.forecast(Record.of(values), 1_000_000, monitor=Monitor(stop_midway))
 
 
 def test_a_tuned_svr_is_used_where_the_search_does_no_better(monkeypatch, henon):
-    def poor_search(shop, zero):
-        design = shop.design(1, GAUSSIAN).replace(ridge=1e3)
-        yield "Searching", 0.5, [shop.judge([shop.fit(design)])]
+    def poor_search(search):
+        machine = search.machine(1, Gaussian.unit()).replace(ridge=1e3)
+        yield "Searching", 0.5, [search.judge_ensemble([machine])]
 
-    monkeypatch.setattr(auto, "search", poor_search)
-    model = fit_auto(henon[:200, None])
-    assert "tuned single-kernel SVR" in model.notes[-1]
-    assert model.editable() == (model.chosen.embedding, model.chosen.machines[0].settings)
+    monkeypatch.setattr(deterministic, "stages", poor_search)
+    forecaster = Forecaster().fit(henon[:200])
+    assert [kernel.label for kernel in forecaster.method_.machine.kernels] == ["Gaussian"]
+    assert forecaster.forecast(1).mean == pytest.approx(henon[200], abs=0.01)
 
 
 def test_runs_from_early_origins_do_not_spoil_the_measured_errors():
     chirp = np.sin(np.cumsum(np.where(T[:500] < 380, 0.31, 0.36)))
     noisy = chirp + 0.007 * np.random.default_rng(0).standard_normal(500)
-    assert fit_auto(noisy[:, None]).errors.nrmse[0] < 0.05
+    assert Forecaster().fit(noisy).model_.errors.nrmse[0] < 0.05
 
 
 def test_the_filter_passes_over_a_spike(fitted_noisy, henon):

@@ -55,7 +55,8 @@ def test_rounded_tables_keep_the_digits_of_a_tiny_spread():
 
 def test_the_methods_paragraph_states_what_the_tuned_baseline_chose():
     result = run(Experiment.on(Dataset.from_array(np.sin(np.arange(40))), method="tuned-svr"))
-    assert f"led to Dimension = {result.predictor.embedding.dimension};" in methods_paragraph(result)
+    chosen = result.predictor.method.machine
+    assert f"C: {chosen.C:g}; tube, ε: {chosen.epsilon:g};" in methods_paragraph(result)
 
 
 def test_series_and_regressions_share_a_table(series_run, table_run, tmp_path):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mklgui.data import Dataset, Henon, Lorenz, MackeyGlassMap, Simulation
 from mklgui.dynamics import Embedding
 from mklgui.experiments.experiment import Experiment, SeriesTask
-from mklgui.forecasting.kernel_predictor import Pairs
+from mklgui.forecasting import Pairs
 from mklgui.kernels import MKL_PAPER_SET
 from mklgui.models.settings import MachineSettings
 
@@ -39,6 +39,7 @@ class Case(NamedTuple):
             data=_generated(self.simulation),
             task=SeriesTask(columns=(self.column,), test_fraction=self.test_points / LENGTH),
             embedding=self.embedding,
+            follow_trend=False,
             pairs=Pairs(count=TRAINING_PAIRS, sampling="random", draw=draw),
             machine=MachineSettings(
                 kernels=MKL_PAPER_SET, C=1000, epsilon=self.epsilon, normalization="cosine", scaling="unit"

@@ -180,7 +180,7 @@ def _run_draw(job: tuple[Case, int]) -> dict[str, _Fit]:
     case, draw = job
     experiment = case.experiment(draw)
     values, split = experiment.data.matrix([case.column]), LENGTH - case.test_points
-    rows = experiment.pairs.rows(values[:split], case.embedding)
+    rows = experiment.pairs.among(case.embedding.usable_rows(values[:split]))
     X, y = case.embedding.inputs(values, rows), values[rows, 0]
     test_inputs = case.embedding.inputs(values, np.arange(split, LENGTH))
     paper = experiment.machine

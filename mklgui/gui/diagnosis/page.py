@@ -138,7 +138,7 @@ def _diagnosed(
     if not isinstance(experiment.task, SeriesTask):
         raise Refusal("Only a series can be diagnosed, and this is a regression table.")
     series = SplitSeries.of(experiment)
-    values = series.prepared if include_test else series.training
+    values = series.prepared[: None if include_test else series.split]
     try:
         return diagnose(values[:, channel], monitor, experiment.seed), series.data.time
     except Refusal as refusal:

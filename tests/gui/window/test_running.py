@@ -84,8 +84,7 @@ def test_stopping_auto_keeps_its_best_and_its_choice_can_be_edited(user):
     assert user.runs[0].name == "Auto"
     assert np.isfinite(user.runs[0].result.forecast.values).all()
     user.choose("Edit", "Edit its choice")
-    assert user.document.experiment.embedding == user.runs[0].result.predictor.editable()[0]
-    assert user.machine == user.runs[0].result.predictor.editable()[1]
+    assert user.document.experiment.full_method == user.runs[0].result.predictor.method
 
 
 def test_baselines_join_the_table_and_leave_the_run_in_view(user):

@@ -62,7 +62,7 @@ class SweepDialog(JobDialog):
         for key, measure in MEASURES.items():
             if key != "status":
                 self.measure.addItem(measure.title, key)
-        self.measure.setCurrentIndex(self.measure.findData("reliable_steps" if series else "cv_mse"))
+        self.measure.setCurrentIndex(self.measure.findData("held_out_steps" if series else "cv_mse"))
         self.measure.setMinimumContentsLength(22)
         self.measure.currentIndexChanged.connect(self._draw)
         describe(

@@ -1,0 +1,78 @@
+"""The numbers that decide between models, each with its reason.
+
+A *cost* is the negative log evidence of each value, which is about the log of the one-step error in standard
+deviations. A *loss* is a held-out run's mean log of its running error. So 0.1 of either is a tenth
+of the error.
+"""
+
+# How much of the series is used.
+
+MOST_ROWS = 20_000
+"""After any thinning. More would add little to the 2,000 windows that a machine keeps."""
+TUNING_ROWS = 1000
+"""Widths are learned on the latest of these. Each step is a Cholesky factor and an inverse of this size."""
+MOST_COUPLED = 1200
+"""Cleaning couples the channels, so its size is rows times channels."""
+
+# Thinning.
+
+FEWEST_THINNED = 700
+"""A series is thinned only while this many rows are left."""
+SMALL_STEP, SMALL_BEND = 0.35, 0.3
+"""It is thinned while a step is under this many deviations, and its change under this share of its square."""
+
+# The pilot fits.
+
+LAG_PRICE = 0.003
+"""In cost, for each lag. Past the embedding dimension the evidence is flat, and short windows steadier."""
+CLEAR_EVIDENCE = 0.02
+"""The fall in cost that a symmetry, or noise in the inputs, must bring. Over 600 rows it is odds of e¹²."""
+PRECISE_COST = -9.0
+"""Below this, errors are under 1e-4 and the ridge alone deals with any noise."""
+NOISE_BELOW_ERROR = 2.5
+"""Noise also soaks up some of a model's own error, but then its log is this far under the cost."""
+
+# Series with no noise.
+
+EXACT_BASELINE = 1e-7
+"""A baseline whose free runs keep errors this small makes the kernel search needless."""
+ROUNDING_COST = -30.0
+"""A polynomial with errors this small, about 1e-13, leaves nothing to search for."""
+CHEBYSHEV_LAG_PRICE = 0.1
+"""In cost, for each lag. Each one multiplies the ways in which a polynomial can leave the attractor."""
+CHEBYSHEV_HOPELESS = 2.0
+"""Chebyshev fits whose cost is this far above the kernels' add nothing to a fusion."""
+FAR_AHEAD = 5.0
+"""Where they lead by this much, the other kernels only steady them, and a few will do."""
+
+# Series with noise.
+
+NEARLY_AS_LIKELY, MOST_CLEANERS = 0.1, 3
+"""Cleanings within this cost of the best are averaged, which is cleaner than any one of them."""
+EQUATIONS_MISFIT, ROUGH_FIT = 1.2, 3e-3
+"""Equations must follow the series within this many one-step errors of a window, or this many deviations:
+even the right ones can be that far out until they are integrated finely."""
+
+# What is added to a held-out loss, for how much the trial owes to having seen its blocks.
+
+CLEANING_OPTIMISM = 1.5
+"""For each effective parameter a value. Cleaning uses every row, so machines glimpse held-out blocks."""
+ENSEMBLE_CREDIT = 0.03
+"""For each e-fold of members. The best of many single machines owes more of its lead to luck."""
+EQUATIONS_OPTIMISM = -0.1
+"""Less than their rival's, which is the best of many trials whose widths were learned from every block."""
+SEARCH_HANDICAP, DRIFT_HANDICAP = 0.06, 0.18
+"""Against the baselines, for the same reason. A block has training rows on both sides, which flatters kernels
+most where the level drifts."""
+
+# The winner.
+
+LOST_ERROR, BEYOND_LOST = 0.8, 1.5
+"""Runs are judged only this many times as far as the first trial stays within so many deviations. Lost runs
+tell candidates apart by luck."""
+LEAST_GAIN, LEAST_GAIN_ROWS = 0.02, 10
+"""A method must beat a simpler one by this loss, plus this over the number of rows."""
+BASELINE_ERRORS, SEARCH_ERRORS = 1.0, 1.5
+"""And by this many standard errors over the blocks: more for the search, which tries far more."""
+SAFE_LEAD = 0.2
+"""Tuning an SVR is slow, so it joins the baselines only where the kernels lead the rest by less."""

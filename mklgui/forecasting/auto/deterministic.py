@@ -1,0 +1,205 @@
+"""Candidates for a series that follows a rule, with or without measurement noise.
+
+The stages have fixed sizes, so the search is bounded by work and never by the clock.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from operator import call
+from typing import Any, cast
+
+import numpy as np
+
+from mklgui.core.errors import Refusal
+from mklgui.forecasting.auto import constants
+from mklgui.forecasting.auto.pilot import Findings, clean, pilot
+from mklgui.forecasting.auto.trials import Outcome, Search, Stage, Trial
+from mklgui.forecasting.methods.ensemble import ChebyshevMachine, GaussianMachine, NoiseFilter
+from mklgui.forecasting.methods.ensemble.cleaning import Cleaning
+from mklgui.forecasting.methods.ensemble.method import JITTER
+from mklgui.forecasting.methods.equations import FittedEquations
+from mklgui.forecasting.methods.equations.race import FEWEST_COORDINATES
+from mklgui.kernels import Cauchy, Gaussian, RadialKernel
+
+Shape = tuple[int, RadialKernel]
+"""A machine's lags and its kernel."""
+
+_MOST_CHEBYSHEV_INPUTS = 8
+
+
+def stages(search: Search) -> Iterator[Stage]:
+    yield "Trying polynomials", 0.04, _first_look(search)
+    best = _chebyshev(search, (1, 2, 3), 500)[:1]
+    polynomials = [search.judge_ensemble([machine]) for _, machine in best]
+    yield "Choosing the window", 0.1, polynomials
+    if any(cost < constants.ROUNDING_COST for cost, _ in best):
+        return
+    findings = pilot(search)
+    yield from _noisy(search, findings) if findings.noisy else _exact(search, findings, polynomials)
+
+
+def _first_look(search: Search) -> list[Trial]:
+    def attempt(lags: int) -> Trial:
+        machine = search.machine(lags, Cauchy.unit()).replace(windows=600)
+        return search.judge_ensemble([_tuned(search, machine, 3, rows=300)])
+
+    return search.map(attempt, sorted(set(search.windows(4, (1, 3)))))
+
+
+def _tuned(
+    search: Search,
+    machine: GaussianMachine,
+    steps: int,
+    rows: int = constants.TUNING_ROWS,
+    mixing: bool = False,
+) -> GaussianMachine:
+    """This is where widths are learned: see `models/gaussian_process/evidence.py`."""
+    record = search.framed
+    return machine.tuned(record, machine.rows(record)[-rows:], steps, search.monitor, mixing=mixing)[0]
+
+
+def _chebyshev(
+    search: Search,
+    lengths: Iterable[int],
+    size: int,
+    ratio: bool = False,
+    centre: tuple[float, ...] | None = None,
+) -> list[tuple[float, ChebyshevMachine]]:
+    """A machine of up to `size` features for each window that the series allows, and its cost. Best first."""
+
+    def measure(lags: int) -> tuple[float, ChebyshevMachine]:
+        machine = ChebyshevMachine(lags=lags, windows=1500, features=size, ratio=ratio, centre=centre)
+        return machine.factorised(search.framed)[0].cost, machine
+
+    most = min(search.most_lags, _MOST_CHEBYSHEV_INPUTS // search.framed.channels)
+    fits = search.map(measure, [lags for lags in lengths if lags <= most])
+    return sorted(fits, key=lambda fit: fit[0] + constants.CHEBYSHEV_LAG_PRICE * fit[1].lags)
+
+
+def _equations(search: Search, findings: Findings) -> list[Trial]:
+    """A trial, or none if no field fits the values about as closely as a window predicts them."""
+    tolerance = max(constants.EQUATIONS_MISFIT * findings.error, constants.ROUGH_FIT)
+    method = FittedEquations(framing=search.framing, tolerance=tolerance)
+    try:
+        return [
+            search.judge(method.choose(search.record, search.monitor).method, constants.EQUATIONS_OPTIMISM)
+        ]
+    except Refusal:
+        return []
+
+
+def _beside(
+    search: Search, other: Callable[[], list[Trial]], work: Sequence[Callable[[], Outcome]]
+) -> tuple[list[Trial], list[Outcome]]:
+    """The outcomes of one long piece of work, and of others that share the cores with it."""
+    first, *rest = search.map(lambda piece: piece(), cast(list[Callable[[], Any]], [other, *work]))
+    return first, rest
+
+
+def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iterator[Stage]:
+    """Each window gives three machines: with set widths, with a learned width per lag, and with mixed lags.
+
+    In that order they grow more precise and less steady, and fusing them gets the best of both.
+    """
+
+    def family(shape: Shape, windows: int) -> list[GaussianMachine]:
+        machine = findings.machine(search, *shape).replace(windows=windows)
+        widths = _tuned(search, machine, 6)
+        return [machine.replace(ridge=widths.ridge), widths, _tuned(search, widths, 14, mixing=True)]
+
+    yield "Trying Chebyshev ratios", 0.2, []
+    single = search.framed.channels == 1
+    fits = _chebyshev(search, (3, 4, 5, 6, 8) if single else (1, 2, 3, 4), 760, single, findings.centre)
+    precise = [machine for cost, machine in fits[:4] if cost < findings.cost + constants.CHEBYSHEV_HOPELESS]
+    far_ahead = any(cost < findings.cost - constants.FAR_AHEAD for cost, _ in fits[:4])
+
+    first, second = findings.kernels[:2]
+    lengths = search.windows(findings.lags, (1.4, 2.6, 1.9, 1))
+    shapes = list(dict.fromkeys(zip(lengths, (first, first, second, first), strict=True)))
+    shapes, windows = (
+        (shapes[:2], constants.TUNING_ROWS) if far_ahead else (shapes, GaussianMachine().windows)
+    )
+    # Equations in the data's own coordinates are quick to find, and worth showing even where they lose.
+    wanted = not far_ahead or search.framed.channels >= FEWEST_COORDINATES
+    yield "Learning kernel widths", 0.3, []
+    equations, families = _beside(
+        search,
+        partial(_equations, search, findings) if wanted else list,
+        [partial(family, shape, windows) for shape in shapes],
+    )
+    yield "Running held-out forecasts", 0.6, []
+    singles = search.map(search.judge_ensemble, [[machine] for each in families for machine in each])
+    yield "Joining the best machines", 0.7, singles
+
+    steady, per_lag, mixed = (search.ranked(singles[kind::3]) for kind in range(3))
+    kernels = [mixed[0], per_lag[0], steady[0]]
+    teams = [
+        [*mixed[:3], *per_lag[:2], *steady[:1]],
+        [*mixed[:1], *per_lag[:2], *steady[:3]],
+        search.ranked(singles + polynomials)[:4],
+    ][: 1 if far_ahead else None]
+    if precise:
+        search.map(search.judge_ensemble, [[machine] for machine in precise])
+        teams += [[*precise[:1], *kernels], [*precise[:3], *kernels], [*precise, *search.ranked(singles)[:1]]]
+    fused = search.map(lambda team: search.judge_ensemble(team, "fused"), dict.fromkeys(map(tuple, teams)))
+    yield "Comparing with the baselines", 0.85, fused + equations
+
+
+def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
+    """Machines fitted to the cleaned series, beside ones that take long windows of it as it is."""
+    yield "Removing noise", 0.2, []
+    equations, cleanings = _cleanings(search, findings)
+    best = cleanings[0]
+    likely = [each for each in cleanings if each.fit.cost <= best.fit.cost + constants.NEARLY_AS_LIKELY]
+    cleaners = tuple(each.cleaner for each in likely[: constants.MOST_CLEANERS])
+    noise_filter = NoiseFilter(noise=tuple(np.sqrt(best.variances)), cleaners=cleaners)
+    noise_filter.cleaned(search.framed, search.monitor)
+    filtered = partial(
+        search.judge_ensemble,
+        noise_filter=noise_filter,
+        optimism=constants.CLEANING_OPTIMISM * best.fit.freedom,
+    )
+
+    ridge = 0.03 * JITTER**2 * float(best.variances.mean())
+    machines = [
+        each.machine.replace(ridge=each.machine.ridge + ridge / each.fit.amplitude) for each in cleanings
+    ]
+    ridge += best.machine.ridge * best.fit.amplitude
+    for lags in sorted(set(search.windows(best.machine.lags, (1, 1.5, 2.2, 3.2)))):
+        for kernel in Gaussian.unit(), Cauchy.unit():
+            machines.append(findings.machine(search, lags, kernel, 1.2).replace(linear=lags, ridge=ridge))
+    yield "Running held-out forecasts", 0.55, []
+    cleaned = search.map(filtered, [[machine] for machine in machines])
+    yield "Trying long windows", 0.7, cleaned
+
+    def as_it_is(shape: Shape) -> Trial:
+        return search.judge_ensemble([_tuned(search, findings.machine(search, *shape), 4)])
+
+    lengths = sorted({findings.lags, *search.windows(30, (1, 1.5))})
+    plain = search.map(as_it_is, [(lags, kind.unit()) for lags in lengths for kind in (Gaussian, Cauchy)])
+    yield "Joining the best machines", 0.8, plain
+    teams = [
+        *(partial(filtered, search.ranked(cleaned)[:3], joined) for joined in ("mean", "median")),
+        *(partial(search.judge_ensemble, search.ranked(plain)[:count]) for count in (3, 5)),
+    ]
+    yield "Comparing with the baselines", 0.85, search.map(call, teams) + equations
+
+
+def _cleanings(search: Search, findings: Findings) -> tuple[list[Trial], list[Cleaning]]:
+    """Any equations, and fits that each clean the series, likeliest first."""
+    record = search.framed
+    rows = record.rows_after(max(search.windows(findings.lags, (1.6,))))[-constants.TUNING_ROWS :]
+
+    def attempt(shape: Shape) -> list[Cleaning]:
+        widths = clean(search, rows, findings.machine(search, *shape, reach=0.8), 9)[1]
+        assert widths.fit.noise is not None
+        coupled = rows[-constants.MOST_COUPLED // record.channels :]
+        return [widths, widths.improved(record, coupled, widths.fit.noise, 8, search.monitor, mixing=True)]
+
+    first, second = findings.kernels[:2]
+    lengths = search.windows(findings.lags, (1.6, 1, 0.7, 0.45))
+    shapes = dict.fromkeys(zip(lengths, (first, second, first, second), strict=True))
+    equations, pairs = _beside(
+        search, partial(_equations, search, findings), [partial(attempt, s) for s in shapes]
+    )
+    return equations, sorted((each for pair in pairs for each in pair), key=lambda each: each.fit.cost)

@@ -1,0 +1,95 @@
+"""The outline of the search."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from mklgui.core.monitor import Monitor
+from mklgui.dynamics import Embedding
+from mklgui.forecasting.auto import constants, deterministic
+from mklgui.forecasting.auto.selection import best_baseline, gains, winner
+from mklgui.forecasting.auto.trials import Search, Trial
+from mklgui.forecasting.framing import Framing
+from mklgui.forecasting.method import Choice, Method, Predictor
+from mklgui.forecasting.methods.ensemble import GaussianMachine
+from mklgui.forecasting.methods.equations.race import FEWEST_COORDINATES
+from mklgui.forecasting.methods.kernel_set import KernelSet, Pairs
+from mklgui.forecasting.methods.linear import Autoregression, Persistence, Seasonal
+from mklgui.forecasting.methods.neighbours import Neighbours
+from mklgui.forecasting.methods.prepared import Prepared
+from mklgui.forecasting.methods.tuned_svr import TunedSVR
+from mklgui.forecasting.record import Record
+from mklgui.kernels import Linear
+from mklgui.models.settings import MachineSettings
+
+
+class Auto(Method):
+    label = "Auto"
+    keeps_best = True
+    type: Literal["auto"] = "auto"
+    seed: int = Field(default=0, ge=0)
+
+    def choose(self, record: Record, monitor: Monitor) -> Choice:
+        """Each report that has a better choice carries it."""
+        if self.framing != Framing():
+            return Prepared(framing=self.framing, method=Auto(seed=self.seed)).choose(record, monitor)
+        monitor.report("Trying the baselines", 0.0)
+        search = Search(record, self.seed, monitor.child())
+        baselines = _baselines(search, Persistence, Seasonal, Autoregression)
+        if (best := best_baseline(search, baselines)).runs.errors().nrmse.max() <= constants.EXACT_BASELINE:
+            monitor.report("Done", 0.9, Choice(best.method))
+            return Choice(best.method)
+
+        trials: list[Trial] = []
+        for stage, fraction, made in deterministic.stages(search):
+            if not trials:
+                search.shorten_runs(min(made, key=search.loss))
+            trials += made
+            found = min(trials, key=search.loss)
+            best = winner(search, best_baseline(search, baselines), found)
+            monitor.report(stage, fraction, Choice(best.method) if any(found is t for t in made) else None)
+
+        baselines += _baselines(search, Neighbours)
+        lead = gains(search, best_baseline(search, baselines), found).mean()
+        if lead < constants.SAFE_LEAD and record.channels == 1:
+            monitor.report("Trying a tuned SVR", 0.9)
+            baselines += _baselines(search, TunedSVR)
+        best = winner(search, best_baseline(search, baselines), found)
+        return Choice(best.method, _kernel_set(search, trials), _equations(search, trials, best))
+
+
+def _baselines(search: Search, *kinds: type[Method]) -> list[Trial]:
+    def attempt(kind: type[Method]) -> Trial:
+        method = kind(framing=Framing(recent=search.framing.recent))
+        return search.judge(method.choose(search.record, search.monitor).method)
+
+    return search.map(attempt, kinds)
+
+
+def _kernel_set(search: Search, trials: Sequence[Trial]) -> KernelSet | None:
+    """An MKL-SVR on the window of the best Gaussian process, with a kernel for each that shares it."""
+    ranked = (machine for trial in sorted(trials, key=search.loss) for machine in trial.machines)
+    processes = [machine for machine in dict.fromkeys(ranked) if isinstance(machine, GaussianMachine)]
+    if not processes:
+        return None
+    leader = processes[0]
+    kernels = [each.kernel.replace(mirrored=False) for each in processes if each.lags == leader.lags][:3]
+    # The ridge is about the one-step error's variance, which is what the tube should leave free.
+    tube = float(f"{np.clip(0.5 * np.sqrt(leader.ridge), 1e-5, 0.1):.2g}")
+    price = float(f"{np.clip(0.3 / tube, 1, 1e4):.2g}")
+    return KernelSet(
+        embedding=Embedding(dimension=leader.lags, delay=search.framing.stride),
+        pairs=Pairs(count=1000),
+        machine=MachineSettings(scaling="standard", C=price, epsilon=tube).replace(
+            kernels=(*kernels, Linear())
+        ),
+    )
+
+
+def _equations(search: Search, trials: Sequence[Trial], best: Trial) -> Predictor | None:
+    others = [trial for trial in trials if not trial.machines and trial is not best]
+    if not others or search.record.channels < FEWEST_COORDINATES:
+        return None
+    return others[0].method.fit_as_it_is(search.record, search.monitor)

@@ -1,1 +1,0 @@
-"""A kernel machine for the equations of motion, in coordinates that need not all have been measured."""

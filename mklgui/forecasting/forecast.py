@@ -1,0 +1,173 @@
+"""One forecast: a central run, and the calibrated cloud of sampled paths around it."""
+
+from dataclasses import replace
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.forecasting.horizon import (
+    TYPICAL_DEVIATIONS,
+    TYPICAL_LEVEL,
+    ordered_quantile,
+    quantile,
+    steps_within,
+)
+from mklgui.forecasting.rule import Rule
+from mklgui.forecasting.skill import Skill
+from mklgui.forecasting.start import Start
+from mklgui.kernels.inspection import spread_rows
+
+LONGEST_FORECAST = 1_000_000
+
+_STEP_WORK = 3e5
+"""Kernel values for one step of a cloud, so that 200 steps take under a second."""
+_SAMPLES = 24, 399
+_MOST_NUMBERS = 2e7
+"""160 MB. A longer forecast has fewer paths."""
+_ROUNDING = 1e-13
+_MARGIN = 0.25
+"""How far past the range that it has shown, in such ranges, a bounded series' paths may go."""
+
+
+class Forecast:
+    """In the series' own units and shape. The cloud is made when it is first needed."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        start: Start,
+        unseen: int,
+        skill: Skill | None,
+        level: float,
+        lowest: Floats,
+        surprise: Floats | None = None,
+    ) -> None:
+        """The first `unseen` steps of `start` cross a gap. `surprise` is the miss on the last row."""
+        if not 0 < level < 1:
+            raise Refusal(f"The band's level must lie between 0 and 1, such as 0.9, not {level:g}.", "level")
+        self.level, self.skill, self.unseen = level, skill, unseen
+        self._rule, self._start, self._lowest, self._surprise = rule, start, lowest, surprise
+        paths, astray = rule.launch(start)
+        self._central = np.maximum(paths[0], lowest)
+        strays = np.flatnonzero(astray[0]) if astray is not None else ()
+        self._astray = 0 if surprise is not None else next(iter(strays), None)
+        self.passed_over = 0
+        """How many spikes near the end of the history were treated as gaps."""
+        self.flat = False
+        """Whether to drop the axis of channels."""
+        self.names: tuple[str, ...] = ()
+        self.times: Any = None
+        """For a pandas series, the index of the rows forecast."""
+
+    @property
+    def mean(self) -> Floats:
+        """The central forecast: the unperturbed run."""
+        return self._shown(self._central)
+
+    @property
+    def lower(self) -> Floats:
+        """The band is the cloud's quantiles, widened where need be to hold the central forecast."""
+        return np.minimum(self.quantile(0.5 - self.level / 2), self.mean - _ROUNDING * np.abs(self.mean))
+
+    @property
+    def upper(self) -> Floats:
+        return np.maximum(self.quantile(0.5 + self.level / 2), self.mean + _ROUNDING * np.abs(self.mean))
+
+    def quantile(self, level: float) -> Floats:
+        if not 0 < level < 1:
+            raise Refusal(f"A quantile must lie between 0 and 1, such as 0.5, not {level:g}.")
+        return self._shown(ordered_quantile(self._ordered, level))
+
+    @property
+    def paths(self) -> Floats:
+        """Shaped (paths, steps) or (paths, steps, channels). The first is unperturbed."""
+        return self._shown(np.concatenate([self._central[None], self._cloud]))
+
+    def some_paths(self, count: int) -> Floats:
+        """A fair sample of the sampled ones."""
+        return self._shown(spread_rows(self._cloud, count))
+
+    @cached_property
+    def reliable_steps(self) -> int:
+        """How long this forecast, from this state, can be relied on. It is no longer than was tested."""
+        skill = self.skill
+        if skill is None or not (skill.beats_persistence and skill.beats_climate):
+            return 0
+        steps = min(len(self._central), skill.errors.steps)
+        misses = np.abs(self._cloud[:, :steps] - self._central[:steps])
+        steps = steps_within(quantile(misses, TYPICAL_LEVEL) / TYPICAL_DEVIATIONS, skill.yardstick)
+        return max(min(steps, steps if self._astray is None else int(self._astray)) - self.unseen, 0)
+
+    @property
+    def at_least(self) -> bool:
+        """Whether it was still reliable where the forecast, or the test of it, ended."""
+        tested = min(len(self._central), self.skill.errors.steps) if self.skill else 0
+        return self.reliable_steps == tested - self.unseen > 0
+
+    @property
+    def astray_from(self) -> int | None:
+        """The first step, counting from 0, at which the run is outside the states seen in training."""
+        return None if self._astray is None else max(int(self._astray) - self.unseen, 0)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = []
+        if self.passed_over:
+            notes.append("A lone spike near the end was passed over, as if it were missing.")
+        if self._surprise is not None:
+            notes.append("The last row is far from what the model expected, so the band is wider.")
+        elif (step := self.astray_from) is not None:
+            notes.append(
+                f"From step {step + 1:,} the forecast is outside the states seen in training. "
+                "The model may hold it near them, so the band is wider from there."
+            )
+        return tuple(notes)
+
+    def to_frame(self) -> Any:
+        """A pandas table of the forecast and its band, with its times where the series had them."""
+        import pandas as pd
+
+        parts = {"forecast": self.mean, "lower": self.lower, "upper": self.upper}
+        if self.flat:
+            return pd.DataFrame(parts, self.times)
+        names = list(self.names) or None
+        return pd.concat(
+            {part: pd.DataFrame(each, self.times, names) for part, each in parts.items()}, axis=1
+        )
+
+    def _shown(self, values: Floats) -> Floats:
+        return values[..., self.unseen :, 0] if self.flat else values[..., self.unseen :, :]
+
+    @cached_property
+    def _ordered(self) -> Floats:
+        return np.sort(self._cloud, axis=0)
+
+    @cached_property
+    def _cloud(self) -> Floats:
+        samples = int(np.clip(_STEP_WORK / self._rule.cost, *_SAMPLES))
+        samples = min(samples, max(9, int(_MOST_NUMBERS / self._central.size)))
+        start = replace(self._start, samples=samples, random=np.random.default_rng(0))
+        cloud = self._rule.launch(start).paths
+        if (skill := self.skill) is not None:
+            if skill.calibration is not None:
+                skill.calibration.stretch(cloud)
+            if self._astray is not None:
+                self._widen(cloud[:, self._astray :], skill)
+            if (extent := skill.errors.extent) is not None and self._astray is None:
+                low = np.minimum(extent[0], self._central.min(axis=0))
+                high = np.maximum(extent[1], self._central.max(axis=0))
+                cloud.clip(low - _MARGIN * (high - low), high + _MARGIN * (high - low), out=cloud)
+        return np.asarray(np.maximum(cloud, self._lowest, out=cloud))
+
+    def _widen(self, cloud: Floats, skill: Skill) -> None:
+        """Off known ground, the model is taken to know no more than persistence does."""
+        least = skill.persistence.typical_at(cloud.shape[1])
+        if self._surprise is not None:
+            least = np.maximum(least, np.abs(self._surprise))
+        scores = [NormalDist().inv_cdf((rank + 1) / (len(cloud) + 1)) for rank in range(len(cloud))]
+        shuffled = np.random.default_rng(0).permutation(scores)[:, None, None]
+        cloud += shuffled * np.sqrt(np.maximum(least**2 - cloud.var(axis=0), 0))

@@ -1,0 +1,120 @@
+"""What held-out runs showed of a model: its errors, those of knowing nothing, and how to widen its cloud."""
+
+from typing import Self
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers
+from mklgui.core.monitor import Monitor
+from mklgui.core.spec import Spec
+from mklgui.forecasting.backtest import Backtest, backtest
+from mklgui.forecasting.calibration import Calibration
+from mklgui.forecasting.horizon import HorizonErrors, steps_within
+from mklgui.forecasting.method import Method
+from mklgui.forecasting.record import Record
+
+_CLEAR_GAIN = 0.9
+"""A method counts as better than a baseline when its errors are under this share of the baseline's."""
+_LARGE_GAIN = 0.75
+_LOST = 0.8
+_LONGEST_RUN = 750
+_CLOUD_WORK = 1.5e8
+"""Kernel values for the clouds of one backtest: about a second."""
+_SAMPLES = 9, 19
+"""The fewest samples whose extremes mark out an 80% band, and a 90% one."""
+
+
+class Skill(Spec):
+    errors: HorizonErrors
+    persistence: HorizonErrors
+    """Of repeating the last value, from the same origins."""
+    climate: HorizonErrors | None = None
+    """Of always giving the series' median."""
+    calibration: Calibration | None = None
+
+    @classmethod
+    def of(cls, runs: Backtest) -> Self:
+        errors, calibration = runs.errors(), None
+        if runs.cloud is not None:
+            origins = np.unique(runs.origins[runs.fair])
+            # Runs that start close together share most of their errors.
+            count = 1 + np.minimum(np.diff(origins) / max(min(runs.cloud.shape[2], 20) / 2, 1), 1).sum()
+            calibration = Calibration.of(runs.cloud[runs.fair], runs.actual[runs.fair], errors, count)
+        median = np.nanmedian(runs.record.values[: max(runs.origins.min(), len(runs.record) // 2)], axis=0)
+        persistence, climate = runs.errors(runs.last_values), runs.errors(median)
+        return cls(errors=errors, persistence=persistence, climate=climate, calibration=calibration)
+
+    def after(self, earlier: "Skill | None") -> Self:
+        """With a calibration that also counts the runs of an earlier measurement."""
+        if earlier is None or earlier.calibration is None or self.calibration is None:
+            return self
+        return self.replace(calibration=earlier.calibration.joined(self.calibration))
+
+    @property
+    def yardstick(self) -> Floats:
+        """The series' spread or, if it is less, how far a wandering series moves in the horizons tested."""
+        if self.errors.extent is not None:
+            return self.errors.scale
+        return np.asarray(np.clip(self.persistence.typical[-1], 1e-9 * self.errors.scale, self.errors.scale))
+
+    @property
+    def beats_persistence(self) -> bool:
+        return beats(self.errors, self.persistence)
+
+    @property
+    def beats_climate(self) -> bool:
+        return self.climate is None or beats(self.errors, self.climate)
+
+    @property
+    def usual_steps(self) -> int:
+        """How long a forecast from anywhere can be relied on. None can be without skill."""
+        skilful = self.beats_persistence and self.beats_climate
+        return steps_within(self.errors.typical, self.yardstick) * skilful
+
+
+def beats(errors: HorizonErrors, baseline: HorizonErrors) -> bool:
+    """Whether the errors are clearly lower over the first steps, or over all that are reliable.
+
+    Later horizons hold few independent errors, so a lead there has to be large to count.
+    """
+    measured = min(errors.steps, baseline.steps)
+    ratios = np.log((errors.nrmse[:measured] + 1e-300) / (baseline.nrmse[:measured] + 1e-300))
+    first = ratios[: max(10, errors.reliable_steps)]
+    early = np.average(first, weights=1 / np.arange(1, len(first) + 1))
+    return bool(early < np.log(_CLEAR_GAIN) or (early < np.log(0.98) and ratios.mean() < np.log(_LARGE_GAIN)))
+
+
+def assess(method: Method, record: Record, monitor: Monitor) -> Skill:
+    """On the method's own folds, so that the same method always gets the same bands."""
+    folds = method.folds(record)
+    first = backtest(method, record, folds, monitor=monitor)
+    longest = min(_LONGEST_RUN * method.framing.stride, 3 * len(record) // 4)
+    # Where runs are short or cheap, more are made.
+    work = first.rule.cost * len(folds.origins) * _steps_needed(first, longest) * _SAMPLES[0]
+    origins = folds.with_more_runs(min(4, int(_CLOUD_WORK // work)), record).origins
+    return Skill.of(with_cloud(lengthened(first, origins, longest, monitor), monitor))
+
+
+def lengthened(first: Backtest, origins: Integers, longest: int, monitor: Monitor) -> Backtest:
+    """Runs that go on until their errors have grown."""
+    steps = _steps_needed(first, longest)
+    if steps == first.steps and len(origins) == len(first.origins):
+        return first
+    return Backtest.of(first.rule, first.record, origins, steps, monitor)
+
+
+def _steps_needed(first: Backtest, longest: int) -> int:
+    """In chaos each digit lasts as long as the last. Runs that have lost a bounded series can stop."""
+    errors = first.errors()
+    if errors.extent is not None and errors.nrmse[errors.steps // 2 :].mean() > _LOST:
+        return first.steps
+    digits_left = max(-np.log10(errors.nrmse.max() + 1e-300), 0)
+    room = int((first.record.ends(first.origins) - first.origins).max())
+    return max(min(round(first.steps * (3 + 1.6 * digits_left)), longest, room), first.steps)
+
+
+def with_cloud(runs: Backtest, monitor: Monitor, fewest_steps: int = 30) -> Backtest:
+    """As many samples, and then as many steps, as the work allows."""
+    affordable = _CLOUD_WORK / (max(runs.rule.cost, 500) * len(runs.origins))
+    samples = _SAMPLES[affordable >= _SAMPLES[1] * runs.steps]
+    return runs.sampled(samples, max(int(affordable / samples), fewest_steps), monitor)

@@ -1,0 +1,37 @@
+"""Lone values far outside a series' range, such as a logger's glitches. They are treated as gaps."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.forecasting.record import Record
+
+_MOST_SHARE = 0.01
+_FAR = 1.0
+"""How many ranges of the other values a spike lies beyond them. A heavy tail has no such empty stretch."""
+
+
+def fences(values: Floats) -> Floats:
+    """The lowest and highest values that are not spikes, shaped (2, channels)."""
+    found = np.empty((2, values.shape[1]))
+    for channel, column in enumerate(values.T):
+        ordered = np.sort(column[np.isfinite(column)])
+        most = max(1, int(_MOST_SHARE * len(ordered)))
+        ends = [ordered[most], ordered[-most - 1]]
+        for side, tail in enumerate((ordered[:most][::-1], ordered[-most:])):
+            for value in tail:
+                if ends[0] < ends[1] and abs(value - ends[side]) > _FAR * (ends[1] - ends[0]):
+                    break
+                ends[side] = value
+        found[:, channel] = ends[0] - _FAR * (ends[1] - ends[0]), ends[1] + _FAR * (ends[1] - ends[0])
+    return found
+
+
+def without_spikes(record: Record, limits: Floats) -> tuple[Record, int]:
+    """The record, and how many values went. A value is kept if a neighbour is far out too."""
+    outside = (record.values < limits[0]) | (record.values > limits[1])
+    around = np.pad(outside, ((1, 1), (0, 0)))
+    lone = outside & ~around[:-2] & ~around[2:]
+    count = int(np.count_nonzero(lone))
+    return (replace(record, values=np.where(lone, np.nan, record.values)) if count else record), count
