@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
-from mklgui.charts import errors, kernels, series, table
+from mklgui.charts import errors, kernels, model, series, table
 from mklgui.charts.chart import Chart
-from mklgui.charts.subject import Shares, Subject
+from mklgui.charts.subject import Subject
 from mklgui.charts.trajectory import Pose, trajectory
-from mklgui.experiments import kernel_shares
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,25 @@ AGREEMENT = Topic(
 )
 WEIGHTS = Topic("Weights", "The weight that each kernel earned.", kernels.weights_chart)
 FOLDS = Topic("Folds", "The weights in each fold of cross-validation.", kernels.folds_chart)
-SHARES = Topic(
-    "Contributions", "What each kernel adds to the prediction, apart from a constant.", kernels.shares_chart
+CLAIMS = Topic(
+    "Why they won",
+    "Weight goes only to the kernels that would improve the fit fastest.",
+    kernels.claims_chart,
 )
+CONTRIBUTIONS = Topic(
+    "Contributions",
+    "What each kernel adds to the prediction, apart from a constant.",
+    kernels.contributions_chart,
+)
+MEMBERS = Topic(
+    "Members' shares", "How much each member counts.", partial(model.shares_chart, "Member's share")
+)
+TERMS = Topic(
+    "Terms' shares",
+    "How much of the velocity each kind of term makes.",
+    partial(model.shares_chart, "Term's share"),
+)
+WIDTHS = Topic("Widths", "Which past values matter: those with small widths.", model.widths_chart)
 CONVERGENCE = Topic(
     "Convergence",
     "The solver's distance from the optimum at each iteration. It jumps when more rows are taken in.",
@@ -74,16 +90,12 @@ def forecast_topics(subject: Subject) -> Groups:
 
 
 def model_topics(subject: Subject) -> Groups:
-    return (WEIGHTS, FOLDS), (SHARES, CONVERGENCE)
-
-
-def find_shares(subject: Subject) -> Shares | None:
-    """Slow: it predicts thousands of rows."""
-    if not subject.runs or not subject.runs[-1].result.machines:
-        return None
-    return kernel_shares(
-        subject.runs[-1].result, subject.columns.index(subject.column) if subject.is_series else 0
-    )
+    """Only those that have something to show."""
+    # One bar at 1.00 says less than why it is so.
+    shared = sum(weight > 0.005 for run in subject.runs for _, weight in run.result.kernel_weights) > 1
+    first = (WEIGHTS, CLAIMS) if shared else (CLAIMS, WEIGHTS)
+    groups = (*first, MEMBERS, TERMS, FOLDS), (CONTRIBUTIONS, WIDTHS, CONVERGENCE)
+    return tuple(tuple(topic for topic in group if not topic.chart(subject).empty) for group in groups)
 
 
 def all_charts(subject: Subject) -> dict[str, Chart]:

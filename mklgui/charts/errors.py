@@ -10,7 +10,7 @@ from mklgui.charts.subject import Subject, times
 from mklgui.charts.table import predictions
 from mklgui.core.arrays import Floats, Integers
 from mklgui.experiments import Run, SeriesResult
-from mklgui.forecasting import RELIABLE_ERROR
+from mklgui.forecasting import RELIABLE_ERROR, HorizonErrors, Skill
 
 
 def residuals(subject: Subject, result: SeriesResult) -> tuple[Integers, Floats]:
@@ -75,37 +75,40 @@ def _residual_samples(subject: Subject) -> list[tuple[Run, str, Floats]]:
 def horizon_chart(subject: Subject) -> Chart:
     title = "Error against horizon"
     results = [(run, run.result) for run in subject.runs if isinstance(run.result, SeriesResult)]
-    measured = [(run, result, result.errors) for run, result in results if result.errors is not None]
+    measured = [(run, result.skill) for run, result in results if result.skill is not None]
     if not measured:
         message = "After a run, this shows how the error grows the further ahead you forecast."
         if results:
             draft = results[0][1].draft
             message = "Measured once the run is finished." if draft else "Too few values to measure this."
         return Chart(title, message=message)
-    curves = [errors.nrmse for *_, errors in measured]
+    curves = [_typical(skill.errors, skill) for _, skill in measured]
+    run, last = measured[-1]
     marks: list[Mark] = [
-        Line(np.arange(1, errors.steps + 1), errors.nrmse, **subject.look(run, "Forecast"))
-        for run, _, errors in measured
+        Line(*_typical(last.persistence, last), label="Persistence", colour="muted", width=1, dash="dashed"),
+        *(
+            Line(*curve, **subject.look(each, "Forecast"))
+            for (each, _), curve in zip(measured, curves, strict=True)
+        ),
+        Rule(RELIABLE_ERROR, vertical=False, label="reliable below", dash="dotted"),
+        # An unseen mark keeps the threshold and zero in view.
+        Band([1], [0], [RELIABLE_ERROR], opacity=0),
     ]
-    run, last, errors = measured[-1]
-    if (baseline := last.persistence_errors) is not None:
-        steps = np.arange(1, baseline.steps + 1)
-        marks.insert(
-            0, Line(steps, baseline.nrmse, label="Persistence", colour="muted", width=1, dash="dashed")
-        )
-    marks.append(Rule(RELIABLE_ERROR, vertical=False, label="reliable below", dash="dotted"))
-    # An unseen mark keeps the threshold and zero in view.
-    marks.append(Band([1], [0], [RELIABLE_ERROR], opacity=0))
-    if len(measured) == 1 and 0 < errors.reliable_steps < errors.steps:
-        marks.append(Rule(errors.reliable_steps, colour=run.colour, dash="dotted"))
+    if len(measured) == 1 and 0 < last.usual_steps < last.errors.steps:
+        marks.append(Rule(last.usual_steps, colour=run.colour, dash="dotted"))
     # Chaos multiplies the error at each step, which is a straight line on a logarithmic axis.
-    log = all(curve.min() > 0 for curve in curves) and min(curve.min() for curve in curves) < 0.03
+    log = 0 < min(curve.min() for _, curve in curves) < 0.03
     # Long after the last run has failed, the curves are flat.
-    shown = max(min(each.steps, max(3 * each.reliable_steps, 40)) for *_, each in measured)
+    shown = max(min(each.errors.steps, max(3 * each.usual_steps, 40)) for _, each in measured)
     x = Axis("steps ahead", whole=True, limits=(0, shown))
     caption = (
-        f"The error of {errors.runs} held-out free runs against how far ahead they look: their RMSE, in "
-        "standard deviations of the series. Persistence repeats the last value. "
+        f"The typical error of {last.errors.runs} held-out free runs, over the series' spread, "
+        "against how far ahead they look. Persistence repeats the last value. "
         f"Below {RELIABLE_ERROR} counts as reliable."
     )
     return Chart(title, x, Axis("error / spread", log=log), tuple(marks), along_time=True, caption=caption)
+
+
+def _typical(errors: HorizonErrors, skill: Skill) -> tuple[Integers, Floats]:
+    """What the reliable steps are counted by, so that the curve crosses where the table says."""
+    return np.arange(1, errors.steps + 1), np.sqrt(np.mean((errors.typical / skill.yardstick) ** 2, axis=1))

@@ -7,10 +7,12 @@ import numpy as np
 from mklgui.charts.marks import Band, Line, Mark, Points
 from mklgui.charts.subject import Subject
 from mklgui.experiments import Prediction, Run, SeriesResult
+from mklgui.experiments.result import FAN
 
-FORECAST, UNRELIABLE, RAN_AWAY = "Forecast", "No longer reliable", "Ran away"
+FORECAST, UNRELIABLE, RAN_AWAY = "Forecast", "Not reliable", "Ran away"
 WIDTH = 3.4
 """Wide enough to show on both sides of the data, which lies on top."""
+_BAND_OPACITY, _PATH_OPACITY = 0.14, 0.4
 _WILD_LEAP = 1.5
 """A run has run away if it leaps both up and down by this many times the series' whole range."""
 
@@ -20,8 +22,10 @@ def line(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> 
     trusted = tame = _tame_steps(subject, result, free)
     x = result.series.time.positions(free.rows[:tame])
     y = free.values[:tame, result.task.columns.index(subject.column)]
-    if (errors := result.errors) is not None and errors.reliable_steps < errors.steps:
-        trusted = max(errors.reliable_steps - result.rows_missing_before(free.start), 0)
+    if free.reliable_steps is not None:
+        trusted = free.reliable_steps
+    elif (skill := result.skill) is not None:
+        trusted = max(skill.usual_steps - result.rows_missing_before(free.start), 0)
     marks: list[Mark] = [
         Line(x[:trusted], y[:trusted], kind=FORECAST, width=WIDTH, **subject.look(run, FORECAST))
     ]
@@ -37,12 +41,32 @@ def line(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> 
 
 
 def fan(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> list[Mark]:
+    """Bands that nest, so that the shade deepens where the future is likelier, and paths on request."""
     channel, tame = result.task.columns.index(subject.column), _tame_steps(subject, result, free)
     if free.lower is None or free.upper is None:
         return []
-    label = f"{100 * result.task.level:g}% band" + (f" of {run.name}" if len(subject.runs) > 1 else "")
+    edges = {result.task.level: (free.lower, free.upper)}
+    for place, low in enumerate(FAN):
+        if free.fan is not None and 0 < 1 - 2 * low < result.task.level - 1e-9:
+            edges[1 - 2 * low] = free.fan[place], free.fan[-1 - place]
+    label = f"{', '.join(f'{100 * level:g}' for level in sorted(edges))}% band{'s' * (len(edges) > 1)}"
+    label += f" of {run.name}" * (len(subject.runs) > 1)
     x = result.series.time.positions(free.rows[:tame])
-    return [Band(x, free.lower[:tame, channel], free.upper[:tame, channel], label=label, colour=run.colour)]
+    marks: list[Mark] = [
+        Band(
+            x,
+            lower[:tame, channel],
+            upper[:tame, channel],
+            label=label,
+            colour=run.colour,
+            opacity=_BAND_OPACITY,
+        )
+        for lower, upper in edges.values()
+    ]
+    faint = partial(Line, label="Paths", colour=run.colour, opacity=_PATH_OPACITY, width=0.7, optional=True)
+    for path in () if free.paths is None else free.paths[:, :tame, channel]:
+        marks.append(faint(x[: len(path)], path, sets_range=False))
+    return marks
 
 
 def _tame_steps(subject: Subject, result: SeriesResult, free: Prediction) -> int:

@@ -11,7 +11,9 @@ from mklgui.charts.chart import Chart
 from mklgui.charts.marks import Line, Mark, Points, Rule
 from mklgui.charts.stretches import first_stretch, second_stretch
 from mklgui.charts.subject import Subject, times
+from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
+from mklgui.data import Dataset
 from mklgui.experiments import Prediction, Run, SeriesResult
 from mklgui.experiments.evaluation import SplitSeries
 
@@ -20,7 +22,7 @@ def series_chart(subject: Subject) -> Chart:
     """The truth lies on top, thin and dark, so a forecast shows around it and wherever it misses."""
     data, runs = subject.data, subject.series_runs
     # Where runs agree they cover each other, so those that give out first go on top.
-    by_reach = sorted(runs, key=lambda each: -each[1].errors.reliable_steps if each[1].errors else 0)
+    by_reach = sorted(runs, key=lambda each: -each[1].skill.usual_steps if each[1].skill else 0)
     lines = [
         mark for each in by_reach for free in _free_runs(each[1]) for mark in fan.line(subject, *each, free)
     ]
@@ -88,7 +90,8 @@ def _doubt(subject: Subject) -> str:
     whose = f", that of {run.name}," if len(subject.runs) > 1 else ""
     return (
         "A forecast is bold while it is reliable, and dashed after that. "
-        f"The outer band{whose} should hold {100 * result.task.level:g}% of true values."
+        f"The outer band{whose} should hold {100 * result.task.level:g}% of true values, "
+        "and the darker ones the likelier of them."
     )
 
 
@@ -114,7 +117,12 @@ def _observed(subject: Subject) -> list[Line]:
         if result.series not in sources:
             sources.append(result.series)
     line = partial(Line, label="Observed", colour="ink" if subject.series_runs else "observed", width=1.1)
-    return [line(times(each.time, len(each)), each.column(subject.column).values) for each in sources]
+    return [line(*_broken_between_recordings(each, subject.column)) for each in sources]
+
+
+def _broken_between_recordings(data: Dataset, column: str) -> tuple[Floats, Floats]:
+    x, y, starts = times(data.time, len(data)), data.column(column).values, [s for s in data.starts if s]
+    return (np.insert(x, starts, x[starts]), np.insert(y, starts, np.nan)) if starts else (x, y)
 
 
 def _direct(subject: Subject, run: Run, result: SeriesResult) -> Line:

@@ -1,7 +1,7 @@
 """What the plots are of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -12,9 +12,20 @@ from mklgui.charts.marks import Mark
 from mklgui.core.arrays import Floats, Integers
 from mklgui.data import Dataset, TimeAxis
 from mklgui.experiments import Experiment, Run, SeriesResult, SeriesTask, TableResult
+from mklgui.experiments.insight import kernel_claims, kernel_shares
+from mklgui.forecasting import Report
+from mklgui.publishing.standing import foremost_last
 from mklgui.publishing.text import distinct
 
-Shares = tuple[Integers, Floats]
+
+@dataclass(frozen=True, eq=False)
+class Insight:
+    """What a run learned."""
+
+    report: Report
+    contributions: tuple[Integers, Floats] | None = None
+    claims: Floats | None = None
+    """Both are for a kernel set with several kernels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +36,26 @@ class Subject:
     """The foremost is the last."""
     chosen: str = ""
     """The column that the user asked to see."""
-    shares: Shares | None = None
-    """Each kernel's part in the last run. It takes a while, so it is worked out elsewhere."""
+    insight: Insight | None = None
+    """Into the last run. It takes a while, so it is there only once `looked_into`."""
 
     @classmethod
     def of(cls, runs: Sequence[Run], chosen: str = "") -> "Subject":
+        """The best goes foremost."""
+        runs = foremost_last(runs)
         names = distinct([run.name for run in runs])
         renamed = (run.model_copy(update={"name": name}) for run, name in zip(runs, names, strict=True))
         return cls(runs[-1].result.experiment, tuple(renamed), chosen)
+
+    def looked_into(self) -> "Subject":
+        """Slow: it predicts thousands of rows."""
+        if not self.runs:
+            return self
+        result, channel = self.runs[-1].result, self.columns.index(self.column) if self.is_series else 0
+        if len(result.kernel_weights) < 2:
+            return replace(self, insight=Insight(result.report()))
+        parts = kernel_shares(result, channel), kernel_claims(result.machines[channel])
+        return replace(self, insight=Insight(result.report(), *parts))
 
     @property
     def is_series(self) -> bool:
@@ -89,7 +112,7 @@ class Subject:
     @property
     def reliable_steps(self) -> int:
         """Of the run that sees furthest."""
-        return max((each.errors.reliable_steps for _, each in self.series_runs if each.errors), default=0)
+        return max((each.skill.usual_steps for _, each in self.series_runs if each.skill), default=0)
 
     @property
     def left_out(self) -> tuple[Mark, ...]:

@@ -73,11 +73,14 @@ class Scores(Spec):
         mean, margin = self.mean(np.mean(squared / self.scale**2, axis=1) if relative else squared[:, 0])
         return Interval(mean**0.5, margin and margin / (2 * mean**0.5))
 
+    def is_comparable(self, other: "Scores") -> bool:
+        """Whether both are of runs from the same origins in the same series."""
+        same_runs = self.steps == other.steps and np.array_equal(self.origins, other.origins)
+        return same_runs and np.array_equal(self.persistence, other.persistence)
+
     def against(self, other: "Scores") -> Verdict:
         """Diebold and Mariano's test, on the CRPS of runs from the same origins."""
-        if self.steps != other.steps or not np.array_equal(self.origins, other.origins):
-            return "not comparable"
-        if not np.array_equal(self.persistence, other.persistence):
+        if not self.is_comparable(other):
             return "not comparable"
         # Logs, because a few lost runs would otherwise hide a lead of many digits in all the rest.
         own, theirs = (np.log(np.maximum(each.crps, 0) + 1e-15) for each in (self, other))

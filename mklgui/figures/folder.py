@@ -1,11 +1,10 @@
 """Every table and figure of some runs, written to a folder."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mklgui.charts.catalogue import all_charts, find_shares
+from mklgui.charts.catalogue import all_charts
 from mklgui.charts.subject import Subject
 from mklgui.charts.wording import reworded
 from mklgui.core.export_folder import ExportFolder
@@ -61,8 +60,7 @@ def _files(runs: Sequence[Run], shown: Sequence[Run], wording: Wording) -> Itera
     for build in (settings_table, weights_table, predictions_table, forecast_table):
         if (table := build(runs)).rows:
             yield f"{for_file_name(table.title)}.csv", partial(write_table, table)
-    subject = Subject.of(shown)
-    charts = all_charts(replace(subject, shares=find_shares(subject)))
+    charts = all_charts(Subject.of(shown).looked_into())
     charts = {name: reworded(chart, wording) for name, chart in charts.items()}
     for stem, chart in zip(distinct(map(for_file_name, charts)), charts.values(), strict=True):
         options = FigureOptions(width=110 if chart.x.time is None else 180)

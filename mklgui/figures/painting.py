@@ -31,6 +31,7 @@ _SHORT_PIECE = 10
 """A crowded line on paper goes in pieces this short, so that many are wholly hidden and can be left out."""
 _SYMBOL_SPACING = 64.0
 """Pixels across between the symbols on a line."""
+_THICKEST_BAR = 26.0
 
 
 @dataclass(frozen=True)
@@ -202,6 +203,8 @@ def _bars(easel: Easel, bars: Bars) -> None:
     # A logarithmic axis has no zero, so there the bars rise from the edge.
     x, y = easel.across(x), easel.down(y)
     x[0], y[0] = np.nan_to_num(x[0], nan=easel.frame.left()), np.nan_to_num(y[0], nan=easel.frame.bottom())
+    if bars.horizontal:
+        y = np.clip(y, y.mean(axis=0) - _THICKEST_BAR / 2, y.mean(axis=0) + _THICKEST_BAR / 2)
     colour = easel.style.colour(bars.colour, bars.opacity)
     corners = np.vstack([x, y]).T
     for left, right, bottom, top in corners[np.isfinite(corners).all(axis=1)].tolist():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mklgui.charts.catalogue import FORECAST, SERIES, all_charts, find_shares
+from mklgui.charts.catalogue import FORECAST, SERIES, all_charts
 from mklgui.charts.subject import Subject
 from mklgui.charts.wording import reworded
 from mklgui.core.errors import Refusal
@@ -54,7 +54,7 @@ def plot(
     runs = [session.runs[place] for place in session.selected] or session.runs
     runs = [run.worded(session.wording) for run in runs]
     subject = Subject.of(runs) if runs else Subject(session.wording.experiment(session.experiment))
-    offered = all_charts(replace(subject, shares=find_shares(subject)) if charts else subject)
+    offered = all_charts(subject.looked_into() if charts else subject)
     if unknown := [name for name in charts if name not in offered]:
         raise Refusal(f"There is no chart named {unknown[0]!r}. There are {', '.join(offered)}.")
     usual = [name for name in offered if name.split()[0] in (SERIES.name, FORECAST.name)] or list(offered)[:1]

@@ -35,14 +35,18 @@ def versions() -> dict[str, str]:
 
 def methods_paragraph(result: Result) -> str:
     """What was done, in plain text, ending with every setting that bears on the result."""
-    sentences = _series(result) if isinstance(result, SeriesResult) else _table(result)
-    sentences += _learning(result)
-    settings = describe_settings(result.experiment) | _reading(result.experiment.data)
-    sentences.append(f"The settings were: {_listed(settings)}.")
-    return " ".join(sentences)
+    return " ".join([*methods_sentences(result), f"The settings were: {listed(stated_settings(result))}."])
 
 
-def _listed(settings: dict[str, str]) -> str:
+def methods_sentences(result: Result) -> list[str]:
+    return (_series(result) if isinstance(result, SeriesResult) else _table(result)) + _learning(result)
+
+
+def stated_settings(result: Result) -> dict[str, str]:
+    return describe_settings(result.experiment) | _reading(result.experiment.data)
+
+
+def listed(settings: dict[str, str]) -> str:
     """Titles such as "System: σ" and "System: ρ" are gathered under their first word."""
     groups: dict[str, list[str]] = {}
     for title, text in settings.items():
@@ -131,7 +135,7 @@ def _learning(result: Result) -> list[str]:
         start = result.experiment.replace(tuning=None)
         changed = {title: texts[1] for title, texts in differences([start, editable(result)]).items()}
         sentences.append(
-            f"Tuning chose {_listed(changed)}." if changed else "Tuning kept the starting settings."
+            f"Tuning chose {listed(changed)}." if changed else "Tuning kept the starting settings."
         )
     if result.validation is not None:
         kind = (

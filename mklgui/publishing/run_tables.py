@@ -9,6 +9,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.experiments import (
     MEASURES,
     Prediction,
+    Result,
     Run,
     SeriesResult,
     TableResult,
@@ -16,30 +17,62 @@ from mklgui.experiments import (
     differences,
     measures,
 )
-from mklgui.publishing.table import DIGITS, Cell, Moment, Table
+from mklgui.publishing.standing import standings
+from mklgui.publishing.table import DIGITS, Cell, Estimate, Moment, Table
 
+STANDING = "Against the best"
 _FOR_PAPER = {
     "reliable_steps",
+    "crps",
     "direct_rmse",
     "free_run_nrmse",
     "cv_mse",
-    "cv_mse_spread",
     "cv_scc",
     "support_vectors",
 }
+_BESIDE = {key: each.margin for key, each in MEASURES.items() if each.margin} | {
+    key: f"{key}_spread" for key in MEASURES if f"{key}_spread" in MEASURES
+}
+QUALIFIERS = {*_BESIDE.values(), "reliable_bound"}
+"""The measures that `estimates` writes into others."""
+
+
+def estimates(result: Result) -> dict[str, Cell]:
+    """Every measure, each with its margin or its "at least"."""
+    found: dict[str, Cell] = dict(measures(result))
+    for key, beside in _BESIDE.items():
+        if isinstance(value := found[key], float) and isinstance(margin := found[beside], float):
+            found[key] = Estimate(value, margin)
+    if found["reliable_bound"] == "at least" and isinstance(steps := found["reliable_steps"], int):
+        found["reliable_steps"] = Estimate(steps, at_least=True)
+    return found
 
 
 def results_table(runs: Sequence[Run]) -> Table:
-    """A row for each run: its measures, then the settings in which the runs differ."""
-    values = [measures(run.result) for run in runs]
-    keys = [key for key in MEASURES if any(each[key] is not None for each in values)]
+    """A row for each run: its measures, its standing, then the settings in which the runs differ."""
+    values = [estimates(run.result) for run in runs]
+    columns = {MEASURES[key].title: [each[key] for each in values] for key in MEASURES}
+    columns[STANDING] = [standing or None for standing in standings(runs)]
     differing = differences([run.result.experiment for run in runs])
-    rows = [
-        [run.name, *(values[place][key] for key in keys), *(texts[place] for texts in differing.values())]
-        for place, run in enumerate(runs)
-    ]
-    minor = frozenset(MEASURES[key].title for key in keys if key not in _FOR_PAPER).union(differing)
-    return Table("Results", ["Run", *(MEASURES[key].title for key in keys), *differing], rows, minor)
+    every: list[tuple[str, Sequence[Cell]]] = [*columns.items(), *differing.items()]
+    kept = [each for each in every if any(c is not None for c in each[1])]
+    rows = [[run.name, *(cells[place] for _, cells in kept)] for place, run in enumerate(runs)]
+    minor = frozenset(each.title for key, each in MEASURES.items() if key not in _FOR_PAPER).union(differing)
+    return Table("Results", ["Run", *(title for title, _ in kept)], rows, minor, note=_note(runs))
+
+
+def _note(runs: Sequence[Run]) -> str:
+    said = []
+    if any(isinstance(run.result, SeriesResult) and run.result.scores for run in runs):
+        said.append(
+            "CRPS and free-run errors are means over many origins in the test part, with half their 95% "
+            "interval. Runs are compared by Diebold and Mariano's test on the CRPS, at the 5% level."
+        )
+    if any(run.result.validation for run in runs):
+        said.append("CV scores are from held-out folds, with their standard deviation.")
+    if any(isinstance(run.result, TableResult) for run in runs):
+        said.append("Regressions are compared by Nadeau and Bengio's corrected t-test, at the 5% level.")
+    return " ".join(said)
 
 
 def settings_table(runs: Sequence[Run]) -> Table:
@@ -56,16 +89,25 @@ def weights_table(runs: Sequence[Run]) -> Table:
 
 
 def forecast_table(runs: Sequence[Run]) -> Table:
-    """The rows past the end of each series, with their band."""
+    """The rows past the end of each series, with their band and whether each can be relied on."""
     rows: list[Sequence[Cell]] = []
     for run in runs:
         if isinstance(result := run.result, SeriesResult) and (forecast := result.forecast) is not None:
-            times = _times(result, forecast.rows)
+            times, steps = _times(result, forecast.rows), forecast.reliable_steps
+            reliable = [
+                None if steps is None else "yes" if step < steps else "no" for step in range(len(times))
+            ]
             for channel, name in enumerate(result.task.columns):
                 numbers = _spread(forecast, forecast.rows, channel).tolist()
-                rows += [[time, *row, name, run.name] for time, row in zip(times, numbers, strict=True)]
+                rows += [
+                    [time, *row, name, run.name, sure]
+                    for time, row, sure in zip(times, numbers, reliable, strict=True)
+                ]
     return Table(
-        "Forecast", ["time", "forecast", "lower", "upper", "column", "run"], rows, digits=_digits(runs)
+        "Forecast",
+        ["time", "forecast", "lower", "upper", "column", "run", "reliable"],
+        rows,
+        digits=_digits(runs),
     )
 
 

@@ -4,12 +4,13 @@ import csv
 import html
 import io
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from mklgui.core.errors import Refusal
 from mklgui.core.files import write_atomically
@@ -27,6 +28,30 @@ class Moment(str):
     """A time or date as its axis labels it. It is never rounded, and a workbook stores its value."""
 
 
+class Estimate(float):
+    """Formats for reading give it with its margin, or as a lower bound. The others give the number."""
+
+    margin: float | None
+    at_least: bool
+
+    def __new__(cls, value: float, margin: float | None = None, at_least: bool = False) -> Self:
+        made = super().__new__(cls, value)
+        made.margin, made.at_least = margin, at_least
+        return made
+
+    def text(self, markup: Callable[[str], str] = str) -> str:
+        """The margin has two digits, and the value stops at the same place."""
+        if not self.margin:
+            return "at least " * self.at_least + markup(f"{self:.0f}" if self.at_least else f"{self:.4g}")
+        last = math.floor(math.log10(self.margin)) - 1
+        if -5 <= last <= 4:
+            texts = [f"{round(each, -last):.{max(-last, 0)}f}" for each in (float(self), self.margin)]
+        else:
+            digits = min(max(math.floor(math.log10(abs(self) or self.margin)) - last, 0), 6)
+            texts = [f"{self:.{digits}e}", f"{self.margin:.1e}"]
+        return markup(" ± ".join(texts))
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -36,6 +61,8 @@ class Table:
     """Columns that a table for a paper would leave out."""
     digits: int = DIGITS
     """The significant digits of the formats for reading. CSV and workbooks are not rounded."""
+    note: str = ""
+    """What its caption should say."""
 
     def only(self, columns: Sequence[int]) -> "Table":
         rows = [[row[column] for column in columns] for row in self.rows]
@@ -45,6 +72,8 @@ class Table:
         return self.only([place for place, title in enumerate(self.header) if title not in self.minor])
 
     def rounded(self, number: float) -> str:
+        if isinstance(number, Estimate):
+            return number.text()
         whole = isinstance(number, Integral) or 10**self.digits <= abs(number) < 1e7
         return f"{number:.0f}" if whole else f"{number:.{self.digits}g}"
 
@@ -77,7 +106,8 @@ def as_csv(table: Table, monitor: Monitor | None = None, separator: str = ",") -
         return cell if isinstance(cell, Moment) else for_spreadsheet(cell)
 
     def exact(number: float) -> str:
-        return repr(int(number) if isinstance(number, Integral) else float(number))
+        whole = isinstance(number, Integral) or (isinstance(number, Estimate) and number.at_least)
+        return repr(int(number) if whole else float(number))
 
     output = io.StringIO()
     csv.writer(output, delimiter=separator).writerows(_texts(table, text, exact, monitor))
@@ -91,13 +121,17 @@ def as_markdown(table: Table, monitor: Monitor | None = None) -> str:
 
 
 def as_latex(table: Table, monitor: Monitor | None = None) -> str:
+    def markup(text: str) -> str:
+        powers = re.sub(r"e([+-]\d+)", lambda found: rf" \times 10^{{{int(found[1])}}}", text)
+        return "$" + powers.replace("±", r"\pm") + "$"
+
     def mathematical(number: float) -> str:
-        digits, _, power = table.rounded(number).partition("e")
-        return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
+        return number.text(markup) if isinstance(number, Estimate) else markup(table.rounded(number))
 
     header, *rows = (" & ".join(line) + r" \\" for line in _texts(table, for_latex, mathematical, monitor))
     columns = "".join("r" if numeric else "l" for numeric in table.numeric())
     start = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
+    start[:0] = [f"% {one_line(table.note)}"] * bool(table.note)
     return "\n".join([*start, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
 
 
@@ -107,7 +141,8 @@ def as_html(table: Table) -> str:
     rows = []
     for number, line in enumerate(lines):
         tag = "td" if number else "th"
-        cells = (f'<{tag} align="{side}">{cell}</{tag}>' for cell, side in zip(line, sides, strict=True))
+        whole = [cell.replace(" ± ", "&nbsp;±&nbsp;") for cell in line]
+        cells = (f'<{tag} align="{side}">{cell}</{tag}>' for cell, side in zip(whole, sides, strict=True))
         rows.append(f"<tr>{''.join(cells)}</tr>")
     return '<table cellspacing="0" width="100%">\n' + "\n".join(rows) + "\n</table>"
 
@@ -148,7 +183,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Cell | datetime) -> Non
     elif isinstance(cell, str):
         sheet.write_string(row, column, cell)
     elif cell is not None:
-        sheet.write(row, column, cell)
+        sheet.write(row, column, float(cell) if isinstance(cell, Estimate) else cell)
 
 
 def _csv_file(table: Table, monitor: Monitor | None) -> bytes:

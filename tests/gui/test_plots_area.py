@@ -175,13 +175,21 @@ def test_the_prepared_series_has_a_tab_while_a_step_is_on(area):
     assert area.top.tabs.count() == 1
 
 
-def test_a_gap_before_the_forecast_uses_up_its_reliable_steps():
-    values = Simulation(system=Henon(), length=200).generate().column("x").values
-    data = Dataset.from_array(np.append(values, [np.nan] * 2))
-    late = run_of(Experiment.on(data, method="neighbours"))
-    marks = all_charts(Subject.of([late]))["Series"].marks
-    tested, ahead = (len(mark.x) for mark in marks if mark.kind == "Forecast")
-    assert ahead == tested - 2 > 0
+def test_each_forecast_is_bold_for_its_own_horizon_in_a_fan_with_paths_on_request():
+    made = run_of(Experiment.on(Simulation(system=Henon(), length=200).generate(), method="neighbours"))
+    free, ahead = (
+        made.result.free_run.replace(reliable_steps=7),
+        made.result.forecast.replace(reliable_steps=3),
+    )
+    made = made.replace(result=made.result.replace(free_run=free, forecast=ahead))
+    chart = all_charts(Subject.of([made]))["Series"]
+    assert [len(mark.x) for mark in chart.marks if mark.kind == "Forecast"] == [7, 3]
+    *_, outer, middle, inner = (mark for mark in chart.marks if mark.label == "50, 80, 90% bands")
+    np.testing.assert_array_equal(outer.upper, ahead.upper[:, 0])
+    np.testing.assert_array_equal([middle.lower, inner.lower, inner.upper], ahead.fan[[0, 1, 3], :, 0])
+    assert not any(mark.label == "Paths" for mark in chart.showing().marks)
+    paths = [mark.y for mark in chart.showing({"Paths"}).marks if mark.label == "Paths"]
+    np.testing.assert_array_equal(paths[-len(ahead.paths) :], ahead.paths[..., 0])
 
 
 def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):

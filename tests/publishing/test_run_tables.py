@@ -1,4 +1,3 @@
-import html
 from html.parser import HTMLParser
 
 import numpy as np
@@ -73,7 +72,7 @@ def test_results_name_the_settings_that_differ(series_run, tmp_path):
     assert frame["Direct RMSE"][0] == result.direct.score.rmse
     assert frame["Seed"].tolist() == [0, 7]
     assert "CV MSE" not in frame
-    assert len(table.for_paper().header) <= 5
+    assert len(table.for_paper().header) <= 7
     assert ["Seed", "0", "7"] in settings_table([series_run, other]).rows
 
 
@@ -83,10 +82,6 @@ def test_the_methods_paragraph_states_every_setting(fixture, request):
     paragraph = methods_paragraph(result).replace("= [", "= ")
     for title, value in describe_settings(result.experiment).items():
         assert f"{title.rpartition(': ')[2]} = {value}" in paragraph
-
-
-def test_the_report_leaves_out_rows_that_a_block_of_runs_has_nothing_for(series_run, table_run):
-    assert report_html([*[series_run] * 4, table_run]).count(">CV MSE<") == 1
 
 
 def test_names_do_not_become_markup_in_the_report(series_run, table_run):
@@ -102,4 +97,11 @@ def test_names_do_not_become_markup_in_the_report(series_run, table_run):
     assert "<b>first" not in page
     for expected in "<script>data</script>", "<b>first</b>", "=1+1", f"mklgui {__version__}", "numpy":
         assert expected in reader.text
-    assert html.escape(methods_paragraph(table_run.result)) in page
+
+
+def test_the_report_states_what_runs_share_once(series_run):
+    result = series_run.result
+    other = series_run.replace(name="b", result=result.replace(experiment=result.experiment.replace(seed=7)))
+    page = report_html([series_run, other])
+    for once in "We forecast", "Support vector regression on", "Dimension = ", "Seed = 7", "Seed = 0":
+        assert page.count(once) == 1, once

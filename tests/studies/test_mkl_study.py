@@ -66,7 +66,7 @@ def test_the_command_prints_the_rows_in_the_papers_order(study, monkeypatch, cap
     assert (rows[6]["series"], rows[6]["tuned_rmse"]) == ("Hénon", study.rows[6].tuned.median)
     with pytest.raises(SystemExit, match="0"):
         main(["reproduce", "mkl"])
-    assert str(study.rows[3].mkl) in capsys.readouterr().out
+    assert f"{study.rows[3].mkl.median:.2g}" in capsys.readouterr().out
 
 
 def test_the_other_papers_options_are_refused():

@@ -15,7 +15,7 @@ from mklgui.experiments import Session, default_experiment, load_session, save_s
 from mklgui.gui.messages import prompts
 from mklgui.gui.messages.errors import explain, show_error
 from mklgui.gui.messages.prompts import Answer
-from mklgui.gui.state import storage
+from mklgui.gui.state import edits, storage
 from mklgui.gui.state.autosave import Autosave, AutosaveFile, orphan
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
@@ -63,7 +63,7 @@ class SessionFiles(QObject):
 
     def open_example(self, path: Path) -> None:
         """With no file of its own, so that Save cannot overwrite the example."""
-        self._load(partial(load_session, path), self._document.reset)
+        self._load(lambda: edits.with_model_in_view(load_session(path)), self._document.reset)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._document.path is None:

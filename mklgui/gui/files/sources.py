@@ -105,7 +105,7 @@ class Sources(QObject):
         self._document.revise("change of data", edits.defaults_for(data))
         if edits.has_own_model(before):
             choices = {"Keep my settings": partial(self._carry_over, before)}
-            self._notice.tell("New data starts with the default embedding, kernels and solver.", choices)
+            self._notice.tell("New data starts with the default kernel set.", choices)
         if source is not None and isinstance(data.origin, FileOrigin):
             self._last_read = (source, data.origin)
         if isinstance(source, Path):

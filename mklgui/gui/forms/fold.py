@@ -28,7 +28,7 @@ class Fold(QWidget):
         self.body.setContentsMargins(0, 2, 0, 0)
         for widget in widgets:
             self.body.addWidget(widget)
-        self._offered = True
+        self._offered, self._concealed = True, False
 
     @property
     def is_open(self) -> bool:
@@ -47,12 +47,17 @@ class Fold(QWidget):
         self.button.setVisible(offered)
         self._show()
 
+    def conceal(self, concealed: bool) -> None:
+        """Its button stays, as a heading with nothing under it."""
+        self._concealed = concealed
+        self._show()
+
     def summarise(self, parts: Iterable[str]) -> None:
         self.summary.setText(", ".join(parts))
         self._show()
 
     def _show(self) -> None:
-        self.setVisible(self._offered and self.is_open)
+        self.setVisible(self._offered and self.is_open and not self._concealed)
         self.summary.setVisible(self._offered and not self.is_open and bool(self.summary.text()))
 
     def _toggle(self) -> None:

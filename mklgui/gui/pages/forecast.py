@@ -1,25 +1,23 @@
 """The Forecast page: the sentence, the plots and the runs, kept in step with the session."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from mklgui.charts import Chart
-from mklgui.experiments import Experiment, Run, is_outdated
+from mklgui.experiments import Experiment, Run
 from mklgui.gui.pages.page import Page, Workspace
 from mklgui.gui.pages.welcome import Welcome
 from mklgui.gui.plots import PlotArea
 from mklgui.gui.runs.pane import RunsPane
 from mklgui.gui.state import edits
+from mklgui.publishing.standing import baseline_sentence, is_baseline, lead_sentence
 
 
 class ForecastPage(Page):
-    shown = Signal(object, bool)
-    """The foremost run in the plots, or None, and whether it is outdated."""
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._runs: list[Run] = []
         self._data: tuple[object, ...] | None = None
+        self._said: object = None
         self.welcome, self.runs, self._corner = Welcome(), RunsPane(self.document), QStackedWidget()
         self._corner.addWidget(self.welcome)
         self._corner.addWidget(self.runs)
@@ -36,16 +34,28 @@ class ForecastPage(Page):
         if draft and self._runs and draft is self._runs[0]:
             return
         runs = [draft] if draft else edits.selected_runs(self.document.session)
-        outdated = bool(runs) and not draft and is_outdated(runs[-1].result, experiment)
         if runs:
-            self.headline.say(
-                runs[-1].result.summary or "Fitting…", runs[-1].result.notes, passing=bool(draft)
-            )
+            self._say(runs, passing=bool(draft))
             self._plot_runs(runs)
         else:
+            self._said = None
             self.headline.say(f"{experiment.data.name} is ready to run.", experiment.data.notes)
             self._plot_data(experiment)
-        self.shown.emit(runs[-1] if runs else None, outdated)
+
+    def _say(self, runs: list[Run], passing: bool) -> None:
+        """Of the best run: how far it holds, and how it stands against the others or the baselines."""
+        run, every = runs[-1], self.document.session.runs
+        if (said := (runs, every)) == self._said:
+            return
+        self._said = said
+        summary, notes = run.result.summary or "Fitting…", list(run.result.notes)
+        if len(runs) > 1:
+            summary = f"{lead_sentence(runs) or f'{run.name}:'} {summary}"
+        elif against := baseline_sentence(run, every):
+            summary = f"{summary} {against}"
+        elif getattr(run.result, "scores", None) and not is_baseline(run):
+            notes.append("Press Baselines to see whether a simpler method does as well.")
+        self.headline.say(summary, notes, passing=passing)
 
     def _plot_runs(self, runs: list[Run]) -> None:
         wording = self.document.session.wording

@@ -3,24 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QMouseEvent
-from PySide6.QtWidgets import QLabel, QMenu, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, SeriesTask
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import ComboBox, MenuButton, Note, describe, layouts, menu_text
-
-
-class _TickMenu(QMenu):
-    """Stays open while its entries are ticked."""
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if (action := self.activeAction()) and action.isCheckable():
-            action.trigger()
-        else:
-            super().mouseReleaseEvent(event)
+from mklgui.gui.widgets.basic import TickMenu
 
 
 class _ColumnSet(MenuButton):
@@ -30,7 +21,7 @@ class _ColumnSet(MenuButton):
         super().__init__()
         self._names: Sequence[str] = ()
         self._ticked: Sequence[str] = ()
-        self.setMenu(_TickMenu(self))
+        self.setMenu(TickMenu(self))
         self.menu().aboutToShow.connect(self._fill)
         self.menu().triggered.connect(self._choose)
 

@@ -8,18 +8,21 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu
 
 from mklgui.core.errors import Refusal
-from mklgui.experiments import Experiment, Run
+from mklgui.experiments import Experiment, Run, SeriesTask
+from mklgui.forecasting.report import Units
 from mklgui.gui.forms import SpecForm, VariantForm
 from mklgui.gui.panels.kernel_card import KernelCard
 from mklgui.gui.panels.kernel_list import KernelList
 from mklgui.gui.panels.panel import Panel
+from mklgui.gui.panels.widths import WidthsPlot
+from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import ToolButton
 from mklgui.kernels import KERNELS, PRESETS, Kernel, Linear
 
 
 class KernelsPanel(Panel):
-    parts = ("data", "task", "embedding", "pairs", "machine")
+    parts = ("data", "task", "method", "embedding", "pairs", "machine")
     own_settings = ("kernels",)
 
     def __init__(self, document: Document) -> None:
@@ -46,7 +49,8 @@ class KernelsPanel(Panel):
         self.widths.controls["widths"].describe(
             "Widths", "One number for each input, which is divided by it. Raise one to mute its input."
         )
-        for widget in (self.list, self.parameters, self.widths, self.card):
+        self.widths_plot = WidthsPlot()
+        for widget in (self.list, self.parameters, self.widths_plot, self.widths, self.card):
             self.body.addWidget(widget)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.addAction("Duplicate", self.duplicate)
@@ -62,6 +66,9 @@ class KernelsPanel(Panel):
         self.parameters.changed.connect(partial(self._edit, finished=True))
         self.parameters.dragged.connect(partial(self._edit, finished=False))
         self.widths.changed.connect(self._set_widths)
+        self.widths_plot.edited.connect(
+            lambda widths, finished: self._edit(self.chosen.replace(widths=widths), finished=finished)
+        )
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:
@@ -72,6 +79,7 @@ class KernelsPanel(Panel):
         return self.kernels[self.list.position]
 
     def show_experiment(self, experiment: Experiment) -> None:
+        self.setVisible(edits.edits_kernel_set(experiment))
         self.list.show_kernels(self.kernels)
         self.remove_button.setEnabled(len(self.kernels) > 1)
         self._show_chosen()
@@ -86,7 +94,7 @@ class KernelsPanel(Panel):
         ):
             learned = (weight for _, weight in run.result.kernel_weights)
             weights = [next(learned) if kernel.enabled else None for kernel in self.kernels]
-        self.list.show_weights(weights, run.colour if run and not (outdated or run.result.tuned) else None)
+        self.list.show_weights(weights, run.colour if run and not outdated else None)
 
     def duplicate(self) -> None:
         after = self.list.position + 1
@@ -137,6 +145,7 @@ class KernelsPanel(Panel):
         self.parameters.set_spec(self.chosen)
         self.widths.set_spec(Linear(widths=self.chosen.widths))
         self.widths.setVisible(self.chosen.widths is not None)
+        self.widths_plot.show_widths(self.chosen.widths, _input_names(self.document.experiment))
         self.card.show_kernel(self.chosen)
         self.card.lane.abandon()
         self._pause.start()
@@ -144,6 +153,13 @@ class KernelsPanel(Panel):
     def _judge(self) -> None:
         if self.isVisible():
             self.card.judge(self.chosen, self.document.experiment)
+
+
+def _input_names(experiment: Experiment) -> Sequence[str]:
+    if not isinstance(task := experiment.task, SeriesTask):
+        return task.inputs
+    lags = experiment.embedding.lags
+    return Units(task.columns, task.inputs).regressors(lags, lags - experiment.embedding.horizon)
 
 
 def _kinds(kernels: Sequence[Kernel]) -> list[tuple[type[Kernel], bool]]:

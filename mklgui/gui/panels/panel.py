@@ -16,6 +16,8 @@ from mklgui.gui.widgets import Note, layouts
 
 
 def change_label(before: Spec, after: Spec) -> str:
+    if type(before) is not type(after):
+        return "change of kind"
     fields = type(after).model_fields.items()
     titles = (field.title or name for name, field in fields if getattr(before, name) != getattr(after, name))
     return f"change of {next(titles, 'setting')}"

@@ -6,6 +6,7 @@ from mklgui.core.spec import settings_of
 from mklgui.experiments import Experiment, TableTask
 from mklgui.gui.forms.fold import Fold, FoldRow, unusual
 from mklgui.gui.panels.panel import Panel
+from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.widgets import describe
 from mklgui.models.settings import MachineSettings
@@ -17,7 +18,7 @@ _FOR_SERIES = Validation(scheme="blocked", repeats=1)
 
 
 class SolverPanel(Panel):
-    parts = ("task", "machine", "validation", "tuning", "seed")
+    parts = ("task", "method", "machine", "validation", "tuning", "seed")
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Solver", "How closely the model follows its training data.")
@@ -43,6 +44,7 @@ class SolverPanel(Panel):
 
     def show_experiment(self, experiment: Experiment) -> None:
         super().show_experiment(experiment)
+        self.setVisible(edits.edits_kernel_set(experiment))
         self.fit.controls["epsilon"].setEnabled(experiment.machine.loss == "epsilon")
         self.advanced.set_row_visible("p", experiment.machine.weighting == "lp")
         self.advanced_fold.summarise(unusual(self.advanced, self.seed))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
 from mklgui.experiments import SeriesTask
+from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.state.runner import Runner
@@ -25,9 +26,11 @@ class RunCommands(QObject):
         self._state: object = None
         self._page_lanes: list[Lane] = []
         self.starts = {
-            "run": self._starter("&Run", runner.run, "Ctrl+R F5", "Fit the kernel set with these settings."),
+            "run": self._starter(
+                "&Run", runner.run, "Ctrl+R F5", "Fit the method on the left, with no search."
+            ),
             "auto": self._starter(
-                "&Auto", runner.auto, "Ctrl+Shift+R", "Choose every setting for the longest forecast."
+                "&Auto", runner.auto, "Ctrl+Shift+R", "Choose the method and every setting for you."
             ),
             "tune": self._starter(
                 "&Tune", runner.tune, "Ctrl+T", "Search C, ε and these kernels' settings by cross-validation."
@@ -96,12 +99,13 @@ class RunCommands(QObject):
     def _show_state(self) -> None:
         series = isinstance(self._document.experiment.task, SeriesTask)
         busy = any(lane.busy for lane in (self._runner.lane, self._loading, *self._page_lanes))
+        kernels = edits.edits_kernel_set(self._document.experiment)
         # This is called at every step of a drag, when nothing here changes.
-        if (state := (series, busy, self.activity, self._runner.live)) == self._state:
+        if (state := (series, kernels, busy, self.activity, self._runner.live)) == self._state:
             return
         self._state = state
         for name, start in self.starts.items():
-            start.setEnabled(self.activity is None and (series or name in ("run", "tune")))
+            start.setEnabled(self.activity is None and {"run": True, "tune": kernels}.get(name, series))
         self.diagnose.setEnabled(series)
         self.stop.setEnabled(busy)
         keeps = self.activity in ("auto", "baselines")

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
 from mklgui.charts import Chart
+from mklgui.charts.catalogue import all_charts
+from mklgui.charts.subject import Subject
 from mklgui.charts.wording import reworded
 from mklgui.core.errors import Refusal
+from mklgui.core.monitor import Monitor
 from mklgui.experiments import Result, Run, Session
 from mklgui.figures.folder import write_folder
 from mklgui.figures.report import REPORT_FORMATS, write_report
@@ -31,6 +35,7 @@ from mklgui.publishing import (
     settings_table,
     weights_table,
 )
+from mklgui.publishing.standing import foremost_last
 from mklgui.publishing.text import for_file_name
 
 
@@ -80,12 +85,21 @@ class ExportActions(QObject):
 
     def report(self) -> None:
         runs, wording = self._shown(), self._session().wording
-        charts = {name: reworded(chart, wording) for name, chart in self._plots.charts().items()}
+        seen = self._plots.charts()
+
+        def write(path: Path, monitor: Monitor) -> None:
+            charts = all_charts(Subject.of(runs).looked_into()) | seen
+            write_report(
+                runs, {name: reworded(each, wording) for name, each in charts.items()}, path, monitor
+            )
+
         stem = f"{runs[-1].result.experiment.data.name} report"
         if path := ask_where(self._window, "Export report", stem, REPORT_FORMATS):
-            write = partial(write_report, runs, charts, path)
             ExportJob(
-                self._window, "Writing the report…", write, lambda _: self.said.emit(f"Saved {path.name}.")
+                self._window,
+                "Writing the report…",
+                partial(write, path),
+                lambda _: self.said.emit(f"Saved {path.name}."),
             )
 
     def everything(self) -> None:
@@ -99,7 +113,7 @@ class ExportActions(QObject):
 
     def copy(self, write: Callable[[Result], str], what: str, worded: bool = True) -> None:
         """A script is not `worded`, since it must call the columns what their file does."""
-        run = self._shown()[-1]
+        run = foremost_last(self._shown())[-1]
         run = run if worded else selected_runs(self._session())[-1]
 
         def put(text: str) -> None:
@@ -120,8 +134,9 @@ class ExportActions(QObject):
         raise Refusal("There is no run to export yet. Press Run first.")
 
     def _shown(self) -> Sequence[Run]:
-        if self._all() and (runs := selected_runs(self._session())):
-            return self._worded(runs)
+        every = self._all()
+        if runs := [every[position] for position in self._session().selected]:
+            return runs
         raise Refusal("Select the runs to export in the table of runs.")
 
     def _worded(self, runs: Sequence[Run]) -> list[Run]:

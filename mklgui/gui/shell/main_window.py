@@ -39,8 +39,7 @@ class MainWindow(QMainWindow):
         self.notice = Notice()
         self.files = SessionFiles(self.document, self.loading, self)
         self.sources = Sources(self.document, self.loading, self.files, self.notice, self)
-        # Made before the results, so that it lists an edit's kernels before it is given their weights.
-        self.sidebar = Sidebar(self.document, self.loading, self.commands, source_menu(self))
+        self.sidebar = Sidebar(self.document, self.runner, self.loading, self.commands, source_menu(self))
         self.status = Status([self.loading, self.runner.lane, self.files.saving], self.commands.stop)
         workspace = Workspace(self.document, self.runner, self.commands)
         self.pages = PageStack(workspace, self.status, [self.files.recovery, self.notice])
@@ -62,12 +61,10 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._show_title)
         for moved_on in (self.document.replaced, self.commands.starting):
             moved_on.connect(self.notice.hide)
-        self.results.shown.connect(self.sidebar.kernels.show_weights)
         self.commands.starting.connect(self.sidebar.clear_problems)
         self.commands.starting.connect(self._turn_to_result)
         self.commands.diagnosis_asked.connect(lambda: self.pages.turn_to("Diagnose"))
         self.runner.failed.connect(self._show_run_failure)
-        self.runs.refused.connect(self.notice.tell)
         self.files.failed.connect(self._show_load_failure)
         for speaker in (self.files, self.sources, self.exports):
             speaker.said.connect(self.status.say)

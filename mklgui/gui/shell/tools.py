@@ -53,7 +53,7 @@ class Tools(QObject):
         _show(dialog)
 
     def _open(self, experiment: Experiment) -> None:
-        self._document.revise("opening of a run", experiment.replace(method="kernels"))
+        self._document.revise("opening of a run", as_edited(experiment))
         self._runner.start("run", [experiment])
 
 

@@ -81,8 +81,15 @@ class Document(QObject):
         self.commit("change of wording", self.session.replace(wording=wording))
 
     def select(self, positions: tuple[int, ...]) -> None:
-        if positions != self.session.selected:
-            self.amend(self.session.replace(selected=positions))
+        """The editor follows. That is an edit to undo and to save only if it replaces settings never run."""
+        if positions == self.session.selected:
+            return
+        session = edits.with_model_in_view(self.session.replace(selected=positions))
+        if edits.has_unrun_edits(self.session):
+            self.commit("choice of a run", session)
+        else:
+            self._saved = self._saved if self.modified else session
+            self.amend(session)
 
     @property
     def undo_label(self) -> str | None:

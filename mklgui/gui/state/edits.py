@@ -15,26 +15,40 @@ from mklgui.experiments import (
     SeriesTask,
     Session,
     TableTask,
+    as_edited,
     default_experiment,
     default_name,
+    editable,
     starting_point,
 )
+from mklgui.publishing.standing import foremost_last
 
+Place = tuple[str | int, ...]
 _first_launch = cache(default_experiment)
 
 
-def part_at(spec: Spec, path: Sequence[str]) -> Any:
-    """The part that a path such as ("task", "preparation") leads to, or None where there is none."""
+def part_at(spec: Spec, place: Sequence[str | int]) -> Any:
+    """The part that a place such as ("members", 0, "kernel") leads to, or None where there is none."""
     part: Any = spec
-    for name in path:
-        part = getattr(part, name, None)
+    for step in place:
+        part = part[step] if isinstance(step, int) else getattr(part, step, None)
     return part
 
 
-def with_part(spec: Spec, path: Sequence[str], part: Any) -> Any:
-    if not path:
+def with_part(whole: Any, place: Sequence[str | int], part: Any) -> Any:
+    if not place:
         return part
-    return spec.replace(**{path[0]: with_part(getattr(spec, path[0]), path[1:], part)})
+    step, inner = place[0], with_part(part_at(whole, place[:1]), place[1:], part)
+    return (
+        (*whole[:step], inner, *whole[step + 1 :])
+        if isinstance(step, int)
+        else whole.replace(**{step: inner})
+    )
+
+
+def edits_kernel_set(experiment: Experiment) -> bool:
+    """Whether Run would fit the user's own kernel set."""
+    return isinstance(experiment.method, str) or not isinstance(experiment.task, SeriesTask)
 
 
 def defaults_for(data: Dataset) -> Experiment:
@@ -67,7 +81,7 @@ def as_table(experiment: Experiment) -> Experiment:
     inputs = tuple(name for name in experiment.data.names if name != target)
     if not inputs:
         raise Refusal("A table needs an input column beside its target, and these data have one column.")
-    return experiment.replace(task=TableTask(inputs=inputs, target=target))
+    return experiment.replace(task=TableTask(inputs=inputs, target=target), method="kernels")
 
 
 def as_series(experiment: Experiment) -> Experiment:
@@ -108,7 +122,20 @@ def _plotted(experiment: Experiment) -> tuple[object, ...]:
 
 
 def selected_runs(session: Session) -> list[Run]:
-    return [session.runs[position] for position in session.selected if 0 <= position < len(session.runs)]
+    """The last is the run in view: the best, whose model the side panel shows."""
+    return foremost_last([session.runs[position] for position in session.selected])
+
+
+def with_model_in_view(session: Session) -> Session:
+    """The editor takes the data and the model of the run in view, and keeps only its settings for Tune."""
+    if not (runs := selected_runs(session)):
+        return session
+    return session.replace(experiment=editable(runs[-1].result).replace(tuning=session.experiment.tuning))
+
+
+def has_unrun_edits(session: Session) -> bool:
+    editor = as_edited(session.experiment)
+    return not any(editor in (as_edited(run.result.experiment), editable(run.result)) for run in session.runs)
 
 
 def next_run(session: Session, result: Result) -> Run:

@@ -30,6 +30,8 @@ class Runner(QObject):
         self.live = False
         self._document = document
         self._queue: list[Experiment] = []
+        self._started_from: Experiment | None = None
+        """While the editor still holds this, it takes what the run chose. Edits made meanwhile are kept."""
         self._live_run: Run | None = None
         self._dragging = False
         self.lane.progressed.connect(self._stream)
@@ -54,6 +56,7 @@ class Runner(QObject):
     def start(self, activity: str, experiments: Sequence[Experiment]) -> None:
         self.abandon()
         self.activity, self._queue = activity, list(experiments)
+        self._started_from = self._document.experiment
         self._take_next()
         self.changed.emit()
 
@@ -79,9 +82,11 @@ class Runner(QObject):
     def _keep(self, result: Result) -> None:
         self.draft = None
         session = edits.with_run(self._document.session, result)
-        if self.activity == "baselines" and self._document.session.selected:
+        if self.activity == "baselines":
             # Baselines are for the table. Five more curves at once would bury the run being judged.
             session = session.replace(selected=self._document.session.selected)
+        elif session.experiment is self._started_from:
+            session = edits.with_model_in_view(session)
         self._document.commit("run", session)
         self._take_next()
 

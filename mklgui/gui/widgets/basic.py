@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from mklgui.gui.widgets import theme
@@ -90,6 +90,16 @@ class MenuButton(QPushButton):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_label(self._label)
+
+
+class TickMenu(QMenu):
+    """Stays open while its entries are ticked."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (action := self.activeAction()) and action.isCheckable():
+            action.trigger()
+        else:
+            super().mouseReleaseEvent(event)
 
 
 class ToolButton(QToolButton):

@@ -49,7 +49,7 @@ def test_every_kind_of_edit_can_be_undone_and_redone(user):
         lambda: user.enter(side.dataset.sampling, "noise", "0.01"),
         lambda: user.choose("Gaussian ladder", menu=side.kernels.preset_menu),
         lambda: user.press("run"),
-        lambda: table.rows[0].setText(1, "Mine"),
+        lambda: table.rows[0].setText(0, "Mine"),
         lambda: user.choose("Edit", "Delete"),
         lambda: user.window.results.plots.split_moved.emit(0.4),
         lambda: user.choose("File", "Chaotic system", "Logistic"),
@@ -61,7 +61,7 @@ def test_every_kind_of_edit_can_be_undone_and_redone(user):
     for expected in reversed(sessions[:-1]):
         user.choose("Edit", "Undo")
         assert user.document.session == expected
-        assert [row.text(1) for row in table.rows] == [run.name for run in expected.runs]
+        assert [row.text(0) for row in table.rows] == [run.name for run in expected.runs]
     assert side.solver.fit.controls["C"].field.text() == "1000"
     assert not user.window.isWindowModified()
     for expected in sessions[1:]:

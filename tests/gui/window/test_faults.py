@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from mklgui.gui.plots import canvas, panels
+from mklgui.gui.plots import canvas
+from mklgui.gui.plots.top_panel import TopPanel
 
 
 def test_macos_is_left_no_menu_role_to_guess(user):
@@ -13,7 +14,7 @@ def test_macos_is_left_no_menu_role_to_guess(user):
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(panels.TopPanel, "show_subject"), (canvas, "arrange"), (canvas, "paint_chart")]
+    ("owner", "step"), [(TopPanel, "show_subject"), (canvas, "arrange"), (canvas, "paint_chart")]
 )
 def test_a_fault_in_a_chart_is_told_in_its_place_and_passes(user, monkeypatch, app_home, owner, step):
     real = getattr(owner, step)
@@ -24,7 +25,7 @@ def test_a_fault_in_a_chart_is_told_in_its_place_and_passes(user, monkeypatch, a
             raise KeyError("a fault")
         return real(*arguments)
 
-    top = user.window.findChild(panels.TopPanel)
+    top = user.window.findChild(TopPanel)
     with monkeypatch.context() as patch:
         patch.setattr(owner, step, faulty)
         user.press("run")

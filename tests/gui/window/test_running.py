@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QLayoutItem, QWidget
 from shiboken6 import Shiboken
 
-from mklgui.experiments import MEASURES, Pairs, run
+from mklgui.experiments import Pairs, run
 from mklgui.forecasting import BASELINES
 from mklgui.gui.messages.errors import ErrorBox, log_file
 from mklgui.gui.runs.differences import DifferencesDialog
-from mklgui.gui.runs.table import FIRST_MEASURE, NAME, STATE
+from mklgui.gui.runs.table import FIRST_MEASURE, KEYS, NAME
 from mklgui.gui.state.worker import running_jobs
 
 
@@ -77,13 +77,12 @@ def test_a_run_does_not_land_in_another_session(user, held_run):
     assert (user.runs, user.window.runner.activity) == ((), None)
 
 
-def test_stopping_auto_keeps_its_best_and_its_choice_can_be_edited(user):
+def test_stopping_auto_keeps_its_best_and_shows_it_in_the_editor(user):
     runner = user.window.runner
     runner.changed.connect(lambda: runner.draft and user.window.commands.stop.trigger())
     user.press("auto")
     assert user.runs[0].name == "Auto"
     assert np.isfinite(user.runs[0].result.forecast.values).all()
-    user.choose("Edit", "Edit its choice")
     assert user.document.experiment.full_method == user.runs[0].result.predictor.method
 
 
@@ -129,9 +128,8 @@ def test_runs_can_be_sorted_overlaid_compared_and_restored(user):
     for price in ("0.1", "1000", "1"):
         user.enter(user.sidebar.solver.fit, "C", price)
         user.press("run")
-    user.qtbot.waitUntil(lambda: [row.text(STATE) for row in table.rows] == ["outdated", "outdated", ""])
 
-    table.sortByColumn(FIRST_MEASURE + list(MEASURES).index("direct_rmse"), Qt.SortOrder.AscendingOrder)
+    table.sortByColumn(FIRST_MEASURE + KEYS.index("direct_rmse"), Qt.SortOrder.AscendingOrder)
     assert [table.topLevelItem(place).position for place in range(3)] == [1, 2, 0]
 
     table.rows[0].setSelected(True)
@@ -142,7 +140,6 @@ def test_runs_can_be_sorted_overlaid_compared_and_restored(user):
     assert [shown.item(0, column).text() for column in range(2)] == ["0.1", "1"]
 
     table.setCurrentItem(table.topLevelItem(0))
-    user.choose("Edit", "Restore")
     assert user.machine.C == 1000
     user.choose("Edit", "Delete")
     assert [each.result.experiment.machine.C for each in user.runs] == [0.1, 1]
