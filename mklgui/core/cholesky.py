@@ -19,6 +19,8 @@ from mklgui.core.arrays import Floats
 # Up to this many rows, one call is over before a cancel would seem slow.
 _AT_ONCE = 2000
 _BLOCK = 192
+# On so few entries ctypes costs much of the call, and SciPy's wrapper holds the lock for under 0.1 ms.
+_BRIEF = 150**2
 
 
 def factorise(matrix: Floats, check: Callable[[], None] | None = None) -> None:
@@ -26,6 +28,12 @@ def factorise(matrix: Floats, check: Callable[[], None] | None = None) -> None:
 
     `check` is called between the blocks of a large matrix, and may raise to stop the work.
     """
+    if matrix.size <= _BRIEF:
+        assert matrix.dtype == np.float64
+        assert matrix.flags.c_contiguous
+        if failure := scipy.linalg.lapack.dpotrf(matrix.T, clean=0, overwrite_a=1)[1]:
+            raise np.linalg.LinAlgError(f"dpotrf failed at row {failure}")
+        return
     if check is None or len(matrix) <= _AT_ONCE:
         _call("dpotrf", len(matrix), matrix, len(matrix))
         return
@@ -50,6 +58,9 @@ def solve(factor: Floats, right: Floats) -> Floats:
         # These hold the lock, but only for one pass over the factor, and take a third of LAPACK's time.
         substitute = scipy.linalg.blas.dtrsv
         return substitute(factor.T, substitute(factor.T, right, trans=1), overwrite_x=1)
+    if 0 < right.size <= _BRIEF // 8:
+        solved: Floats = scipy.linalg.lapack.dpotrs(factor.T, right)[0]
+        return solved
     columns, size = _columns(factor, right), len(factor)
     _call("dpotrs", size, len(columns), factor, size, columns, size)
     return columns.T

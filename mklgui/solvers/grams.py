@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
@@ -66,29 +67,36 @@ class TrueGrams:
 
     def times(self, dual: Floats) -> Floats:
         """K_j a for each kernel j, evaluating only the columns that count, and each pair of them once."""
-        if self.stored:
-            return self._merged(np.array([matrix @ dual for matrix in self.stored]))
-        products = np.zeros((self.count, len(dual)))
         used = dual != 0
-        points, values = self.X[used], dual[used]
-        if len(values) ** 2 > 2 * TILE:
-            among = np.zeros((self.count, len(values)))
-            for down, across in _lower_tiles(len(values)):
-                tile = self.between(points[down], points[across])
-                among[:, down] += tile @ values[across]
-                if down != across:
-                    among[:, across] += values[down] @ tile
-            products[:, used] = among
-            products[:, ~used] = self._outer_products(self.X[~used], points, values)
-        elif len(values):
-            products[:] = self._outer_products(self.X, points, values)
+        if self.stored or np.count_nonzero(used) ** 2 <= 2 * TILE:
+            return self.times_on(slice(None), dual)
+        products = np.empty((self.count, len(dual)))
+        products[:, used], products[:, ~used] = self.times_on_support(dual), self.times_on(~used, dual)
         return products
 
-    def _outer_products(self, rows: Floats, points: Floats, values: Floats) -> Floats:
-        products = np.zeros((self.count, len(rows)))
+    def times_on(self, rows: Integers | NDArray[np.bool_] | slice, dual: Floats) -> Floats:
+        """Some rows of each K_j a."""
+        if self.stored:
+            return self._merged(np.array([matrix[rows] @ dual for matrix in self.stored]))
+        used, targets = dual != 0, self.X[rows]
+        points, values = self.X[used], dual[used]
+        products = np.zeros((self.count, len(targets)))
         for across in slices(len(points), 256):
-            for down in slices(len(rows), TILE // len(points[across])):
-                products[:, down] += values[across] @ self.between(points[across], rows[down])
+            for down in slices(len(targets), TILE // len(points[across])):
+                products[:, down] += values[across] @ self.between(points[across], targets[down])
+        return products
+
+    def times_on_support(self, dual: Floats) -> Floats:
+        used = dual != 0
+        if self.stored:
+            return self.times(dual)[:, used]
+        points, values = self.X[used], dual[used]
+        products = np.zeros((self.count, len(values)))
+        for down, across in _lower_tiles(len(values)):
+            tile = self.between(points[down], points[across])
+            products[:, down] += tile @ values[across]
+            if down != across:
+                products[:, across] += values[down] @ tile
         return products
 
     def _merged(self, values: Floats) -> Floats:

@@ -82,7 +82,7 @@ def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:
             iterate.step(point)
         except np.linalg.LinAlgError:
             return
-        point = iterate.problem.point_at(iterate.grams, iterate.dual, iterate.weights)
+        point = iterate.problem.point_at(iterate.grams, iterate.dual, iterate.weights, iterate.intercept)
         barrier = float(iterate.multipliers @ iterate.slacks)
         lower_bound = point.objective * (1 - point.gap)
         remaining = barrier / lower_bound if lower_bound > 0 else 1.0

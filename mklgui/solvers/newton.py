@@ -23,6 +23,11 @@ from mklgui.solvers.problem import Point, Problem, power_mean
 _SLOPES = np.array([[0.0, -2.0, -1.0], [2.0, 0.0, 1.0], [1.0, -1.0, 0.0]])
 _ONES = np.ones(3)
 _DIFFERENCE = np.array([-1.0, 1.0, 0.0])
+# Correctors save a fifth of the steps, which on fewer rows than this is less than they cost.
+_WORTH_CORRECTING = 200
+_CORRECTORS = 2
+_FAR_ENOUGH = 0.95
+_HOPED_GAIN = 0.3
 
 
 @dataclass(slots=True)
@@ -85,11 +90,30 @@ class Iterate:
         direction = system.direction(-x)
         self.lasting = 1 + direction.slacks / z
         reach = min(self._reach(direction), 1.0)
-        total, curve = float(x @ z), direction.multipliers * direction.slacks
+        total, curve = float(x.dot(z)), direction.multipliers * direction.slacks
         left = max(1 - reach + reach**2 * float(curve.sum()) / total, 0)
-        direction = system.direction((left**3 * total / len(x) - curve) / z - x)
-        length = min(max(0.99, 1 - left) * self._reach(direction), 1.0)
-        self._advance(direction, length, point.energies)
+        target = left**3 * total / len(x)
+        direction, reach = self._centred(system, (target - curve) / z - x, target)
+        self._advance(direction, min(max(0.99, 1 - left) * reach, 1.0), point.energies)
+
+    def _centred(self, system: "_Linearisation", pull: Floats, target: float) -> tuple[Direction, float]:
+        """The direction and its reach, after Gondzio's correctors for the pairs that cut it short."""
+        direction = system.direction(pull)
+        reach = self._reach(direction)
+        for _ in range(_CORRECTORS if self.split >= 3 * _WORTH_CORRECTING else 0):
+            if reach > _FAR_ENOUGH:
+                break
+            hope = min(reach + _HOPED_GAIN, 1.0)
+            pairs = (self.multipliers + hope * direction.multipliers) * (
+                self.slacks + hope * direction.slacks
+            )
+            middle = max(target, float(pairs.mean()))
+            pull = pull + np.maximum(pairs.clip(middle / 10, 10 * middle) - pairs, -10 * middle) / self.slacks
+            corrected = system.direction(pull)
+            if (further := self._reach(corrected)) <= reach:
+                break
+            direction, reach = corrected, further
+        return direction, reach
 
     def _keep_up(self, point: Point) -> None:
         """Quadratic energies can outrun their level, which then lets the weights swing wildly."""
@@ -138,9 +162,9 @@ class _Linearisation:
         if split:
             x, z, size = iterate.multipliers, iterate.slacks, len(point.dual)
             ratios = self.ratios[:split].reshape(3, size)
-            self.share = 1 / (_ONES @ ratios)
-            self.slopes = _SLOPES @ ratios * self.share
-            self.stiffness = 1 / (_DIFFERENCE @ (ratios * self.slopes))
+            self.share = 1 / (_ONES.dot(ratios))
+            self.slopes = _SLOPES.dot(ratios) * self.share
+            self.stiffness = 1 / (_DIFFERENCE.dot(ratios * self.slopes))
             self.drift = x[:size] - x[size : 2 * size] - iterate.dual
             self.misfit -= (z[size : 2 * size] - z[:size]) / 2
         else:
@@ -160,7 +184,7 @@ class _Linearisation:
         split, misfit, overshoot = self.split, self.misfit, self.overshoot
         if split:
             pulls = pull[:split].reshape(3, -1)
-            wish = self.drift - _ONES @ (self.slopes * pulls)
+            wish = self.drift - _ONES.dot(self.slopes * pulls)
             misfit = misfit + wish * self.stiffness
         if self.rows is not None:
             overshoot = overshoot + pull[split:] / self.ratios[split:]
@@ -168,7 +192,7 @@ class _Linearisation:
         slacks, levels = np.empty(len(pull)), weights
         if split:
             residuals = (dual - wish) * self.stiffness
-            np.add(self.slopes * residuals, _ONES @ pulls * self.share, out=slacks[:split].reshape(3, -1))
+            np.add(self.slopes * residuals, _ONES.dot(pulls) * self.share, out=slacks[:split].reshape(3, -1))
         if self.rows is not None:
             slacks[split:] = (pull[split:] - weights) / self.ratios[split:]
             levels = self.bend * weights + self.rows.rise * level

@@ -39,7 +39,7 @@ class Point:
     weights: Floats
     intercept: float
     products: Floats
-    """K_j a for each kernel j."""
+    """K_j a for each kernel j. A working set does not keep them up for kernels that have no weight."""
     energies: Floats
     residuals: Floats
     objective: float
@@ -75,34 +75,48 @@ class Problem:
             np.zeros(len(self.y)), np.full(kernels, 1 / kernels), np.zeros((kernels, len(self.y)))
         )
 
-    def part(self, point: Point, rows: Integers, kernels: Integers) -> "Problem":
-        """The problem in some rows and kernels, with the other coefficients held as at `point`."""
-        y, dual = self.y[rows], point.dual[rows]
-        gain = self._gain(point.dual) - replace(self, y=y)._gain(dual)
-        anchor = Anchor(dual, point.products[kernels][:, rows], point.energies[kernels], gain)
-        return replace(self, y=y, total=float(dual.sum()), anchor=anchor)
+    def part(self, point: Point, rows: Integers, kernels: Integers, products: Floats) -> "Problem":
+        """The problem in some rows and kernels, whose `products` are given, with the rest held at `point`."""
+        part, dual = Problem(self.y[rows], self.C, self.epsilon, self.loss, self.p), point.dual[rows]
+        if np.count_nonzero(dual) == np.count_nonzero(point.dual):
+            return part
+        anchor = Anchor(dual, products, point.energies[kernels], self._gain(point.dual) - part._gain(dual))
+        return replace(part, total=float(dual.sum()), anchor=anchor)
 
-    def point_at(self, grams: Multiplier, dual: Floats, weights: Floats) -> Point:
+    def point_at(
+        self, grams: Multiplier, dual: Floats, weights: Floats, intercept: float | None = None
+    ) -> Point:
         if self.anchor is None:
-            return self.certify(dual, weights, grams.times(dual))
-        return self.certify(dual, weights, self.anchor.products + grams.times(dual - self.anchor.dual))
-
-    def certify(self, dual: Floats, weights: Floats, products: Floats) -> Point:
-        """Choose the best intercept and measure the gap. `dual` and `weights` must be feasible."""
-        if self.anchor is None:
-            energies = products @ dual / 2
+            products = grams.times(dual)
         else:
-            energies = (
-                self.anchor.energies + (products + self.anchor.products) @ (dual - self.anchor.dual) / 2
-            )
-        residuals = self.y - weights @ products
-        intercept = self._best_intercept(residuals)
+            products = self.anchor.products + grams.times(dual - self.anchor.dual)
+        return self.certify(dual, weights, products, intercept=intercept)
+
+    def certify(
+        self,
+        dual: Floats,
+        weights: Floats,
+        products: Floats,
+        energies: Floats | None = None,
+        intercept: float | None = None,
+    ) -> Point:
+        """Measure the gap, by default with the best intercept. `dual` and `weights` must be feasible."""
+        if energies is None:
+            energies = self._energies(dual, products)
+        residuals = self.y - weights.dot(products)
+        if intercept is None:
+            intercept = self._best_intercept(residuals)
         residuals -= intercept
         most = self.most_energy(energies)
         excess = max(self._excess(dual, residuals) + most - float(weights @ energies), 0.0)
         objective = self._gain(dual) - most + excess
         gap = 0.0 if excess == 0 else excess / objective if excess < objective else 1.0
         return Point(dual, weights, intercept, products, energies, residuals, objective, gap)
+
+    def _energies(self, dual: Floats, products: Floats) -> Floats:
+        if (anchor := self.anchor) is None:
+            return products @ dual / 2
+        return anchor.energies + (products + anchor.products) @ (dual - anchor.dual) / 2
 
     def _excess(self, dual: Floats, residuals: Floats) -> float:
         """The rows' share of primal − dual: zero just when each coefficient suits its residual."""

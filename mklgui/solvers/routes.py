@@ -7,7 +7,7 @@ import numpy as np
 from mklgui.core.arrays import Integers
 from mklgui.solvers import memory
 from mklgui.solvers.clarabel_route import through_clarabel
-from mklgui.solvers.grams import Grams, TrueGrams
+from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.interior_point import rough_solution
 from mklgui.solvers.low_rank import accuracy_for, factorise
 from mklgui.solvers.problem import Point, Problem
@@ -23,6 +23,8 @@ _CROWD = 200  # Too many to gather one working set at a time.
 _SPARE = 30  # Added to those that are likely to be needed.
 # At this gap, nearly every row shows which side of the tube's edge it belongs on.
 _ROUGH = 1e-4
+# Factors this much coarser have two thirds of the rank. The few rows that they misplace are cheap to mend.
+_COARSER = 30
 # Beyond this share of the rows, a step on factors costs more than a dense one.
 _USEFUL_RANK = 0.5
 _CHEAP_RANK = 600
@@ -132,27 +134,32 @@ class Routes:
             return False
         # Coefficients at their bound are the mark of noise, which no larger working set will fit.
         size = len(self.rows)
-        many = bound > max(free, _CROWD) or (likely > 0.4 * size and (bound > free / 3 or free > size / 6))
+        many = bound > max(free, _CROWD) or (likely > 0.4 * size and (bound > free / 8 or free > size / 8))
         return many or self._is_noise(point)
 
     def _all_rows(self, kernels: Integers, max_rank: int, or_dense: bool) -> Point | None:
         """Sort every row roughly, on factors if they are small, taking in kernels that prove useful."""
         problem, squared = self.problem, self.problem.loss == "squared"
         max_rank = memory.affordable_rank(min(max_rank, _MAX_RANK), len(self.rows), memory.FACTOR_ENTRY)
+        accuracy = accuracy_for(problem) * (1 if squared else _COARSER)
         while True:
             chosen = self.grams.only(kernels)
-            grams: Grams | None = factorise(chosen, accuracy_for(problem), max_rank) if max_rank else None
-            if grams is None and not or_dense:
+            factors = factorise(chosen, accuracy, max_rank) if max_rank else None
+            if factors is None and not or_dense:
                 return None
-            self.route = "interior-point" if grams is None else "low-rank"
+            self.route = "low-rank" if factors else "interior-point"
+            grams = factors or chosen.dense(self.rows)
             dual, weights = rough_solution(
                 problem,
-                grams or chosen.dense(self.rows),
+                grams,
                 problem.origin(len(kernels)),
                 self.aim / 10 if squared else _ROUGH,
                 self.working.watcher(self.origin.dual, self.rows, kernels),
             )
-            point = problem.point_at(self.grams, dual, placed(weights, kernels, np.zeros(len(self.kernels))))
+            known = None if factors else (kernels, grams.times(dual))
+            del factors, grams
+            weights = placed(weights, kernels, np.zeros(len(self.kernels)))
+            point = self.working.certified(dual, weights, self.origin, known)
             if not squared:
                 nearness = -np.abs(problem.wrongness(point))
                 rows = next_rows(self.grams.X, nearness, problem.is_free(dual), _SPARE)

@@ -8,10 +8,10 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.solvers.active_set import settle
-from mklgui.solvers.grams import TrueGrams
+from mklgui.solvers.grams import DenseGrams, TrueGrams
 from mklgui.solvers.interior_point import interior_point
 from mklgui.solvers.newton import least_squares
-from mklgui.solvers.problem import Point, Problem, better
+from mklgui.solvers.problem import Mask, Point, Problem, better
 from mklgui.solvers.selection import next_rows
 
 Watcher = Callable[[Point, Floats, Callable[[], Floats]], None]
@@ -67,8 +67,9 @@ class WorkingSet:
     ) -> Point:
         """`kernels` must include all that have weight at `point`. If that is `nearly_right`, pivot first."""
         grams, aim = self.grams.only(kernels).dense(rows), self.aim / 2
-        part = self.problem.part(point, rows, kernels)
-        solved = part.certify(point.dual[rows], point.weights[kernels], point.products[kernels][:, rows])
+        products = self._products_on(rows, kernels, point, grams)
+        part = self.problem.part(point, rows, kernels, products)
+        solved = part.certify(point.dual[rows], point.weights[kernels], products)
         if nearly_right:
             if part.loss == "squared":
                 # Only the weights can be nearly right, since they decide every coefficient.
@@ -78,15 +79,47 @@ class WorkingSet:
         if not part.is_finished(solved, aim):
             solved = interior_point(part, grams, solved, aim, self.watcher(point.dual, rows, kernels))
         dual = placed(solved.dual, rows, point.dual)
-        if len(rows) == len(dual) and len(kernels) == self.grams.count:
-            products = grams.times(dual)
-        elif np.count_nonzero(dual) <= np.count_nonzero(change := dual - point.dual):
-            products = self.grams.times(dual)
-        else:
-            products = point.products + self.grams.times(change)
-        return self.problem.certify(
-            dual, placed(solved.weights, kernels, np.zeros(self.grams.count)), products
-        )
+        weights = placed(solved.weights, kernels, np.zeros(self.grams.count))
+        whole = len(rows) == len(dual)
+        return self.certified(dual, weights, point, (kernels, solved.products) if whole else None)
+
+    def certified(
+        self, dual: Floats, weights: Floats, before: Point, known: tuple[Integers, Floats] | None = None
+    ) -> Point:
+        """The certificate on all rows and kernels. `known` has some kernels, with their products.
+
+        A kernel without weight enters it only through its energy, which needs no row but the support vectors.
+        """
+        products, energies = np.zeros_like(before.products), before.energies.copy()
+        fresh, idle, change = np.ones(len(weights), bool), weights == 0, dual - before.dual
+        if known:
+            products[known[0]], fresh[known[0]] = known[1], False
+        changed, support, shifted = np.flatnonzero(change), dual != 0, np.zeros_like(idle)
+        if 2 * len(changed) < np.count_nonzero(support):
+            updated, shifted = fresh & ~idle & (before.weights > 0), fresh & idle
+            fresh &= ~(updated | shifted)
+            if updated.any():
+                products[updated] = before.products[updated] + self._only(updated).times(change)
+            if shifted.any():
+                energies[shifted] += (
+                    self._only(shifted).times_on(changed, dual - change / 2) @ change[changed]
+                )
+        if fresh.any():
+            products[np.ix_(fresh, support)] = self._only(fresh).times_on_support(dual)
+        if (used := fresh & ~idle).any():
+            products[np.ix_(used, ~support)] = self._only(used).times_on(~support, dual)
+        return self.problem.certify(dual, weights, products, np.where(shifted, energies, products @ dual / 2))
+
+    def _only(self, kernels: Mask) -> TrueGrams:
+        return self.grams.only(kernels.nonzero()[0])
+
+    def _products_on(self, rows: Integers, kernels: Integers, point: Point, grams: DenseGrams) -> Floats:
+        if np.count_nonzero(point.dual[rows]) == np.count_nonzero(point.dual):
+            return grams.times(point.dual[rows])
+        products, idle = point.products[kernels][:, rows], point.weights[kernels] == 0
+        if idle.any():
+            products[idle] = self.grams.only(kernels[idle]).times_on(rows, point.dual)
+        return products
 
     def watcher(self, held: Floats, rows: Integers, kernels: Integers) -> Callable[[Point], None]:
         """Passes on the iterates of a part, in their places in the whole."""

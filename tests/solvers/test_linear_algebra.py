@@ -4,6 +4,8 @@ import pytest
 from mklgui.kernels import Gaussian, Linear, Matern, fit_kernel
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.low_rank import factorise
+from mklgui.solvers.problem import Problem
+from mklgui.solvers.working_set import WorkingSet
 
 
 def never_cancelled():
@@ -24,6 +26,23 @@ def test_tiled_products_equal_whole_ones(support):
     np.testing.assert_allclose(grams.times(dual), matrices @ dual, atol=1e-11)
     rows = np.flatnonzero(dual == 0) if support < 450 else np.arange(450)
     np.testing.assert_allclose(grams.dense(rows).matrices, matrices[:, rows][:, :, rows], atol=1e-13)
+
+
+@pytest.mark.parametrize("moved", [3, 40, 400])
+@pytest.mark.parametrize("weights", [(0, 1, 0), (0.5, 0, 0.5), (0.2, 0.3, 0.5)])
+def test_a_certificate_that_spares_idle_kernels_equals_the_whole_one(moved, weights):
+    grams, matrices = grams_of([Linear(), Gaussian(), Matern()], 400)
+    rng = np.random.default_rng(moved)
+    problem = Problem(rng.normal(size=400), C=1, epsilon=0.1)
+    working = WorkingSet(problem, grams, 1e-7, None)
+    dual = rng.uniform(-0.01, 0.01, 400) * (rng.random(400) < 0.7)
+    before = working.certified(dual, np.array([0.0, 1, 0]), problem.origin(3))
+    dual = dual + np.r_[rng.uniform(-0.01, 0.01, moved), np.zeros(400 - moved)]
+    point = working.certified(dual, np.array(weights, float), before)
+    whole = problem.certify(dual, point.weights, matrices @ dual)
+    np.testing.assert_allclose(point.energies, whole.energies, atol=1e-12)
+    np.testing.assert_allclose(point.residuals, whole.residuals, atol=1e-12)
+    assert point.gap == pytest.approx(whole.gap)
 
 
 def test_factors_are_accurate_small_and_invertible():
