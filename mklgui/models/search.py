@@ -28,6 +28,7 @@ class Tuned(Spec):
     errors: StoredFloats
     """The validation MSE of each trial, in order, from the starting settings on. Infinite where a fit failed.
 
+    That of a trial that fell clearly behind is estimated from the folds that it ran.
     The least of them flatters the winner, which was chosen for it: report a nested score instead.
     """
 

@@ -5,6 +5,7 @@ from benchmarks.solver_problems import one_step_problem
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.kernels import KERNELS, Gaussian, Linear, ModifiedChebyshev
+from mklgui.models import racing
 from mklgui.models.search import search
 from mklgui.models.search_space import SearchSpace
 from mklgui.models.settings import MachineSettings
@@ -91,6 +92,22 @@ def test_folds_that_follow_a_hint_score_as_independent_ones_do(loss, scheme, mon
     tuned = tune(start, X, y, Tuning(budget=4, loss=False), validation)
     for settings, error in (start, tuned.errors[0]), (tuned.settings, tuned.errors.min()):
         assert error == pytest.approx(cross_validate(settings, X, y, validation).mse.mean, rel=1e-3)
+
+
+def test_a_race_drops_the_laggards_early_and_keeps_the_winner(monkeypatch):
+    monkeypatch.setattr("mklgui.core.parallel.core_count", lambda: 1)
+    X, y = one_step_problem("Hénon", 160, 0.02)
+    validation = Validation(scheme="blocked")
+    widths = 5, 0.05, 20, 0.8, 0.1, 10, 0.2, 15
+    candidates = [MachineSettings(kernels=(Gaussian(sigma=width),), loss="squared") for width in widths]
+    exact = np.array([cross_validate(each, X, y, validation).mse.mean for each in candidates])
+    fits, fit = [], racing.fit_machine
+    monkeypatch.setattr(racing, "fit_machine", lambda *args, **hint: fits.append(1) or fit(*args, **hint))
+    race = racing.Race(X, y, validation.passes(len(y))[0])
+    errors = np.array(race(candidates[:4], Monitor()) + race(candidates[4:], Monitor()))
+    assert errors.argmin() == exact.argmin() == 3
+    assert errors.min() == pytest.approx(exact.min(), rel=1e-3)
+    assert len(fits) <= 0.6 * 5 * len(candidates)
 
 
 @pytest.mark.parametrize("kernel", [Gaussian(enabled=False), Gaussian(widths=(1, 2))])
