@@ -1,50 +1,97 @@
-"""How right and how quick the diagnosis is. Name `exponents`, `verdicts` or `speed` to run only that part."""
+"""How right and how quick the diagnosis is.
+
+Name `exponents`, `verdicts`, `dysts` or `speed` to run only that part.
+"""
 
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from scipy.signal import butter, lfilter
 
 from benchmarks.tables import markdown_table, publish
 from mklgui.core.monitor import Monitor
-from mklgui.data import SYSTEM_PRESETS, Simulation
-from mklgui.dynamics import diagnose
+from mklgui.data import SYSTEM_PRESETS, Equations, Simulation
+from mklgui.dynamics import diagnose, lyapunov_spectrum
+from mklgui.dynamics.stepping import system_stepper
+from mklgui.dynamics.stepping.tangents import Tangents
 
 VERDICTS = ("chaotic", "periodic", "stochastic", "inconclusive")
-STARTS = 3
-EXPONENT_CASES = [
-    *[(title, None, "x", 0) for title in ("Lorenz", "Lorenz (Zhang and Hu)", "Rössler", "Hénon", "Logistic")],
-    ("Lorenz", None, "z", 0),
-    ("Lorenz", 0.01, "x", 0),
-    ("Lorenz (Zhang and Hu)", 0.01, "x", 0),
-    ("Rössler", None, "z", 0),
-    ("Rössler", 0.1, "x", 0),
-    *[(title, None, "x", 0) for title in ("Ikeda", "Chua", "Mackey-Glass, τ = 17", "Mackey-Glass, τ = 30")],
-    *[(title, None, "x", 0.01) for title in ("Lorenz", "Rössler", "Hénon")],
-]
+STARTS, LENGTH = 2, 2000
+TOLERANCES = {0: 0.05, 0.02: 0.12}
+DYSTS = Path(__file__).parents[2] / "shared/data/dysts/fine.csv"
 
 
-def started(title, seed, **changes):
-    """A preset, from a slightly different start for each seed."""
-    preset = SYSTEM_PRESETS[title]
-    system = preset.system.replace(x0=preset.system.x0 + 0.013 * seed)
-    return preset.replace(system=system, seed=seed, **changes).generate()
+def typed(text, step=None):
+    return Simulation(system=Equations(text=text), step=step)
+
+
+DEVELOPED = {
+    title: SYSTEM_PRESETS[title] for title in ("Lorenz", "Rössler", "Hénon", "Ikeda", "Mackey-Glass, τ = 17")
+}
+ALSO_DEVELOPED = {
+    "Chua": SYSTEM_PRESETS["Chua"],
+    "Halvorsen": typed(
+        "x' = -a*x - 4*y - 4*z - y^2; y' = -a*y - 4*z - 4*x - z^2; z' = -a*z - 4*x - 4*y - x^2;"
+        "a = 1.27; x(0) = -5",
+        0.08,
+    ),
+    "Rucklidge": typed("x' = -2*x + 6.7*y - y*z; y' = x; z' = y^2 - z; x(0) = 1; z(0) = 4.5", 0.25),
+    "Tinkerbell": typed("x <- x^2 - y^2 + 0.9*x - 0.6*y; y <- 2*x*y + 2*x + 0.5*y; y(0) = 0.5"),
+    "Lozi": typed("x <- 1 - 1.7*abs(x) + 0.5*y; y <- x"),
+}
+UNSEEN = {
+    "Chen": typed("x' = 35*(y - x); y' = 28*y - 7*x - x*z; z' = x*y - 3*z; x(0) = -10; z(0) = 37", 0.04),
+    "Sprott F": typed("x' = y + z; y' = -x + 0.5*y; z' = x^2 - z", 0.4),
+    "Shimizu-Morioka": typed("x' = y; y' = x - 0.75*y - x*z; z' = x^2 - 0.45*z", 0.7),
+    "Holmes": typed("x <- y; y <- -0.2*x + 2.77*y - y^3; x(0) = 1.6"),
+    "Delayed logistic": typed("x <- 2.27*x*(1 - y); y <- x; x(0) = 0.001; y(0) = 0.001"),
+}
+
+
+def true_exponent(simulation):
+    """Per step, from the equations: 300 orbits of 1,500 steps, after 500 in which they part."""
+    stepper = system_stepper(simulation)
+    states = stepper.visited(300)
+    offsets = 1e-4 * np.random.default_rng(0).normal(size=(len(states), 1, len(stepper.scales)))
+    tangents = Tangents(stepper, stepper.displaced(states, offsets)[:, 0])
+    return np.nanmean([tangents.advance(5)[1] for _ in range(400)][100:]) / 5
+
+
+def stretch(simulation, start, **changes):
+    """A different stretch of the orbit, with other noise, for each start."""
+    data = simulation.replace(transient=1000 + 3000 * start, seed=start, **changes).generate()
+    return data.matrix(data.names)
 
 
 def exponents():
-    rows = []
-    for title, step, coordinate, noise in EXPONENT_CASES:
-        step, errors = step or SYSTEM_PRESETS[title].sampling_step, []
-        for seed in range(STARTS):
-            dataset = started(title, seed, length=10_000, step=step, noise=noise)
-            found = diagnose(dataset.column(coordinate).values).lyapunov_per_step
-            errors.append(f"{found / dataset.lyapunov_per_step - 1:+.1%}" if found else "none found")
-        published = f"{dataset.lyapunov_per_step / step:.3g}"
-        rows.append([title, coordinate, f"{step:g}", f"{noise:.0%}", published, ", ".join(errors)])
-    header = ["System", "Coordinate", "Step", "Noise", "Published", "Error from each start"]
-    publish("diagnosis-exponents", markdown_table(header, rows))
+    rows, held = [], Counter()
+    for title, simulation in (DEVELOPED | UNSEEN | ALSO_DEVELOPED).items():
+        truth, cells = true_exponent(simulation), []
+        for noise, tolerance in TOLERANCES.items():
+            errors = []
+            for start in range(STARTS):
+                found = diagnose(stretch(simulation, start, length=LENGTH, noise=noise)[:, 0])
+                error, interval = (found.lyapunov_per_step or np.nan) / truth - 1, found.lyapunov_interval
+                mark = "†" if interval is None else "" if interval[0] <= truth <= interval[1] else "‡"
+                held[mark] += 1
+                text = f"{error:+.1%}{mark}" if np.isfinite(error) else found.verdict
+                errors.append(text if abs(error) <= tolerance else f"**{text}**")
+            cells.append(", ".join(errors))
+        seen = "no" if title in UNSEEN else "yes"
+        rows.append([title, seen, f"{truth / simulation.sampling_step:.4g}", *cells])
+    table = markdown_table(["System", "Developed on", "True exponent", "Clean", "2% noise"], rows)
+    henon, lorenz = (
+        lyapunov_spectrum(stretch(DEVELOPED[title], 0, length=LENGTH)) for title in ("Hénon", "Lorenz")
+    )
+    publish(
+        "diagnosis-exponents",
+        f"{table}\n\nThe 95% interval held the truth in {held['']} of the {held[''] + held['‡']} cases that "
+        f"had one.\nFrom full states, Hénon's exponents are {henon.values[0]:.3f} and {henon.values[1]:.3f} "
+        f"(truly 0.419 and -1.623),\nand Lorenz's dimension is {lorenz.dimension:.3f} (2.062).",
+    )
 
 
 def tones(random, length, count):
@@ -70,11 +117,43 @@ NOT_CHAOS = {
 }
 
 
-def verdicts():
-    def row(name, series):
-        found = Counter(diagnose(values).verdict for values in series)
-        return [name, found.total(), *(found[verdict] for verdict in VERDICTS)]
+def modulated(random, length):
+    time, carrier = np.arange(length), random.uniform(0.03, 1.5)
+    return np.sin(carrier * time + random.uniform(3, 15) * np.sin(random.uniform(0.003, 0.15) * time))
 
+
+def squared_hum(random, length):
+    band = butter(3, np.array([1, 1.2]) * random.uniform(0.03, 0.3), "band")
+    return lfilter(*band, random.normal(size=length + 500))[500:] ** 2
+
+
+def kicked_cycle(random, length):
+    system = Equations(text=f"x'' = {random.uniform(0.3, 3)}*(1 - x^2)*x' - x", integration_step=0.1)
+    noisy = Simulation(system=system, step=0.4, length=length, dynamic_noise=random.uniform(0.003, 0.05))
+    return noisy.generate().column("x").values
+
+
+NONLINEAR = {
+    "Frequency modulation": modulated,
+    "Squared hum": squared_hum,
+    "Kicked van der Pol": kicked_cycle,
+}
+
+
+def row(name, series):
+    found = Counter(diagnose(values).verdict for values in series)
+    return [name, found.total(), *(found[verdict] for verdict in VERDICTS)]
+
+
+def dysts():
+    if not DYSTS.exists():
+        print(f"Skipped: {DYSTS} is absent.")
+        return
+    counts = row("dysts, finely sampled", np.loadtxt(DYSTS, delimiter=",", skiprows=1).T)
+    publish("diagnosis-dysts", markdown_table(["Series", "Count", *map(str.title, VERDICTS)], [counts]))
+
+
+def verdicts():
     def drawn(make, seed):
         random = np.random.default_rng(seed)
         values = make(random, random.choice([500, 1000, 3000, 10_000]))
@@ -82,11 +161,11 @@ def verdicts():
 
     rows = [
         row(name, (drawn(make, [kind, seed]) for seed in range(20)))
-        for kind, (name, make) in enumerate(NOT_CHAOS.items())
+        for kind, (name, make) in enumerate((NOT_CHAOS | NONLINEAR).items())
     ]
     for noise in (0, 0.01, 0.05):
-        datasets = (started(title, seed, noise=noise) for title in SYSTEM_PRESETS for seed in range(STARTS))
-        rows.append(row(f"Built-in systems, {noise:.0%} noise", (d.column("x").values for d in datasets)))
+        series = (stretch(preset, 0, noise=noise)[:, 0] for preset in SYSTEM_PRESETS.values())
+        rows.append(row(f"Built-in systems, {noise:.0%} noise", series))
     publish("diagnosis-verdicts", markdown_table(["Series", "Count", *map(str.title, VERDICTS)], rows))
 
 
@@ -117,6 +196,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = (exponents, verdicts, speed)
+    parts = (exponents, verdicts, dysts, speed)
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

@@ -2,24 +2,30 @@
 
 import numpy as np
 
-from mklgui.charts import Axis, Chart, Line, Mark, Points, Rule
+from mklgui.charts import Axis, Band, Chart, Line, Mark, Points, Rule
 from mklgui.dynamics import Diagnosis, Embedding
 from mklgui.dynamics.delay import DECORRELATED
 
-DELAY, DIMENSION, DIVERGENCE, SURROGATES = "Delay", "Dimension", "Lyapunov exponent", "Surrogate test"
-SUMS, SLOPES, SPECTRUM, RECURRENCE = "Correlation sums", "Correlation dimension", "Spectrum", "Recurrence"
-TITLES = (DELAY, DIMENSION, DIVERGENCE, SURROGATES, SUMS, SLOPES, SPECTRUM, RECURRENCE)
+DIVERGENCE, MODELS, SURROGATES = "Neighbours", "Fitted models", "Surrogate test"
+DELAY, DIMENSION, RECURRENCE = "Delay", "Dimension", "Recurrence"
+SUMS, SLOPES, SPECTRUM = "Correlation sums", "Correlation dimension", "Spectrum"
+GROUPS = {
+    "Evidence of chaos": (DIVERGENCE, MODELS, SURROGATES),
+    "Embedding": (DELAY, DIMENSION, RECURRENCE),
+    "Shape and spectrum": (SUMS, SLOPES, SPECTRUM),
+}
 
 _TOO_SHORT = "This needs a longer unbroken record."
 _DIMENSIONS = Axis("embedding dimension", whole=True)
 
 
 def diagnosis_charts(diagnosis: Diagnosis, embedding: Embedding) -> list[Chart]:
-    """In the order of `TITLES`. Rules show the embedding that is in use."""
+    """Rules show the embedding that is in use."""
     return [
         _delay(diagnosis, embedding),
         _false_neighbours(diagnosis, embedding),
         _divergence(diagnosis),
+        _models(diagnosis),
         _surrogates(diagnosis),
         _correlation_sums(diagnosis),
         _correlation_slopes(diagnosis),
@@ -66,13 +72,34 @@ def _divergence(diagnosis: Diagnosis) -> Chart:
     curve = diagnosis.divergence
     if curve is None:
         return Chart(DIVERGENCE, message=_TOO_SHORT)
-    shown = curve.steps <= max(2 * curve.time_to(0.9), 4 * curve.window)
-    marks: list[Mark] = [Line(curve.steps[shown], curve.log_distance[shown], label="neighbours", colour=0)]
-    if diagnosis.lyapunov_per_step is not None:
-        ends = np.array(curve.fitted_range)
-        fitted = np.polyval(curve.line, ends)
-        marks += [Line(ends, fitted, label="fitted range", colour=1, width=3), Points(ends, fitted, colour=1)]
-    return Chart(DIVERGENCE, Axis("steps later", whole=True), Axis("mean ln distance"), tuple(marks))
+    ends = np.array(curve.fitted_range)
+    shown = curve.steps <= max(2 * curve.time_to(0.9), 4 * curve.window, 1.3 * ends[1])
+    marks = (
+        *(Rule(float(end), draggable=True) for end in ends),
+        Line(curve.steps[shown], curve.log_distance[shown], label="neighbours", colour=0),
+        Line(ends, np.polyval(curve.line, ends), label="fitted range", colour=1, width=3),
+    )
+    return Chart(DIVERGENCE, Axis("steps later", whole=True), Axis("mean ln distance"), marks)
+
+
+def _models(diagnosis: Diagnosis) -> Chart:
+    found = diagnosis.exponents
+    if found is None:
+        return Chart(MODELS, message="No nonlinear rule was found.")
+    count = len(found.values)
+    marks: list[Mark] = [Rule(0.0, vertical=False, dash="dotted")]
+    for colour, (window, spectrum) in enumerate(zip(found.windows, found.spectra, strict=True)):
+        # One exponent more than is supported shows why it is not.
+        shown, label = spectrum[: count + 1], f"window {window}"
+        marks.append(
+            Points(1 + np.arange(len(shown)) + 0.08 * (colour - 1), shown, label=label, colour=colour)
+        )
+    marks += [
+        Band([0.8, 1.2], [found.interval[0]] * 2, [found.interval[1]] * 2, colour="muted", opacity=0.3),
+        Points(1 + np.arange(count), found.values, label="supported", size=14, hollow=True),
+    ]
+    ranks = Axis("rank", whole=True, limits=(0.5, count + 1.5))
+    return Chart(MODELS, ranks, Axis("Lyapunov exponent (per step)"), tuple(marks))
 
 
 def _surrogates(diagnosis: Diagnosis) -> Chart:
@@ -119,9 +146,9 @@ def _spectrum(diagnosis: Diagnosis) -> Chart:
     spectrum = diagnosis.spectrum
     power = np.maximum(spectrum.power, 1e-12 * spectrum.power.max())
     marks: list[Mark] = [Line(spectrum.frequencies, power, colour=0, width=1)]
-    if spectrum.period:
-        peak = int(np.abs(spectrum.frequencies - 1 / spectrum.period).argmin())
-        marks.append(_chosen(1 / spectrum.period, power[peak]))
+    if spectrum.strongest:
+        peak = int(np.abs(spectrum.frequencies - 1 / spectrum.strongest).argmin())
+        marks.append(_chosen(1 / spectrum.strongest, power[peak]))
     return Chart(SPECTRUM, Axis("cycles per step", log=True), Axis("power density", log=True), tuple(marks))
 
 

@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 from mklgui.charts.axis import Axis, Span
 from mklgui.core.arrays import Floats
 
-Colour = int | Literal["ink", "muted", "observed"]
+
+@dataclass(frozen=True)
+class Shade:
+    """A place from 0 to 1 on the scale that heat maps use."""
+
+    share: float
+
+
+Colour = int | Shade | Literal["ink", "muted", "observed"]
 """A position in the palette, or the colour of text, of faint text or of the data itself."""
 Dash = Literal["solid", "dashed", "dotted"]
 

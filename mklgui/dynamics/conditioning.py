@@ -1,12 +1,13 @@
 """Clears away what would mislead the measures: trends, spikes, oversampling and tied values."""
 
+import math
+
 import numpy as np
 from numpy.polynomial import legendre
 
 from mklgui.core.arrays import Floats
+from mklgui.core.gaps import fill_gaps
 from mklgui.dynamics.delay import first_lag_below
-
-FEWEST_AFTER_AVERAGING = 600
 
 
 def standardised(values: Floats) -> Floats:
@@ -16,10 +17,10 @@ def standardised(values: Floats) -> Floats:
     return np.asarray((centred - np.nanmean(centred)) / np.nanstd(centred))
 
 
-def filled(values: Floats) -> Floats:
-    """With straight lines across the gaps, for the measures that need every value."""
-    present = np.flatnonzero(np.isfinite(values))
-    return np.interp(np.arange(len(values)), present, values[present])
+def roughness(values: Floats) -> float:
+    """About the median size of any white noise: eighth differences leave little else of a smooth series."""
+    differences = np.abs(np.diff(fill_gaps(values), 8))
+    return float(np.median(differences)) / math.sqrt(math.comb(16, 8))
 
 
 def trend(values: Floats) -> Floats | None:
@@ -65,19 +66,43 @@ def turning_rate(values: Floats) -> Floats | None:
     return rate if wraps > 4 and wraps > 10 * other_jumps else None
 
 
-def oversampling(correlation: Floats, length: int) -> int:
-    """How many neighbouring samples say the same thing. Measuring from lag 1 leaves white noise out."""
+def oversampling(correlation: Floats, length: int, loss: float = 0.025, fewest: int = 600) -> int:
+    """How many neighbouring samples say the same thing, within a `loss` of correlation and leaving `fewest`.
+
+    Measuring from lag 1 leaves white noise out.
+    """
     if correlation[1] < 0.8:
         return 1
-    distinct = first_lag_below(correlation, correlation[1] - 0.025) or len(correlation)
-    return max(1, min(distinct - 1, length // FEWEST_AFTER_AVERAGING))
+    distinct = first_lag_below(correlation, correlation[1] - loss) or len(correlation)
+    return max(1, min(distinct - 1, length // fewest))
 
 
 def averaged(values: Floats, stride: int) -> Floats:
     """Means of `stride` samples each. A block is a gap if half of it or more is missing."""
     whole = len(values) // stride * stride
     missing = np.isnan(values[:whole]).reshape(-1, stride).mean(axis=1)
-    return np.where(missing < 0.5, filled(values)[:whole].reshape(-1, stride).mean(axis=1), np.nan)
+    return np.where(missing < 0.5, fill_gaps(values)[:whole].reshape(-1, stride).mean(axis=1), np.nan)
+
+
+def fullest_stretch(values: Floats, longest: int) -> Floats:
+    """The first run of this many rows that has the fewest gaps."""
+    length = min(len(values), longest)
+    present = np.concatenate([[0], np.cumsum(np.isfinite(values).reshape(len(values), -1).all(axis=1))])
+    start = int(np.argmax(present[length:] - present[:-length]))
+    return values[start : start + length]
+
+
+def unlocked(values: Floats) -> Floats:
+    """A smooth cycle, sampled at a rate that shares no rhythm with it.
+
+    Where a period is a whole number of steps, the samples are a few points, which any dimension keeps apart.
+    """
+    from scipy.interpolate import make_interp_spline
+
+    samples = np.arange(len(values))
+    times = samples * (1 - 0.01 * 2**0.5)
+    gaps = 0 * np.interp(times, samples, values)
+    return np.asarray(make_interp_spline(samples, fill_gaps(values), 5)(times) + gaps)
 
 
 def resolution(values: Floats) -> float:

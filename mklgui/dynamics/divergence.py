@@ -1,14 +1,15 @@
 """How quickly nearby orbits part: Rosenstein's method, with displacement along the orbit left out."""
 
-import math
+from functools import partial
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.gaps import fill_gaps
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.dynamics.conditioning import filled
-from mklgui.dynamics.neighbours import complete_rows, delay_vectors, nearest_pairs, sample
+from mklgui.dynamics.conditioning import roughness
+from mklgui.dynamics.neighbours import complete_rows, nearest_pairs, sample, unfolded
 
 EARLY_PART, LATER_PART = (0.0, 0.3), (0.1, 0.45)
 """Of the curve's rise. Further on, many pairs are too far apart to grow as small distances do."""
@@ -16,6 +17,7 @@ SMOOTH = 0.002
 JUMP_RATE = 2
 """A jump is growth within the window at over this many times the rate after it."""
 FINER = 16
+AMPLE_RISE = 5
 FEWEST_PAIRS = 20
 
 
@@ -27,6 +29,8 @@ class Divergence(Spec):
     """The steps that a delay vector spans. Until then, pairs are close merely by being chosen so."""
     smooth: bool
     """Whether the series is a finely sampled flow with next to no noise."""
+    chosen_range: tuple[int, int] | None = None
+    """The steps to fit, where the user has chosen them."""
 
     def rise(self, after: float = 0) -> float:
         """How far the curve climbs beyond its level at this step."""
@@ -49,6 +53,8 @@ class Divergence(Spec):
     @property
     def fitted_range(self) -> tuple[int, int]:
         """From the start in a clean flow. Otherwise the pairs first have to line up and clear the noise."""
+        if self.chosen_range:
+            return self.chosen_range
         parts = EARLY_PART if self.smooth else LATER_PART
         first, last = (round(self.time_to(part, self.onset)) for part in parts)
         return first, max(last, first + 1)
@@ -56,7 +62,23 @@ class Divergence(Spec):
     @property
     def line(self) -> tuple[float, float]:
         """The slope per step and the intercept of the line through the fitted range."""
-        steps = np.linspace(*self.fitted_range, 50)
+        return self._line(*self.fitted_range)
+
+    @property
+    def slopes(self) -> tuple[float, float]:
+        """Over the two halves of the fitted range, the lower first. They differ where the curve bends."""
+        first, last = self.fitted_range
+        early, late = self._line(first, (first + last) / 2)[0], self._line((first + last) / 2, last)[0]
+        return min(early, late), max(early, late)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the pairs of a map start very close, and part at a steady rate."""
+        low, high = self.slopes
+        return self.rise() > AMPLE_RISE and low > 0.85 * high and not self.smooth
+
+    def _line(self, first: float, last: float) -> tuple[float, float]:
+        steps = np.linspace(first, last, 50)
         slope, intercept = np.polyfit(steps, np.interp(steps, self.steps, self.log_distance), 1)
         return float(slope), float(intercept)
 
@@ -77,11 +99,12 @@ def divergence(
     monitor: Monitor,
 ) -> Divergence | None:
     """None where too few delay vectors are complete. Each of `values` stands for `stride` steps."""
-    smooth = _roughness(values) < SMOOTH
+    smooth = roughness(values) < SMOOTH
     if smooth:
         # The fit will start at step 0, so a longer shared past has to line the pairs up beforehand.
         dimension = max(dimension, 8)
-    vectors = delay_vectors(values, dimension, delay)
+    at = partial(unfolded, values, dimension, delay)
+    vectors = at()
     reach = min(len(vectors) // 5, 150 * delay)
     rows = complete_rows(vectors[: len(vectors) - reach // 3])
     if len(rows) < FEWEST_PAIRS:
@@ -93,8 +116,8 @@ def divergence(
     curve = {}
     for step in np.unique(np.rint(np.geomspace(1, reach + 1, 70)).astype(np.int64)) - 1:
         monitor.check()
-        here = _rows(vectors, own + step)
-        apart = strands.offsets(here, step) if strands else here - _rows(vectors, near + step)
+        here = at(own + step)
+        apart = strands.offsets(here, step) if strands else here - at(near + step)
         squares = np.einsum("ij,ij->i", apart, apart) / dimension
         squares = squares[squares > 0]
         if len(squares) < max(FEWEST_PAIRS, len(own) // 20):
@@ -110,19 +133,6 @@ def divergence(
     )
 
 
-def _roughness(values: Floats) -> float:
-    """About the size of any white noise: eighth differences leave little else of a smooth series."""
-    differences = np.abs(np.diff(filled(values), 8))
-    return float(np.median(differences)) / math.sqrt(math.comb(16, 8))
-
-
-def _rows(vectors: Floats, rows: Integers) -> Floats:
-    """NaN outside the series."""
-    found = vectors[np.clip(rows, 0, len(vectors) - 1)]
-    found[(rows < 0) | (rows >= len(vectors))] = np.nan
-    return found
-
-
 class _Strands:
     """The neighbours of a flow, as curves between the samples.
 
@@ -134,10 +144,10 @@ class _Strands:
         from scipy.interpolate import make_interp_spline
 
         samples, times = np.arange(len(values)), np.arange((len(values) - 1) * FINER) / FINER
-        fine = make_interp_spline(samples, filled(values), 5)(times)
+        fine = make_interp_spline(samples, fill_gaps(values), 5)(times)
         fine[np.isnan(np.interp(times, samples, values))] = np.nan
-        self._points = delay_vectors(fine, dimension, delay * FINER)
-        self._tangents = delay_vectors(np.gradient(fine), dimension, delay * FINER)
+        self._points = partial(unfolded, fine, dimension, delay * FINER)
+        self._tangents = partial(unfolded, np.gradient(fine), dimension, delay * FINER)
         self._own, self._places = own * FINER, near * FINER
         self._longest_slide = delay * FINER / 2
 
@@ -145,7 +155,7 @@ class _Strands:
         """From each strand, `step` samples on, to its partner, at right angles to the strand."""
         for _ in range(2):
             places = self._places + step * FINER
-            apart, tangents = partners - _rows(self._points, places), _rows(self._tangents, places)
+            apart, tangents = partners - self._points(places), self._tangents(places)
             along = np.einsum("ij,ij->i", apart, tangents) / (
                 np.einsum("ij,ij->i", tangents, tangents) + 1e-300
             )

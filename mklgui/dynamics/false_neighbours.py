@@ -5,7 +5,7 @@ import numpy as np
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.dynamics.neighbours import complete_rows, delay_vectors, nearest_pairs, sample
+from mklgui.dynamics.neighbours import complete_rows, nearest_pairs, sample, unfolded
 
 HIGHEST_DIMENSION = 10
 FALSE_RATIO = 10.0
@@ -31,7 +31,7 @@ def false_neighbours(
     """Values that tie at this `resolution` were still some way apart, so they may part a little further."""
     fractions = []
     for dimension in range(1, HIGHEST_DIMENSION + 1):
-        extended = delay_vectors(values, dimension + 1, delay)
+        extended = unfolded(values, dimension + 1, delay)
         rows = complete_rows(extended)
         if len(rows) < max(30, 10 * delay):
             break

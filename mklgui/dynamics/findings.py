@@ -1,7 +1,10 @@
 """A diagnosis in words, for the window and the command line alike."""
 
+import numpy as np
+
 from mklgui.data import TimeAxis
 from mklgui.dynamics.diagnosis import Diagnosis
+from mklgui.dynamics.verdict import Verdict
 
 TOO_SHORT = "Not measured: the record is too short or too broken"
 
@@ -12,10 +15,17 @@ def findings(diagnosis: Diagnosis, time: TimeAxis) -> dict[str, str]:
         "Delay": _delay(diagnosis, time),
         "Dimension": _dimension(diagnosis),
         "Lyapunov exponent": _exponent(diagnosis, time),
+        "Neighbours": _neighbours(diagnosis),
+        "Fitted models": _models(diagnosis),
+        "Kaplan-Yorke dimension": _kaplan_yorke(diagnosis),
         "Correlation dimension": _correlation_dimension(diagnosis),
         "Surrogate test": _surrogates(diagnosis),
         "Spectrum": _spectrum(diagnosis, time),
     }
+
+
+def verdict_sentence(name: str, verdict: Verdict) -> str:
+    return f"The verdict on {name} is inconclusive." if verdict == "inconclusive" else f"{name} is {verdict}."
 
 
 def _steps(count: float, time: TimeAxis) -> str:
@@ -45,26 +55,70 @@ def _dimension(diagnosis: Diagnosis) -> str:
 
 
 def _exponent(diagnosis: Diagnosis, time: TimeAxis) -> str:
-    exponent = diagnosis.lyapunov_per_step
-    if diagnosis.divergence is None:
-        return TOO_SHORT
+    exponent, interval = diagnosis.lyapunov_per_step, diagnosis.lyapunov_interval
     if exponent is None:
-        return "None: exponential divergence under a rule was not shown"
-    first, last = diagnosis.divergence.fitted_range
+        return "None is given, since chaos was not shown" if diagnosis.divergence else TOO_SHORT
     rate = f"{exponent:.3g} per step"
     if time.step_text is not None and not time.is_date and time.step != 1:
         rate += f" ({exponent / time.step:.3g} per {time.unit or 'time unit'})"
-    lyapunov_time = _steps(round(1 / exponent, 1), time)
-    return f"{rate}, fitted over steps {first} to {last}. One Lyapunov time is {lyapunov_time}"
+    rate += (
+        ", 95% interval {:.3g} to {:.3g} per step".format(*interval) if interval else ", from the neighbours"
+    )
+    return f"{rate}. One Lyapunov time is {_steps(round(1 / exponent, 1), time)}" if exponent > 0 else rate
+
+
+def _neighbours(diagnosis: Diagnosis) -> str:
+    curve = diagnosis.divergence
+    if curve is None:
+        return TOO_SHORT
+    slope, (first, last) = curve.line[0], curve.fitted_range
+    said = f"Slope {slope:.3g} per step over steps {first} to {last}"
+    if last > first + 1:
+        said += " ({:.2g} to {:.2g} in its halves)".format(*curve.slopes)
+    if diagnosis.verdict != "chaotic":
+        return f"{said}. Noise and cycles give slopes too"
+    low, high = diagnosis.lyapunov_interval or (slope, slope)
+    return said if 0.8 * low <= slope <= 1.2 * high else f"{said}. The models are usually nearer the truth"
+
+
+def _models(diagnosis: Diagnosis) -> str:
+    found = diagnosis.exponents
+    if found is None:
+        return "None: no nonlinear model beats a linear one, or the record is too short for one"
+    largest = "{:.3g} ({:.2g} to {:.2g})".format(found.largest, *found.interval)
+    listed = ", ".join([largest, *(f"{value:.2g}" for value in found.values[1:])])
+    return f"Exponents that the data support: {listed} per step"
+
+
+def _kaplan_yorke(diagnosis: Diagnosis) -> str:
+    found = diagnosis.exponents
+    if found is None or diagnosis.verdict != "chaotic" or found.interval[0] <= 0:
+        return "None, since the models did not show chaos"
+    least, most = found.dimension_range
+    if found.dimension is not None and least == most:
+        return f"{found.dimension:.2f}"
+    between = f"At least {least:.2f}" if most is None else f"{least:.2f} to {most:.2f}"
+    if found.dimension is None:
+        return f"{between}: the data do not fix the later exponents"
+    return f"{found.dimension:.2f} ({between.lower()})"
 
 
 def _correlation_dimension(diagnosis: Diagnosis) -> str:
     sums = diagnosis.correlation_sums
     if sums is None:
         return TOO_SHORT
-    if diagnosis.correlation_dimension is None:
-        return "None: the slope does not settle as it would on an attractor"
-    return f"{diagnosis.correlation_dimension:.2f}, level from embedding dimension {sums.plateau}"
+    if sums.interval is None:
+        slopes = "{:.1f} to {:.1f}".format(*sums.slopes[[3, -1]])
+        if np.ptp(sums.slopes[3:]) < 0.15 * max(1.0, sums.slopes[-1]):
+            return f"None: the slope goes only from {slopes}, but the sums are too bent or uneven to trust it"
+        return f"None: from embedding dimension 4 on, the slope still goes from {slopes}"
+    level = "{:.2f} ({:.2f} to {:.2f}), level from embedding dimension {}"
+    said = level.format(sums.dimension, *sums.interval, sums.plateau)
+    return (
+        said
+        if diagnosis.correlation_dimension
+        else f"None, though the slope is {said}: slow noise can do that"
+    )
 
 
 def _surrogates(diagnosis: Diagnosis) -> str:
@@ -79,5 +133,7 @@ def _surrogates(diagnosis: Diagnosis) -> str:
 
 def _spectrum(diagnosis: Diagnosis, time: TimeAxis) -> str:
     spectrum = diagnosis.spectrum
-    peak = f"Strongest period {_steps(spectrum.period, time)}" if spectrum.period else "No peak stands out"
+    peak = f"Strongest period {_steps(spectrum.strongest, time)}" if spectrum.strongest else "No clear cycle"
+    if diagnosis.period and diagnosis.period != spectrum.strongest:
+        peak += f", within a full period of {_steps(diagnosis.period, time)}"
     return f"{peak}; {spectrum.repeating_share:.0%} of the variance repeats"

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.dynamics.neighbours import complete_rows, delay_vectors, sample
+from mklgui.dynamics.neighbours import complete_rows, sample, unfolded
 
 HIGHEST_DIMENSION = 8
 FEWEST_CLOSE_PAIRS = 100
@@ -42,12 +42,25 @@ class CorrelationSums(Spec):
         first = self.plateau
         return None if first is None else float(self.slopes[first - 1 : first + 2].mean())
 
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The least and greatest slope on the plateau, over the smaller and the larger distances."""
+        if (first := self.plateau) is None:
+            return None
+        shares, middle = np.log(self.shares), len(self.shares) // 2
+        slopes = [
+            float(np.polyfit(np.log(radii[half]), shares[half], 1)[0])
+            for radii in self.radii[first - 1 : first + 2]
+            for half in (slice(middle + 1), slice(middle - 1, None))
+        ]
+        return min(slopes), max(slopes)
+
 
 def correlation_sums(
     values: Floats, delay: int, random: np.random.Generator, monitor: Monitor
 ) -> CorrelationSums | None:
     """None where there are too few pairs to span a tenfold range of shares."""
-    vectors = delay_vectors(values, HIGHEST_DIMENSION, delay)
+    vectors = unfolded(values, HIGHEST_DIMENSION, delay)
     rows = complete_rows(vectors)
     own, others = sample(rows, 600, random), sample(rows, 3000, random)
     squares = np.where(np.abs(own[:, None] - others) > 4 * delay, 0, np.inf).astype(np.float32)
@@ -80,7 +93,7 @@ class Recurrences(Spec):
 def recurrences(
     values: Floats, dimension: int, delay: int, first_row: int, stride: int
 ) -> Recurrences | None:
-    vectors = delay_vectors(values, dimension, delay)
+    vectors = unfolded(values, dimension, delay)
     rows = complete_rows(vectors)
     if len(rows) < 2:
         return None

@@ -1,23 +1,26 @@
-"""Delay vectors, and each one's nearest neighbour from another time."""
+"""Each delay vector's nearest neighbour from another time."""
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.gaps import complete
 from mklgui.core.monitor import Monitor
+from mklgui.dynamics.embedding import delay_vectors
 
 QUERIES_BETWEEN_CHECKS = 500
 
 
-def delay_vectors(values: Floats, dimension: int, delay: int) -> Floats:
-    """A view whose row t is [x(t), x(t + delay), …]. A row that touches a gap holds NaN."""
-    span = (dimension - 1) * delay + 1
-    if span > len(values):
-        return np.empty((0, dimension))
-    return np.lib.stride_tricks.sliding_window_view(values, span)[:, ::delay]
+def unfolded(values: Floats, dimension: int, delay: int, rows: Integers | None = None) -> Floats:
+    """For each of `rows`, or else every row, [x(t), x(t + delay), …]. NaN where it leaves the series."""
+    count = max(len(values) - (dimension - 1) * delay, 0)
+    rows = np.arange(count) if rows is None else rows
+    vectors = delay_vectors(values, rows.clip(0, count - 1), -delay * np.arange(dimension))
+    vectors[(rows < 0) | (rows >= count)] = np.nan
+    return vectors
 
 
 def complete_rows(vectors: Floats) -> Integers:
-    return np.flatnonzero(np.isfinite(vectors).all(axis=1))
+    return np.flatnonzero(complete(vectors))
 
 
 def sample(rows: Integers, most: int, random: np.random.Generator) -> Integers:

@@ -1,11 +1,14 @@
 """The power spectrum, and how much of a series lies in cycles that keep their phase."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.gaps import fill_gaps
 from mklgui.core.spec import Spec
-from mklgui.dynamics.conditioning import filled
 from mklgui.dynamics.delay import first_lag_below
 
 LOBE = 2
@@ -13,6 +16,8 @@ LOBE = 2
 FLANK = 9
 PROMINENCE = 25.0
 MOST_POINTS = 2000
+MOST_MULTIPLE, FAINTEST, IN_TUNE = 8, 1e-6, 0.05
+"""A subharmonic holds at least this share of the power, and is this close to its place, in bins."""
 
 
 class Spectrum(Spec):
@@ -20,16 +25,22 @@ class Spectrum(Spec):
     """In cycles per step."""
     power: StoredFloats
     """The share of the variance per unit of frequency."""
-    period: float | None
-    """Of the strongest peak, in steps. None if nothing stands out from the background."""
+    strongest: float | None
+    """The period of the strongest peak, in steps. None if nothing stands out from the background."""
+    multiple: int
+    """How many of those periods pass before the series repeats, as its subharmonics show."""
     repeating_share: float
     """The share of the variance that repeats: it lies in sharp lines, or recurs after a fixed lag."""
+
+    @property
+    def period(self) -> float | None:
+        return self.strongest and self.strongest * self.multiple
 
 
 def spectrum(values: Floats, correlation: Floats) -> Spectrum:
     from scipy.fft import prev_fast_len
 
-    series = filled(values)
+    series = fill_gaps(values)
     if len(series) > 20_000:
         series = series[-prev_fast_len(len(series), real=True) :]
     taper = np.hanning(len(series) + 2)[1:-1]
@@ -38,10 +49,12 @@ def spectrum(values: Floats, correlation: Floats) -> Spectrum:
     in_line = _lines(power)
     edges = np.unique(np.rint(np.geomspace(1, len(power), MOST_POINTS)).astype(np.int64))
     widths = np.diff(edges)
+    strongest = _period(power, in_line, correlation, len(series))
     return Spectrum(
         frequencies=(edges[:-1] + (widths - 1) / 2) / len(series),
         power=np.add.reduceat(power, edges[:-1]) / widths * len(series),
-        period=_period(power, in_line, correlation, len(series)),
+        strongest=strongest,
+        multiple=_multiple(power, in_line, len(series) / strongest) if strongest else 1,
         repeating_share=min(1.0, max(_line_share(series, power, in_line), _recurrence(correlation))),
     )
 
@@ -76,12 +89,31 @@ def _period(power: Floats, in_line: NDArray[np.bool_], correlation: Floats, leng
     """Of the strongest line, or else of the strongest peak that the autocorrelation bears out."""
     candidates = power * in_line if power[in_line].sum() > 0.1 else power
     top = LOBE + 1 + int(np.argmax(candidates[LOBE + 1 :]))
-    around = np.arange(top - LOBE, min(len(power), top + LOBE + 1))
-    # The neighbours' power places the peak between bins. The last bin is its own mirror image.
-    period = length / float(top if top == len(power) - 1 else np.average(around, weights=power[around]))
+    period = length / _centre(power, top)
     lag = min(round(period), len(correlation) - 1)
     swing = correlation[lag] - correlation[lag // 2]
     return period if in_line[top] or swing > max(0.4, 2 / top**0.5) else None
+
+
+def _centre(power: Floats, top: int) -> float:
+    """The neighbours' power places a peak between bins. The last bin is its own mirror image."""
+    around = np.arange(top - LOBE, min(len(power), top + LOBE + 1))
+    return float(top if top == len(power) - 1 else np.average(around, weights=power[around]))
+
+
+def _multiple(power: Floats, in_line: NDArray[np.bool_], top: float) -> int:
+    """From the lines below the strongest, in order of power, while they lie at simple fractions of it."""
+    slower = np.arange(LOBE + 1, round(top) - LOBE)
+    lines = slower[in_line[slower] & (power[slower] > np.maximum(power[slower - 1], power[slower + 1]))]
+    multiple = 1
+    for line in lines[np.argsort(-power[lines])] if in_line[min(round(top), len(power) - 1)] else ():
+        place = _centre(power, line)
+        fraction = Fraction(place / top).limit_denominator(MOST_MULTIPLE)
+        wider = math.lcm(multiple, fraction.denominator)
+        if power[line] < FAINTEST or abs(place - top * fraction) > IN_TUNE or wider > MOST_MULTIPLE:
+            break
+        multiple = wider
+    return multiple
 
 
 def _recurrence(correlation: Floats) -> float:

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.gaps import fill_gaps
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.dynamics.conditioning import filled
-from mklgui.dynamics.neighbours import complete_rows, delay_vectors, sample
+from mklgui.dynamics.conditioning import fullest_stretch
+from mklgui.dynamics.neighbours import complete_rows, sample, unfolded
 
 SURROGATES = 19
 LONGEST = 4096
@@ -51,20 +52,20 @@ def surrogate_test(
     values: Floats, dimension: int, delay: int, random: np.random.Generator, monitor: Monitor
 ) -> SurrogateTest | None:
     """None where too few delay vectors are complete."""
-    stretch = _fullest_stretch(values)
+    stretch = fullest_stretch(values, LONGEST)
     # A flow is followed at half its delay, and further ahead, where linear forecasts give out.
     lag, leads = (1, [1, 2]) if delay == 1 else ((delay + 1) // 2, [1, 2, 4, 8])
     count = dimension if delay == 1 else max(7, dimension)
-    rows = complete_rows(delay_vectors(stretch, count + leads[-1], lag))
+    rows = complete_rows(unfolded(stretch, count + leads[-1], lag))
     if len(rows) < 60:
         return None
     held_out = np.arange(len(rows)) * 12 // len(rows) % 3 == 1
     centres = sample(np.flatnonzero(~held_out), min(CENTRES, len(rows) // 8), random)
-    whole = filled(stretch)
+    whole = fill_gaps(stretch)
 
     def statistic(series: Floats) -> float:
         monitor.check()
-        windows = delay_vectors(series, count + leads[-1], lag)[rows]
+        windows = unfolded(series, count + leads[-1], lag, rows)
         inputs, targets = windows[:, :count], windows[:, count - 1 + np.array(leads)]
         linear = np.column_stack([inputs, np.ones(len(rows))])
         squares = np.einsum("ij,ij->i", inputs, inputs)
@@ -76,13 +77,6 @@ def surrogate_test(
         observed=statistic(whole),
         surrogates=np.array([statistic(surrogate(whole, random)) for _ in range(SURROGATES)]),
     )
-
-
-def _fullest_stretch(values: Floats) -> Floats:
-    length = min(len(values), LONGEST)
-    present = np.concatenate([[0], np.cumsum(np.isfinite(values))])
-    start = int(np.argmax(present[length:] - present[:-length]))
-    return values[start : start + length]
 
 
 def _errors(features: Floats, targets: Floats, held_out: NDArray[np.bool_]) -> Floats:

@@ -15,6 +15,7 @@ from mklgui.core.spec import Spec
 from mklgui.data import Dataset
 from mklgui.experiments.data_pool import DataPool
 from mklgui.experiments.experiment import Experiment
+from mklgui.experiments.exploring.settings import Exploration
 from mklgui.experiments.result import StoredResult
 from mklgui.experiments.upgrade import upgrade_datasets, upgrade_session
 from mklgui.experiments.wording import Wording
@@ -41,6 +42,7 @@ class Session(Spec):
     runs: tuple[Run, ...] = ()
     selected: tuple[int, ...] = ()
     """Positions in `runs` of the ones that the plots show."""
+    exploration: Exploration = Exploration()
     wording: Wording = Wording()
 
     @model_validator(mode="after")

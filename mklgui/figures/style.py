@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from mklgui.charts.marks import Colour, Dash, Line, Mark
+from mklgui.charts.marks import Colour, Dash, Line, Mark, Shade
 from mklgui.core.arrays import Floats
 from mklgui.figures.colours import Theme
 from mklgui.publishing.text import one_line
@@ -37,7 +37,10 @@ class Style:
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
         inks = {"ink": self.theme.text, "muted": self.theme.muted, "observed": self.theme.observed}
-        made = QColor(inks[colour] if isinstance(colour, str) else self.theme.run_colour(colour))
+        if isinstance(colour, Shade):
+            made = QColor(*heat_colours(np.array(colour.share)).tolist())
+        else:
+            made = QColor(inks[colour] if isinstance(colour, str) else self.theme.run_colour(colour))
         made.setAlphaF(opacity)
         return made
 

@@ -2,20 +2,26 @@ from itertools import accumulate
 
 import numpy as np
 import pytest
-from scipy.signal import butter, lfilter
 
-from benchmarks.diagnosis import NOT_CHAOS
+from benchmarks.diagnosis import NOT_CHAOS, modulated, squared_hum
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.data import SYSTEM_PRESETS, StepAxis, read_dataset
+from mklgui.data import SYSTEM_PRESETS, Logistic, Rossler, StepAxis, read_dataset
 from mklgui.dynamics import Diagnosis, diagnose, findings
 from mklgui.dynamics.reversal import irreversibility
 
 TIME = np.arange(600)
 
 
+@pytest.fixture(autouse=True)
+def small_models(monkeypatch, request):
+    """A fit's time grows as the cube of its rows, and only the tests of exponents need them all."""
+    if "exponents" not in request.node.name:
+        monkeypatch.setattr("mklgui.dynamics.exponents.MOST_ROWS", 700)
+
+
 def series(title, length, **changes):
-    return SYSTEM_PRESETS[title].replace(length=length, **changes).generate().column("x").values
+    return SYSTEM_PRESETS[title].replace(length=length, **changes).generate().columns[0].values
 
 
 def noise(length=600):
@@ -52,16 +58,6 @@ def test_cycles_and_coloured_noise_are_not_chaos(name):
     found = diagnose(NOT_CHAOS[name](np.random.default_rng(5), 800))
     assert found.verdict == ("stochastic" if "noise" in name or "walk" in name else "periodic")
     assert found.lyapunov_per_step is None
-
-
-def modulated(random, length):
-    time, carrier = np.arange(length), random.uniform(0.03, 1.5)
-    return np.sin(carrier * time + random.uniform(3, 15) * np.sin(random.uniform(0.003, 0.15) * time))
-
-
-def squared_hum(random, length):
-    band = butter(3, np.array([1, 1.2]) * random.uniform(0.03, 0.3), "band")
-    return lfilter(*band, random.normal(size=length + 500))[500:] ** 2
 
 
 @pytest.mark.parametrize(
@@ -118,7 +114,7 @@ def test_untidy_chaos_is_still_chaos(spoil, note):
         (np.tile(np.exp(-TIME / 150) * np.sin(TIME / 3), 2) + noise(1200) / 500, "inconclusive", "transient"),
         (noise(80), "inconclusive", "too few"),
         (np.where(TIME % 2, np.nan, noise()), "inconclusive", "too few"),
-        (series("Lorenz", 600, step=0.004, transient=5000), "inconclusive", "only a few swings"),
+        (series("Lorenz", 600, step=0.004, transient=5000), "inconclusive", "few swings"),
     ],
     ids=[
         "season",
@@ -164,9 +160,14 @@ def test_white_noise_has_no_dimension_and_says_so():
 
 def test_the_exponent_comes_with_its_unit_and_range():
     found = diagnose(series("Hénon", 400))
-    said = findings(found, StepAxis(step=0.5, unit="s", name="time"))["Lyapunov exponent"]
+    said = findings(found, StepAxis(step=0.5, unit="s", name="time"))
     first, last = found.divergence.fitted_range
-    assert f"({2 * found.lyapunov_per_step:.3g} per s), fitted over steps {first} to {last}" in said
+    assert f"({2 * found.lyapunov_per_step:.3g} per s), 95% interval" in said["Lyapunov exponent"]
+    assert f"over steps {first} to {last}" in said["Neighbours"]
+    curve = found.divergence.log_distance
+    assert found.fitted_over(2, 3).lyapunov_per_step == pytest.approx(curve[3] - curve[2])
+    with pytest.raises(Refusal, match="must rise"):
+        found.fitted_over(5, 2)
     assert last < found.divergence.time_to(0.7)
 
 
@@ -188,6 +189,7 @@ def test_it_can_be_cancelled():
         ("cases/sine.csv", "periodic"),
         ("cases/absent-rows.csv", "periodic"),
         ("cases/random-walk.csv", "stochastic"),
+        ("data/reference/SF_A.dat", "chaotic"),
         ("data/reference/SF_Acont.dat", "chaotic"),
         ("data/field/electrochemical_13.csv", "chaotic"),
         ("data/field/F0056CH2.CSV", "inconclusive"),
@@ -196,3 +198,45 @@ def test_it_can_be_cancelled():
 def test_reference_files(shared, path, verdict):
     dataset = read_dataset(shared / path)
     assert diagnose(dataset.column(dataset.preferred).values).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "exponent"),
+    [
+        ("weak-chaos-lorenz", 0.01),
+        ("duffing-flow", 0.05),
+        ("duffing-strobe", 1.0),
+        ("intermittent-logistic", 0.29),
+    ],
+)
+def test_reference_exponents(shared, name, exponent):
+    found = diagnose(np.loadtxt(shared / f"cases/diagnosis/{name}.txt"))
+    assert found.lyapunov_per_step == pytest.approx(exponent, rel=0.12)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        series("Rössler", 1500, system=Rossler(c=4.3)),
+        series("Logistic", 800, system=Logistic(r=3.8282)),
+        series("Duffing", 1200),
+    ],
+    ids=["weak", "intermittent", "forced"],
+)
+def test_the_models_see_chaos_that_neighbours_miss(values):
+    assert diagnose(values).verdict == "chaotic"
+
+
+def test_a_cycle_locked_to_the_sampling_still_needs_two_dimensions():
+    angle = 2 * np.pi * TIME / 27
+    assert diagnose(np.round(np.sin(angle) + 0.3 * np.sin(2 * angle + 1), 6)).dimension == 2
+
+
+@pytest.mark.parametrize(("r", "period"), [(3.2, 2), (3.5, 4), (3.555, 8), (3.835, 3), (3.845, 6)])
+def test_the_period_includes_its_subharmonics(r, period):
+    found = diagnose(series("Logistic", 240, system=Logistic(r=r)))
+    assert (found.verdict, found.period) == ("periodic", pytest.approx(period, rel=1e-3))
+
+
+def test_a_dozen_cycles_of_chaos_are_not_called_periodic():
+    assert diagnose(series("Rössler", 600, step=0.1, transient=2000)).verdict == "inconclusive"

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from mklgui.core.monitor import Monitor
 from mklgui.dynamics.delay import autocorrelation, find_delay, mutual_information
 from mklgui.dynamics.geometry import correlation_sums, recurrences
-from mklgui.dynamics.neighbours import delay_vectors, nearest_pairs
+from mklgui.dynamics.neighbours import nearest_pairs, unfolded
 from mklgui.dynamics.spectrum import spectrum
 from mklgui.dynamics.surrogates import surrogate
 
@@ -48,7 +48,7 @@ def test_the_delay_of_a_sine_is_a_quarter_period():
 
 
 def test_neighbours_are_near_in_space_and_apart_in_time(random):
-    vectors = delay_vectors(random.normal(size=400).cumsum(), 3, 2)
+    vectors = unfolded(random.normal(size=400).cumsum(), 3, 2)
     rows = np.arange(len(vectors))
     own, near = nearest_pairs(vectors, rows, rows, 15, Monitor())
     distances = np.where(np.abs(rows[:, None] - rows) > 15, cdist(vectors, vectors), np.inf)

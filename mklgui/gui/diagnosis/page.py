@@ -1,37 +1,48 @@
 """The verdict on a series, with the curves behind it. Clicking a curve sets the embedding."""
 
+from contextlib import suppress
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QStackedWidget, QTabBar, QWidget
 
+from mklgui.charts import Chart
 from mklgui.charts import diagnosis as charts
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import TimeAxis
-from mklgui.dynamics import Diagnosis, diagnose, findings
+from mklgui.dynamics import Diagnosis, Embedding, diagnose, findings
+from mklgui.dynamics.findings import verdict_sentence
 from mklgui.experiments import Experiment, SeriesTask
 from mklgui.experiments.evaluation import SplitSeries
 from mklgui.gui.messages.errors import explain
 from mklgui.gui.pages.page import Page, Workspace
 from mklgui.gui.plots import Plot
-from mklgui.gui.widgets import ComboBox, Note, describe, push_button
+from mklgui.gui.widgets import ComboBox, Note, ToolButton, describe, layouts, push_button
 
 _SETS = {charts.DELAY: "delay", charts.DIMENSION: "dimension", charts.SLOPES: "dimension"}
-_CAPTIONS = {
+_HINTS = {
+    charts.DIVERGENCE: "Drag the dashed lines to fit other steps",
+    charts.DELAY: "Click to set the delay",
+    charts.DIMENSION: "Click to set the dimension",
     charts.SUMS: "One curve for each embedding dimension, from 1 on the left",
     charts.RECURRENCE: "Long diagonals mean cycles; short ones, chaos; dust or blocks, noise",
 }
-_CLICK_HINT = "Click the delay or dimension curve to set the embedding."
+_CAPTION_LINES = 4
 
 
 class DiagnosisPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.diagnosis: Diagnosis | None = None
-        self.embedding = self.document.experiment.embedding
         self._asked: object = None
-        self.plots = {title: Plot(title) for title in charts.TITLES}
-        self.captions = {title: Note() for title in charts.TITLES}
+        self._drawn: object = None
+        self.plots = {title: Plot(title) for group in charts.GROUPS.values() for title in group}
+        self.captions = {title: Note() for title in self.plots}
+        self.automatic = ToolButton(
+            "Let Diagnose choose the fitted range.", partial(self._set_range, None), text="Automatic"
+        )
         self.column, self.include_test = ComboBox(), QCheckBox("Include the test part")
         self.use = push_button(
             "Use the suggestion",
@@ -47,17 +58,38 @@ class DiagnosisPage(Page):
         self.column.activated.connect(self.refresh)
         self.include_test.toggled.connect(self.refresh)
         self.lane.busy_changed.connect(self._notice_cancelling)
+        self.tabs, groups = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Measures")
+        self.tabs.currentChanged.connect(groups.setCurrentIndex)
+        for name, titles in charts.GROUPS.items():
+            self.tabs.addTab(name)
+            row = layouts.row(groups.widget(groups.addWidget(QWidget())), spacing=6)
+            for title in titles:
+                self._add_plot(row, title)
+        self.plots[charts.DIVERGENCE].canvas.range_moved.connect(self._fit_over)
+        self.plots[charts.DIVERGENCE].header.addWidget(self.automatic)
+        controls = layouts.row(spacing=8)
+        controls.addWidget(self.tabs, 1)
         for control in (self.column, self.include_test, self.use):
-            self.headline.line.addWidget(control)
-        grid = QGridLayout()
-        for place, (title, plot) in enumerate(self.plots.items()):
-            plot.body.addWidget(self.captions[title])
-            grid.addWidget(plot, *divmod(place, 4))
-            grid.setColumnStretch(place % 4, 1)
-            grid.setRowStretch(place // 4, 1)
-            if title in _SETS:
-                plot.clicked.connect(partial(self._clicked, _SETS[title]))
-        self.body.addLayout(grid, 1)
+            controls.addWidget(control)
+        self.body.addLayout(controls)
+        self.body.addWidget(groups, 1)
+
+    @property
+    def embedding(self) -> Embedding:
+        return self.document.experiment.embedding
+
+    def _add_plot(self, row: QHBoxLayout, title: str) -> None:
+        plot, caption = self.plots[title], self.captions[title]
+        caption.setMinimumHeight(_CAPTION_LINES * caption.fontMetrics().lineSpacing())
+        caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        plot.body.addWidget(caption)
+        row.addWidget(plot, 1)
+        if title in _SETS:
+            plot.clicked.connect(partial(self._clicked, _SETS[title]))
+
+    def charts(self) -> dict[str, Chart]:
+        return {title: plot.as_seen() for title, plot in self.plots.items() if not plot.chart.empty}
 
     def refresh(self) -> None:
         experiment = self.document.experiment
@@ -74,22 +106,13 @@ class DiagnosisPage(Page):
             self.lane.submit(
                 partial(_diagnosed, experiment, *choices), self._show_outcome, self._show_problem
             )
-        if experiment.embedding != self.embedding:
-            self.embedding = experiment.embedding
+        if (experiment.embedding, self.document.session.exploration.fitted_range) != self._drawn:
             self._draw()
 
     def _show_outcome(self, outcome: tuple[Diagnosis, TimeAxis]) -> None:
-        self.diagnosis, time = outcome
-        found = self.diagnosis
-        sentence = f"{self.column.currentText()}: {found.verdict}"
-        self.headline.say(sentence, [found.reason, *found.notes, _CLICK_HINT])
-        for title, text in (_CAPTIONS | findings(found, time)).items():
-            self.captions[title].say(f"{text}.")
-        self.use.setEnabled(bool(found.delay or found.dimension))
+        self.diagnosis, self._time = outcome
+        self.use.setEnabled(bool(self.diagnosis.delay or self.diagnosis.dimension))
         self._draw()
-        for title in _CAPTIONS:
-            if self.plots[title].chart.empty:
-                self.captions[title].say("")
 
     def _show_problem(self, error: BaseException) -> None:
         self._clear("Not measured.", explain(error))
@@ -108,9 +131,36 @@ class DiagnosisPage(Page):
             plot.explain(why)
 
     def _draw(self) -> None:
-        if self.diagnosis is not None:
-            for chart in charts.diagnosis_charts(self.diagnosis, self.embedding):
-                self.plots[chart.title].show_chart(chart)
+        steps = self.document.session.exploration.fitted_range
+        self._drawn = self.embedding, steps
+        self.automatic.setVisible(steps is not None)
+        if (found := self.diagnosis) is None:
+            return
+        with suppress(Refusal):  # A range that was saved for a longer curve.
+            found = found.fitted_over(*steps) if steps else found
+        said = findings(found, self._time)
+        exponent = (
+            f"Largest Lyapunov exponent: {said['Lyapunov exponent']}." if found.lyapunov_per_step else ""
+        )
+        sentence = verdict_sentence(self.column.currentText(), found.verdict)
+        self.headline.say(f"{sentence} {exponent}".strip(), [found.reason, *found.notes])
+        if found.exponents and found.verdict == "chaotic":
+            said[charts.MODELS] += f". Kaplan-Yorke dimension: {said['Kaplan-Yorke dimension']}"
+        for chart in charts.diagnosis_charts(found, self.embedding):
+            self.plots[chart.title].show_chart(chart)
+            parts = () if chart.empty else (said.get(chart.title), _HINTS.get(chart.title))
+            self.captions[chart.title].say(" ".join(f"{part}." for part in parts if part))
+
+    def _fit_over(self, first: float, last: float) -> None:
+        if self.diagnosis and self.diagnosis.divergence:
+            longest = int(self.diagnosis.divergence.steps[-1])
+            start = min(max(round(first), 0), longest - 1)
+            self._set_range((start, min(max(round(last), start + 1), longest)))
+
+    def _set_range(self, steps: tuple[int, int] | None) -> None:
+        session = self.document.session
+        self.document.amend(session.replace(exploration=session.exploration.replace(fitted_range=steps)))
+        self._draw()
 
     def _clicked(self, setting: str, x: float, _: float) -> None:
         if self.diagnosis is not None:
@@ -140,7 +190,10 @@ def _diagnosed(
     series = SplitSeries.of(experiment)
     values = series.prepared[: None if include_test else series.split]
     try:
-        return diagnose(values[:, channel], monitor, experiment.seed), series.data.time
+        others = np.delete(values, channel, axis=1) if values.shape[1] > 1 else None
+        return diagnose(
+            values[:, channel], monitor, experiment.seed, others, series.data.starts
+        ), series.data.time
     except Refusal as refusal:
         if len(values) == len(series):
             raise

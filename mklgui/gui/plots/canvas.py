@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import pyqtgraph as pg
@@ -64,6 +65,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     """The user changed the view."""
     clicked = Signal(float, float)
     rule_moved = Signal(float)
+    range_moved = Signal(float, float)
+    """In place of `rule_moved`, where a chart has two rules to drag."""
 
     def __init__(self) -> None:
         super().__init__(background=None)
@@ -76,10 +79,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.addItem(self.box)
         self.box.sigRangeChangedManually.connect(self._keep_zoom)
         self.box.clicked.connect(self._click)
-        self.handle = pg.InfiniteLine(movable=True, pen=pg.mkPen((0, 0, 0, 0), width=9))
-        self.handle.setCursor(Qt.CursorShape.SplitHCursor)
-        self.handle.sigPositionChangeFinished.connect(self._drop_rule)
-        self.box.addItem(self.handle, ignoreBounds=True)
+        self.handles = [pg.InfiniteLine(movable=True, pen=pg.mkPen((0, 0, 0, 0), width=9)) for _ in range(2)]
+        for handle in self.handles:
+            handle.setCursor(Qt.CursorShape.SplitHCursor)
+            handle.sigPositionChangeFinished.connect(self._drop_rule)
+            self.box.addItem(handle, ignoreBounds=True)
         self.readout = QLabel(self, textFormat=Qt.TextFormat.PlainText)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
@@ -90,10 +94,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.chart = chart
         self.box.along_time = chart.along_time
         self.box.setVisible(not chart.empty)
-        rule = next((mark for mark in chart.marks if isinstance(mark, Rule) and mark.draggable), None)
-        self.handle.setVisible(rule is not None)
-        if rule is not None and not self.handle.moving:
-            self.handle.setValue(float(chart.x.forward(rule.position)))
+        rules = [mark for mark in chart.marks if isinstance(mark, Rule) and mark.draggable]
+        for handle, rule in zip_longest(self.handles, rules):
+            handle.setVisible(rule is not None)
+            if rule is not None and not handle.moving:
+                handle.setValue(float(chart.x.forward(rule.position)))
         self.readout.hide()
         self.redraw()
 
@@ -198,11 +203,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.clicked.emit(self.chart.x.backward(across), self.chart.y.backward(up))
 
     def _drop_rule(self) -> None:
-        self.rule_moved.emit(self.chart.x.backward(self.handle.value()))
+        places = sorted(self.chart.x.backward(each.value()) for each in self.handles if each.isVisible())
+        (self.range_moved if len(places) == 2 else self.rule_moved).emit(*places)
 
     def _restyle(self) -> None:
         colours = theme.current()
-        self.handle.setHoverPen(colours.accent, width=2)
+        for handle in self.handles:
+            handle.setHoverPen(colours.accent, width=2)
         self.readout.setStyleSheet(
             f"background: {colours.window}; border: 1px solid {colours.border}; padding: 2px; font-size: 11px"
         )

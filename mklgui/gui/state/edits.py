@@ -21,6 +21,7 @@ from mklgui.experiments import (
     editable,
     starting_point,
 )
+from mklgui.experiments.exploring.settings import Exploration
 from mklgui.publishing.standing import foremost_last
 
 Place = tuple[str | int, ...]
@@ -111,7 +112,12 @@ def with_columns(experiment: Experiment, main: str, others: Sequence[str]) -> Ex
 def with_experiment(session: Session, experiment: Experiment) -> Session:
     """Once the data or its split changes, the plots show that and no longer the earlier runs."""
     same_view = _plotted(experiment) == _plotted(session.experiment)
-    return session.replace(experiment=experiment, selected=session.selected if same_view else ())
+    if not same_view:
+        exploration = session.exploration.replace(fitted_range=None)
+        if experiment.data.name != session.experiment.data.name:
+            exploration = Exploration(view=exploration.view)
+        session = session.replace(selected=(), exploration=exploration)
+    return session.replace(experiment=experiment)
 
 
 def _plotted(experiment: Experiment) -> tuple[object, ...]:

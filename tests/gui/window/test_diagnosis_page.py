@@ -22,8 +22,8 @@ def settle(qtbot):
 def test_it_shows_the_verdict_and_a_click_sets_the_embedding(opened, settle):
     page = opened(Experiment.on(HENON, embedding=Embedding(dimension=6, delay=2, horizon=3)))
     settle(page)
-    assert page.headline.sentence.text() == "x: chaotic"
-    assert len(page.charts()) == 8
+    assert page.headline.sentence.text().startswith("x is chaotic. Largest Lyapunov exponent: 0.4")
+    assert len(page.charts()) == 9
     assert not page.grab().isNull()
     circled = [m for m in page.plots["Dimension"].chart.marks if isinstance(m, Points) and m.hollow]
     assert circled[0].x == [2]
@@ -36,15 +36,25 @@ def test_it_shows_the_verdict_and_a_click_sets_the_embedding(opened, settle):
     page.use.click()
     assert [(e.dimension, e.delay, e.horizon) for e in chosen] == [(6, 4, 3), (3, 4, 3), (2, 1, 3)]
 
+    canvas = page.plots["Neighbours"].canvas
+    for handle, step in zip(canvas.handles, (2.2, 4.8), strict=True):
+        handle.setValue(step)
+    canvas.handles[1].sigPositionChangeFinished.emit(canvas.handles[1])
+    assert page.document.session.exploration.fitted_range == (2, 5)
+    assert "over steps 2 to 5" in page.captions["Neighbours"].text()
+    assert "from the neighbours" in page.headline.sentence.text()
+    page.automatic.click()
+    assert "95% interval" in page.headline.sentence.text()
+
 
 def test_the_test_part_is_left_out_unless_asked_for(opened, settle):
     page = opened(Experiment(data=HENON, task=SeriesTask(columns=("x", "y"), test_fraction=0.5)))
     settle(page)
-    assert page.diagnosis == diagnose(HENON.column("x").values[:300])
+    assert page.diagnosis == diagnose(HENON.column("x").values[:300], others=HENON.matrix("y")[:300])
     page.column.setCurrentText("y")
     page.include_test.setChecked(True)
     settle(page)
-    assert page.diagnosis == diagnose(HENON.column("y").values)
+    assert page.diagnosis == diagnose(HENON.column("y").values, others=HENON.matrix("x"))
 
 
 def test_cancelling_leaves_no_plot_unexplained(opened, settle):

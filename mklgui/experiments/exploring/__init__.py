@@ -1,0 +1,1 @@
+"""Experiments by hand on a system, its data and a fitted model."""
