@@ -19,6 +19,8 @@ from mklgui.forecasting.methods.equations import FittedEquations
 from mklgui.forecasting.methods.kernel_set import KernelSet, Pairs
 from mklgui.forecasting.methods.linear import Autoregression, Persistence, Seasonal
 from mklgui.forecasting.methods.neighbours import Neighbours
+from mklgui.forecasting.methods.direct import DirectMachine
+from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
 from mklgui.forecasting.methods.pool import Pool, PoolMember
 from mklgui.forecasting.methods.tuned_svr import TunedSVR
 from mklgui.forecasting.model import Model, fit_model
@@ -48,6 +50,9 @@ __all__ = [
     "Method",
     "MethodName",
     "Model",
+    "DirectMachine",
+    "LongAutoregression",
+    "TimeKernels",
     "Neighbours",
     "NoiseFilter",
     "Pairs",

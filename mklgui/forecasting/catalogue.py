@@ -12,6 +12,8 @@ from mklgui.forecasting.methods.equations import FittedEquations
 from mklgui.forecasting.methods.kernel_set import KernelSet
 from mklgui.forecasting.methods.linear import Autoregression, Persistence, Seasonal
 from mklgui.forecasting.methods.neighbours import Neighbours
+from mklgui.forecasting.methods.direct import DirectMachine
+from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
 from mklgui.forecasting.methods.pool import Pool
 from mklgui.forecasting.methods.tuned_svr import TunedSVR
 from mklgui.forecasting.record import Record
@@ -22,6 +24,9 @@ _CATALOGUE: tuple[type[Method], ...] = (
     Auto,
     KernelEnsemble,
     FittedEquations,
+    DirectMachine,
+    TimeKernels,
+    LongAutoregression,
     Pool,
     Persistence,
     Seasonal,

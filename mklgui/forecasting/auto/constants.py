@@ -76,3 +76,31 @@ BASELINE_ERRORS, SEARCH_ERRORS = 1.0, 1.5
 """And by this many standard errors over the blocks: more for the search, which tries far more."""
 SAFE_LEAD = 0.2
 """Tuning an SVR is slow, so it joins the baselines only where the kernels lead the rest by less."""
+
+# Series that are partly chance.
+
+CLEAN_ERROR = 3e-3
+"""Where a first look misses the next value by less, in deviations, the methods for chance are not tried."""
+SIGN_OF_A_RULE = 0.12
+"""The deterministic search goes on only where a kernel's first steps beat every linear method's by this."""
+SKEW, STRONG_SKEW = 1.3, 2.5
+"""The upper tail's length over the lower's, from which a root is tried, and from which a logarithm is likely."""
+GROWTH = 1.5
+"""They are also tried on a drifting series whose greatest value is this many times its least."""
+
+# The pool. Its losses are logs of the CRPS.
+
+OUTRIGHT_LEAD = 0.25
+"""An ensemble whose runs lead by this much is used alone: the others' errors would swamp its own in a mean."""
+POOL_TOLERANCE = 0.03
+"""Shares fall as a normal curve in the loss, whose width is this plus its standard error. Shares that are
+fitted to the held-out runs follow their luck, and do worse."""
+MOST_POOLED, LEAST_SHARE = 8, 0.04
+"""More members gain nothing, and each costs time in every forecast."""
+POOL_HANDICAP = 0.02
+"""For an ensemble, which is the best of many."""
+TIME_KERNEL_OPTIMISM = 20.0
+"""Over the number of rows. Their dozen weights and periods have seen the blocks."""
+PLAIN_WINDOW, PLAIN_GAP, PLAIN_ERRORS = 2, 0.02, 1.0
+"""A baseline that reads no more rows than this is used alone if it is within this loss and these standard
+errors of the best. Then there is nothing to find, and a pool would only invent swings."""

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from mklgui.core.monitor import Monitor
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.auto import constants, deterministic
-from mklgui.forecasting.auto.selection import best_baseline, gains, winner
+from mklgui.forecasting.auto import constants, deterministic, stochastic
+from mklgui.forecasting.auto.pooling import Candidates
+from mklgui.forecasting.auto.selection import best_baseline, gains
 from mklgui.forecasting.auto.trials import Search, Trial
 from mklgui.forecasting.framing import Framing
 from mklgui.forecasting.method import Choice, Method, Predictor
@@ -42,22 +43,36 @@ class Auto(Method):
             monitor.report("Done", 0.9, Choice(best.method))
             return Choice(best.method)
 
-        trials: list[Trial] = []
-        for stage, fraction, made in deterministic.stages(search):
-            if not trials:
-                search.shorten_runs(min(made, key=search.loss))
-            trials += made
-            found = min(trials, key=search.loss)
-            best = winner(search, best_baseline(search, baselines), found)
-            monitor.report(stage, fraction, Choice(best.method) if any(found is t for t in made) else None)
+        stages, pool = deterministic.stages(search), Candidates(search)
+        stage, fraction, trials = next(stages)
+        found = min(trials, key=search.loss)
+        search.shorten_runs(found)
 
-        baselines += _baselines(search, Neighbours)
-        lead = gains(search, best_baseline(search, baselines), found).mean()
-        if lead < constants.SAFE_LEAD and record.channels == 1:
-            monitor.report("Trying a tuned SVR", 0.9)
-            baselines += _baselines(search, TunedSVR)
-        best = winner(search, best_baseline(search, baselines), found)
-        return Choice(best.method, _kernel_set(search, trials), _equations(search, trials, best))
+        def chosen() -> Method:
+            return pool.choice(best_baseline(search, baselines), found)
+
+        if not stochastic.is_clean(search, found):
+            for methods in stochastic.rounds(pool, found):
+                pool.add(methods)
+                monitor.report("Trying machines for noisy data", fraction, Choice(chosen()))
+        else:
+            monitor.report(stage, fraction, Choice(chosen()))
+        if not stochastic.shows_no_rule(pool, found):
+            for stage, fraction, made in stages:
+                trials += made
+                earlier, found = found, min(trials, key=search.loss)
+                better = found is not earlier and pool.is_outrun_by(found)
+                monitor.report(stage, fraction, Choice(chosen()) if better else None)
+            pool.admit(found)
+
+        if not pool.trials:
+            baselines += _baselines(search, Neighbours)
+            lead = gains(search, best_baseline(search, baselines), found).mean()
+            if lead < constants.SAFE_LEAD and record.channels == 1:
+                monitor.report("Trying a tuned SVR", 0.9)
+                baselines += _baselines(search, TunedSVR)
+        method = chosen()
+        return Choice(method, _kernel_set(search, trials), _equations(search, trials, method))
 
 
 def _baselines(search: Search, *kinds: type[Method]) -> list[Trial]:
@@ -88,8 +103,8 @@ def _kernel_set(search: Search, trials: Sequence[Trial]) -> KernelSet | None:
     )
 
 
-def _equations(search: Search, trials: Sequence[Trial], best: Trial) -> Predictor | None:
-    others = [trial for trial in trials if not trial.machines and trial is not best]
+def _equations(search: Search, trials: Sequence[Trial], best: Method) -> Predictor | None:
+    others = [trial for trial in trials if not trial.machines and trial.method is not best]
     if not others or search.record.channels < FEWEST_COORDINATES:
         return None
     return others[0].method.fit_as_it_is(search.record, search.monitor)

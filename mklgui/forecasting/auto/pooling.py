@@ -1,0 +1,139 @@
+"""This is where a pool is formed: methods share it by the CRPS of their held-out clouds."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.errors import Refusal
+from mklgui.forecasting.auto import constants
+from mklgui.forecasting.auto.selection import winner
+from mklgui.forecasting.auto.trials import Search, Trial
+from mklgui.forecasting.backtest import Backtest, backtest
+from mklgui.forecasting.method import Method
+from mklgui.forecasting.methods.direct import DirectMachine
+from mklgui.forecasting.methods.lattice import TimeKernels
+from mklgui.forecasting.methods.pool import Pool, PoolMember
+from mklgui.forecasting.methods.stochastic import LONGEST_JUDGED
+
+_COPIES, _SAMPLES = 4, 12
+_FIRST_STEPS = 4
+
+
+class Candidates:
+    """The methods that may join the pool, each scored from the same origins."""
+
+    def __init__(self, search: Search) -> None:
+        self.search, self.trials = search, list[Trial]()
+        folds = TimeKernels(framing=search.framing.replace(difference=0)).folds(search.record)
+        self._folds, self._origins = folds, folds.with_more_runs(_COPIES, search.record).origins
+        self._steps = min(folds.steps, LONGEST_JUDGED * search.framing.stride)
+        self._rows = np.count_nonzero(search.framed.lengths)
+        self._scores: list[Floats] = []
+        self._baseline: tuple[Trial, Floats] | None = None
+
+    def add(self, methods: Sequence[Method]) -> None:
+        """One that the series is too short or too broken for is passed over."""
+        search, tried = self.search, [trial.method for trial in self.trials]
+
+        def judge(method: Method) -> list[Trial]:
+            with suppress(Refusal):
+                method = method.choose(search.record, search.monitor).method
+                rule = method.hold_out(search.record, self._folds, search.monitor)
+                runs = Backtest.of(rule, search.record, self._origins, self._steps, search.monitor)
+                optimism = constants.TIME_KERNEL_OPTIMISM / self._rows * isinstance(method, TimeKernels)
+                return [Trial(method, runs.sampled(_SAMPLES, monitor=search.monitor), optimism)]
+            return []
+
+        for made in search.map(judge, dict.fromkeys(methods)):
+            for trial in made:
+                if trial.method not in tried:
+                    self.trials.append(trial)
+                    self._scores.append(self._inside_blocks(trial.runs.crps()))
+
+    def admit(self, found: Trial) -> None:
+        """The deterministic search's best, if it is neither far ahead nor far behind."""
+        if self.trials and abs(self._lead(found)) < constants.OUTRIGHT_LEAD:
+            self.trials.append(replace(found, optimism=max(found.optimism, 0) + constants.POOL_HANDICAP))
+            self._scores.append(self._sparse_scores(found))
+
+    def is_outrun_by(self, found: Trial) -> bool:
+        return not self.trials or self._lead(found) >= constants.OUTRIGHT_LEAD
+
+    def nonlinear_gain(self) -> float:
+        """How much lower the best direct machine's log error is than the best linear one's, in an early step."""
+        steps = _FIRST_STEPS * self.search.framing.stride
+        errors = [np.sqrt(trial.runs.squared_errors(steps)) for trial in self.trials]
+        losses = np.log(np.nanmean(errors, axis=1) + 1e-300)
+        direct = np.array([isinstance(trial.method, DirectMachine) for trial in self.trials])
+        if direct.all() or not direct.any():
+            return np.inf
+        return float(np.max(losses[~direct].min(axis=0) - losses[direct].min(axis=0)))
+
+    def choice(self, baseline: Trial, found: Trial) -> Method:
+        """The pool, unless `found` is far ahead of it, or a plain baseline does as well."""
+        if self.is_outrun_by(found):
+            return winner(self.search, baseline, found).method
+        if self._baseline is None or self._baseline[0] is not baseline:
+            runs = Backtest.of(baseline.runs.rule, self.search.record, self._origins, self._steps)
+            self._baseline = baseline, self._inside_blocks(runs.sampled(_SAMPLES).crps())
+        trials = [*self.trials, baseline]
+        gaps, errors = self._gaps([*self._scores, self._baseline[1]], [t.optimism for t in trials])
+        if baseline.runs.rule.window <= constants.PLAIN_WINDOW and gaps[-1] < constants.PLAIN_ERRORS * errors[-1] + constants.PLAIN_GAP:
+            return baseline.method
+        shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
+        best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
+        best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
+        if len(best) == 1:
+            return trials[best[0]].method
+        shares = np.round(shares / shares[best].sum(), 3)
+        return Pool(members=tuple(PoolMember(method=trials[i].method, share=shares[i]) for i in best))
+
+    def _lead(self, found: Trial) -> float:
+        """In the loss that counts digits, over the best of the pool's own, on the runs that they share."""
+        search, own = self.search, slice(None, None, len(self._origins) // len(self._folds.origins))
+        steps = min(search.steps, self._steps, found.runs.steps)
+        rivals = (trial for trial in self.trials if len(trial.runs.origins) == len(self._origins) and trial.runs.cloud is not None)
+        best = min(trial.runs.log_errors(steps)[own].mean() for trial in rivals)
+        return float(best - found.runs.log_errors(steps).mean() - max(found.optimism, 0))
+
+    def _sparse_scores(self, trial: Trial) -> Floats:
+        """From the folds' own origins alone, for a method whose paths are costly."""
+        search, scores = self.search, np.full((len(self._origins), self._steps), np.nan)
+        rule = trial.runs.rule
+        if self._folds != search.folds:
+            rule = backtest(trial.method, search.record, self._folds, 1, search.monitor).rule
+        runs = Backtest.of(rule, search.record, self._folds.origins, self._steps, search.monitor)
+        scores[:: len(self._origins) // len(runs.origins)] = runs.sampled(8, monitor=search.monitor).crps()
+        return scores
+
+    def _inside_blocks(self, scores: Floats) -> Floats:
+        stops = np.repeat(self._folds.stops, len(self._origins) // len(self._folds.stops))
+        return np.where(self._origins[:, None] + np.arange(self._steps) < stops[:, None], scores, np.nan)
+
+    def _gaps(self, scores: Sequence[Floats], optimism: Sequence[float]) -> tuple[Floats, Floats]:
+        """How far each method's loss is above the least, and the standard error of that.
+
+        The loss is the log of the mean CRPS at each step, so the sure first steps count beside the later ones.
+        Late runs count for more, since they are more like what comes next.
+        """
+        recency = (self._origins / self._origins.max())[:, None]
+        floor = self.trials[0].runs.resolution
+
+        def gap(own: Floats, other: Floats) -> tuple[float, float]:
+            weights = recency * np.isfinite(own + other)
+            totals = weights.sum(axis=0)
+            by_step = (totals > 0) / np.sqrt(np.arange(1, self._steps + 1))
+            by_step, weights = by_step / by_step.sum(), weights / np.maximum(totals, 1e-300)
+            pair = np.nan_to_num([own, other]) + floor
+            means = np.maximum((pair * weights).sum(axis=1, keepdims=True), floor)
+            # Each block's part in the difference, to first order. Blocks that overlap count for less.
+            parts = (np.subtract(*(pair / means)) * weights @ by_step).reshape(len(self._folds.stops), -1).sum(1)
+            overlap = max(1, len(parts) * self._steps / self.search.framing.stride / self._rows)
+            return float(np.log(means[0, 0] / means[1, 0]) @ by_step), float(np.sqrt(overlap * parts @ parts))
+
+        leader = np.argmin(np.array([gap(each, scores[0])[0] for each in scores]) + optimism)
+        gaps, errors = np.array([gap(each, scores[leader]) for each in scores]).T
+        return gaps + optimism - np.min(gaps + optimism), errors

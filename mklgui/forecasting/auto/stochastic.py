@@ -1,0 +1,82 @@
+"""Candidates for a series whose own course is partly chance, or that is skewed, seasonal or drifting."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mklgui.forecasting.auto import constants
+from mklgui.forecasting.auto.pooling import Candidates
+from mklgui.forecasting.auto.trials import Search, Trial
+from mklgui.forecasting.framing import Framing
+from mklgui.forecasting.method import Method
+from mklgui.forecasting.methods.direct import DirectMachine
+from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
+from mklgui.forecasting.series import strongest_period
+
+_MOST_OUTPUTS = 192
+_MOST_SEPARATE_CHANNELS = 8
+
+
+def is_clean(search: Search, found: Trial) -> bool:
+    """Whether a first look predicts the series so closely that chance can play no part."""
+    return not search.framing.difference and _first_error(found) < constants.CLEAN_ERROR
+
+
+def shows_no_rule(pool: Candidates, found: Trial) -> bool:
+    """Whether the next value is rough, and no kernel on a window predicts it much better than a line."""
+    if not pool.trials or pool.is_outrun_by(found) or pool.search.record.inputs.size:
+        return False
+    return pool.nonlinear_gain() < constants.SIGN_OF_A_RULE
+
+
+def rounds(pool: Candidates, found: Trial) -> Iterator[list[Method]]:
+    """A few of each kind, and then the rest unless `found` is far ahead of those."""
+    search = pool.search
+    first, *others = framings = _framings(search)
+    lengths = search.framed.lengths[search.framed.lengths > 0]
+    room, channels = 2 * int(np.median(lengths)), search.framed.channels
+
+    def direct(framing: Framing, span: int, ahead: int, relative: bool = False) -> list[Method]:
+        if span > max(0.6 * room, 18):
+            return []
+        span, ahead = max(min(span, room // 3), 1), max(min(ahead, room // 6, _MOST_OUTPUTS // channels), 1)
+        # Held-out blocks flatter a machine that knows only the levels so far, where the level drifts on.
+        relative |= bool(search.framing.difference)
+        return [DirectMachine(framing=framing, span=span, ahead=ahead, relative=relative)]
+
+    linear = [TimeKernels(framing=each) for each in framings[: 3 * (channels <= _MOST_SEPARATE_CHANNELS)]]
+    yield [*linear[:1], LongAutoregression(framing=first), *direct(first, 18, 6), *direct(first, 160, 64)]
+    if pool.is_outrun_by(found):
+        return
+    rest = [*linear[1:], *direct(first, 18, 24), *direct(first, 54, 32), *direct(first, 54, 32, True)]
+    rest += direct(first, 5, 2)
+    if (period := strongest_period(search.framed.values)) > 140:
+        rest += direct(first, min(period * 11 // 10, 1200), 64)
+    else:
+        rest += direct(first, 160, 64, True)
+    for framing in others[:1]:
+        rest += [*direct(framing, 18, 6), *direct(framing, 160, 64)]
+    yield rest
+
+
+def _framings(search: Search) -> list[Framing]:
+    """The likeliest first. A root or a logarithm is tried where the swings may grow with the level."""
+    plain, values = search.framing.replace(difference=0), search.record.values
+    least, low, middle, high, most = np.nanquantile(values, [0, 0.02, 0.5, 0.98, 1], axis=0)
+    skew = float(np.min((high - middle) / np.maximum(middle - low, 1e-3 * (most - least))))
+    grows = bool(search.framing.difference and (most > constants.GROWTH * least).all())
+    offset = 0.0
+    if skew > constants.STRONG_SKEW and not grows and len(least) == 1:
+        # Such a series has a floor, like a river's base flow, that need not be 0.
+        floor = float(2 * least[0] - middle[0])
+        offset = -floor if least[0] < middle[0] and not floor < 0 <= least[0] else 0.0
+    if (least + offset < 0).any() or not (grows or skew > constants.SKEW):
+        return [plain]
+    root = plain.replace(power="root", offset=offset)
+    zeros = float(0.05 * np.nanmean(values)) if (least + offset == 0).any() else 0.0
+    log = plain.replace(power="log", offset=offset + zeros)
+    return [root, log, plain] if skew > constants.STRONG_SKEW else [root, plain, log]
+
+
+def _first_error(trial: Trial) -> float:
+    return float(np.sqrt(np.nanmean(trial.runs.squared_errors(1))))

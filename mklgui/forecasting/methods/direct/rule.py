@@ -1,0 +1,168 @@
+"""A fitted direct machine: its runs, and the sampled paths that borrow the errors of similar windows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.forecasting.folds import Folds
+from mklgui.forecasting.methods.direct.regression import Regression
+from mklgui.forecasting.methods.direct.windows import Windows, mean_edges
+from mklgui.forecasting.record import Record
+from mklgui.forecasting.report import Formula, Report, Units, Widths, counted
+from mklgui.forecasting.rule import Rule
+from mklgui.forecasting.start import Runs, Start
+from mklgui.kernels.distances import as_left, as_right
+from mklgui.kernels.inspection import spread_rows
+from mklgui.models.gaussian_process import Prior
+
+MOST_WINDOWS = 5000
+_FEWEST_ROWS = 8
+_BEYOND = 0.5
+"""How far past the training range, in such ranges, a prediction may go."""
+_SUMMARY_STEPS = 6
+_FAR = 1e30
+_RECENCY = 1.0
+"""The newest window is e times as likely to lend its error as the oldest, since series change."""
+
+
+@dataclass(frozen=True)
+class _Library:
+    regression: Regression
+    rows: Integers
+    targets: Floats
+    trust: Floats
+    """For each output, how far a borrowed future is moved to fit the prediction. Less where that is poor."""
+    bounds: Floats
+    """The least and greatest target in each channel, with room to spare."""
+    usual_roughness: float
+    scales: Floats
+    keys: Floats
+
+
+class DirectRule(Rule):
+    """It keeps the series and solves when first run, which takes less time than reading the solution would."""
+
+    type: Literal["direct"] = "direct"
+    windows: Windows
+    prior: Prior
+    values: StoredFloats
+    inputs: StoredFloats
+    starts: StoredIntegers
+    folds: Folds | None = None
+    """With these, runs come in a group for each block, and learn nothing from it."""
+
+    @property
+    def label(self) -> str:
+        return f"Direct kernel machine on {counted(self.windows.span, 'step')}"
+
+    @property
+    def window(self) -> int:
+        return self.windows.span
+
+    @property
+    def shortest_window(self) -> int:
+        return min(self.windows.span, _FEWEST_ROWS)
+
+    @property
+    def cost(self) -> int:
+        return 50 + (600 + self.windows.span) // self.windows.ahead
+
+    def launch(self, start: Start) -> Runs:
+        windows, library, span = self.windows, self._library, self.windows.span
+        past = start.histories[:, -span:]
+        past = windows.padded(past, np.minimum(start.positions, past.shape[1]))
+        room = np.ptp(past, axis=1, keepdims=True) if windows.relative else 0 * past[:, :1]
+        low = np.minimum(library.bounds[0], -room if windows.relative else past.min(axis=1, keepdims=True))
+        high = np.maximum(library.bounds[1], room if windows.relative else past.max(axis=1, keepdims=True))
+        low, high = start.copied(low), start.copied(high)
+        paths = np.empty((len(low), span + start.steps + windows.ahead, windows.channels))
+        paths[:, :span] = start.copied(past)
+        astray = np.zeros(paths.shape[:2], bool)[:, span:]
+        for step in start.each_step(windows.ahead):
+            # Every path of a run sets out from the same window.
+            apart = 1 if step else start.copies
+            past, block = paths[::apart, step : step + span], slice(step, step + windows.ahead)
+            places = start.histories.shape[1] + step + np.arange(1 - span, 1)
+            given = start.inputs[:, places.clip(0, start.inputs.shape[1] - 1)]
+            X, level = windows.features(past, start.copied(given) if step else given)
+            predicted = library.regression.predict(X)
+            keys = self._keys(X, windows.roughness(past), predicted, library.usual_roughness) / library.scales
+            predicted, level, keys = (np.repeat(each, apart, axis=0) for each in (predicted, level, keys))
+            if start.samples:
+                near = self._similar(keys, start)
+                shift = predicted - library.regression.held_out[near]
+                predicted = library.targets[near] + library.trust * shift
+            predicted = predicted.reshape(len(paths), windows.ahead, -1)
+            held = predicted.clip(low, high)
+            paths[:, span:][:, block], astray[:, block] = held + level, (held != predicted).any(axis=2)
+        return Runs(paths[:, span : span + start.steps], None if start.samples else astray[:, : start.steps])
+
+    def report(self, units: Units) -> Report:
+        windows, prior = self.windows, self.prior
+        summary = (
+            f"Kernel ridge regression predicts {counted(windows.ahead, 'step')} at once from means of the last "
+            f"{windows.span}{', less their own mean' * windows.relative}. A sampled path adds the held-out "
+            "error of a similar training window."
+        )
+        formula = Formula(
+            f"k(x, z) = k₁(x, z) + {prior.linear:.4g} (⟨x, z⟩ + 1) / {len(prior.metric)}",
+            rf"k(x, z) = k_1(x, z) + {prior.linear:.4f}\,(\langle x, z \rangle + 1) / {len(prior.metric)}",
+        )
+        facts = (
+            ("Kernel k₁", prior.kernel.replace(widths=None).describe()),
+            ("Ridge by the evidence", f"{prior.ridge:.4g}, rescaled for each step on held-out stretches"),
+            ("Training windows", f"{len(self._library.rows):,}"),
+            ("Inducing points", f"{len(self._library.regression.points):,}"),
+        )
+        widths = Widths(tuple(windows.labels(units)), tuple(prior.kernel.widths or ()))
+        return Report(self.label, summary, (formula,), facts, widths=widths)
+
+    @cached_property
+    def _library(self) -> _Library:
+        windows, record = self.windows, Record.of(self.values, self.inputs, self.starts.tolist())
+        rows = spread_rows(windows.rows(record), MOST_WINDOWS)
+        X, roughness, Y = windows.examples(record, rows)
+        regression = Regression.fit(self.prior, X, Y, rows, windows.ahead, self._held_out(rows))
+        by_channel = Y.reshape(-1, windows.channels)
+        low, high = by_channel.min(axis=0), by_channel.max(axis=0)
+        bounds = np.array([low - _BEYOND * (high - low), high + _BEYOND * (high - low)])
+        usual = float(roughness.mean()) + 1e-12
+        keys = self._keys(X, roughness, regression.held_out, usual)
+        parts = np.split(keys.var(axis=0), [X.shape[1], X.shape[1] + 1])
+        scales = np.concatenate([np.full(len(part), np.sqrt(part.sum()) + 1e-12) for part in parts])
+        scales[X.shape[1]] = 1.0
+        scales[X.shape[1] + 1 :] /= 1.5
+        unexplained = np.mean((Y - regression.held_out) ** 2, axis=0) / (Y.var(axis=0) + 1e-300)
+        trust = 1 - 0.6 * np.minimum(unexplained, 1)
+        return _Library(regression, rows, Y, trust, bounds, usual, scales, as_right(keys / scales))
+
+    def _held_out(self, rows: Integers) -> list[slice]:
+        """For each fold, the examples that predict any row of its block."""
+        if self.folds is None:
+            return [slice(0, 0)]
+        return self.folds.replace(starts=self.folds.starts - self.windows.ahead + 1).held_out(rows)
+
+    def _keys(self, X: Floats, roughness: Floats, predicted: Floats, usual: float) -> Floats:
+        """Windows are similar if the kernel says so, they are as rough, and the same is predicted of them."""
+        steps = mean_edges(self.windows.ahead, _SUMMARY_STEPS)[1:] - 1
+        summary = predicted.reshape(len(X), self.windows.ahead, -1)[:, steps].reshape(len(X), -1)
+        return np.column_stack([X @ self.prior.metric, np.log(roughness / usual + 0.1), summary])
+
+    def _similar(self, keys: Floats, start: Start) -> Integers:
+        """For each path, the nearest of a random few windows, whose rank among all is then about geometric."""
+        library, count = self._library, len(self._library.rows)
+        # Longer futures overlap more, so it takes more windows to hold as many different ones.
+        rank = 3.5 * np.sqrt(self.windows.ahead) * (count / 500) ** 0.2 + 2
+        few = int(np.clip(count / rank, 2, 400))
+        chances = np.exp(_RECENCY * np.linspace(0, 1, count))
+        drawn = start.random.choice(count, (start.copies, few), p=chances / chances.sum())
+        left = as_left(keys).reshape(-1, start.copies, keys.shape[1] + 2).swapaxes(0, 1)
+        distances = left @ library.keys[drawn].swapaxes(1, 2)
+        if self.folds is not None:
+            blocks = self._held_out(library.rows)
+            for group, out in zip(np.split(distances, len(blocks), axis=1), blocks, strict=True):
+                group += _FAR * ((out.start <= drawn) & (drawn < out.stop))[:, None]
+        return np.take_along_axis(drawn, distances.argmin(axis=2), axis=1).T.ravel()
