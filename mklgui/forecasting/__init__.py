@@ -8,6 +8,7 @@ from mklgui.forecasting.forecaster import Forecaster
 from mklgui.forecasting.framing import Framing
 from mklgui.forecasting.horizon import RELIABLE_ERROR, HorizonErrors
 from mklgui.forecasting.method import AnyMethod, Method, Predictor
+from mklgui.forecasting.methods.direct import DirectMachine
 from mklgui.forecasting.methods.ensemble import (
     ChebyshevMachine,
     Cleaner,
@@ -17,10 +18,9 @@ from mklgui.forecasting.methods.ensemble import (
 )
 from mklgui.forecasting.methods.equations import FittedEquations
 from mklgui.forecasting.methods.kernel_set import KernelSet, Pairs
+from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
 from mklgui.forecasting.methods.linear import Autoregression, Persistence, Seasonal
 from mklgui.forecasting.methods.neighbours import Neighbours
-from mklgui.forecasting.methods.direct import DirectMachine
-from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
 from mklgui.forecasting.methods.pool import Pool, PoolMember
 from mklgui.forecasting.methods.tuned_svr import TunedSVR
 from mklgui.forecasting.model import Model, fit_model
@@ -39,6 +39,7 @@ __all__ = [
     "Backtest",
     "ChebyshevMachine",
     "Cleaner",
+    "DirectMachine",
     "FittedEquations",
     "Forecast",
     "Forecaster",
@@ -47,12 +48,10 @@ __all__ = [
     "HorizonErrors",
     "KernelEnsemble",
     "KernelSet",
+    "LongAutoregression",
     "Method",
     "MethodName",
     "Model",
-    "DirectMachine",
-    "LongAutoregression",
-    "TimeKernels",
     "Neighbours",
     "NoiseFilter",
     "Pairs",
@@ -64,6 +63,7 @@ __all__ = [
     "Report",
     "Seasonal",
     "Skill",
+    "TimeKernels",
     "TunedSVR",
     "Units",
     "backtest",

@@ -7,13 +7,13 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.forecasting.auto import Auto
 from mklgui.forecasting.method import Method, Predictor
+from mklgui.forecasting.methods.direct import DirectMachine
 from mklgui.forecasting.methods.ensemble import KernelEnsemble
 from mklgui.forecasting.methods.equations import FittedEquations
 from mklgui.forecasting.methods.kernel_set import KernelSet
+from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
 from mklgui.forecasting.methods.linear import Autoregression, Persistence, Seasonal
 from mklgui.forecasting.methods.neighbours import Neighbours
-from mklgui.forecasting.methods.direct import DirectMachine
-from mklgui.forecasting.methods.lattice import LongAutoregression, TimeKernels
 from mklgui.forecasting.methods.pool import Pool
 from mklgui.forecasting.methods.tuned_svr import TunedSVR
 from mklgui.forecasting.record import Record

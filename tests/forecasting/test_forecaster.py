@@ -5,7 +5,7 @@ from mklgui.core import thread_pool
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.forecasting import BASELINES, Forecaster, KernelSet, Model, Record
-from mklgui.forecasting.auto import deterministic
+from mklgui.forecasting.auto import deterministic, stochastic
 from mklgui.kernels import Gaussian
 
 T = np.arange(3000.0)
@@ -240,6 +240,7 @@ def test_a_tuned_svr_is_used_where_the_search_does_no_better(monkeypatch, henon)
         yield "Searching", 0.5, [search.judge_ensemble([machine])]
 
     monkeypatch.setattr(deterministic, "stages", poor_search)
+    monkeypatch.setattr(stochastic, "is_clean", lambda *_: True)
     forecaster = Forecaster().fit(henon[:200])
     assert [kernel.label for kernel in forecaster.method_.machine.kernels] == ["Gaussian"]
     assert forecaster.forecast(1).mean == pytest.approx(henon[200], abs=0.01)

@@ -84,14 +84,14 @@ CLEAN_ERROR = 3e-3
 SIGN_OF_A_RULE = 0.12
 """The deterministic search goes on only where a kernel's first steps beat every linear method's by this."""
 SKEW, STRONG_SKEW = 1.3, 2.5
-"""The upper tail's length over the lower's, from which a root is tried, and from which a logarithm is likely."""
+"""The upper tail's length over the lower's, from which a root is tried, and then a logarithm before none."""
 GROWTH = 1.5
 """They are also tried on a drifting series whose greatest value is this many times its least."""
 
 # The pool. Its losses are logs of the CRPS.
 
 OUTRIGHT_LEAD = 0.25
-"""An ensemble whose runs lead by this much is used alone: the others' errors would swamp its own in a mean."""
+"""An ensemble whose runs lead by this much is used alone: the others' errors would swamp its own."""
 POOL_TOLERANCE = 0.03
 """Shares fall as a normal curve in the loss, whose width is this plus its standard error. Shares that are
 fitted to the held-out runs follow their luck, and do worse."""

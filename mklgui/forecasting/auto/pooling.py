@@ -63,7 +63,7 @@ class Candidates:
         return not self.trials or self._lead(found) >= constants.OUTRIGHT_LEAD
 
     def nonlinear_gain(self) -> float:
-        """How much lower the best direct machine's log error is than the best linear one's, in an early step."""
+        """By how much the direct machines' log error is under the linear methods', at best, early on."""
         steps = _FIRST_STEPS * self.search.framing.stride
         errors = [np.sqrt(trial.runs.squared_errors(steps)) for trial in self.trials]
         losses = np.log(np.nanmean(errors, axis=1) + 1e-300)
@@ -81,13 +81,16 @@ class Candidates:
             self._baseline = baseline, self._inside_blocks(runs.sampled(_SAMPLES).crps())
         trials = [*self.trials, baseline]
         gaps, errors = self._gaps([*self._scores, self._baseline[1]], [t.optimism for t in trials])
-        if baseline.runs.rule.window <= constants.PLAIN_WINDOW and gaps[-1] < constants.PLAIN_ERRORS * errors[-1] + constants.PLAIN_GAP:
+        if (
+            baseline.runs.rule.window <= constants.PLAIN_WINDOW
+            and gaps[-1] < constants.PLAIN_ERRORS * errors[-1] + constants.PLAIN_GAP
+        ):
             return baseline.method
         shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
         best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
         best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
         if len(best) == 1:
-            return trials[best[0]].method
+            return trials[int(best[0])].method
         shares = np.round(shares / shares[best].sum(), 3)
         return Pool(members=tuple(PoolMember(method=trials[i].method, share=shares[i]) for i in best))
 
@@ -95,7 +98,11 @@ class Candidates:
         """In the loss that counts digits, over the best of the pool's own, on the runs that they share."""
         search, own = self.search, slice(None, None, len(self._origins) // len(self._folds.origins))
         steps = min(search.steps, self._steps, found.runs.steps)
-        rivals = (trial for trial in self.trials if len(trial.runs.origins) == len(self._origins) and trial.runs.cloud is not None)
+        rivals = (
+            trial
+            for trial in self.trials
+            if len(trial.runs.origins) == len(self._origins) and trial.runs.cloud is not None
+        )
         best = min(trial.runs.log_errors(steps)[own].mean() for trial in rivals)
         return float(best - found.runs.log_errors(steps).mean() - max(found.optimism, 0))
 
@@ -116,7 +123,7 @@ class Candidates:
     def _gaps(self, scores: Sequence[Floats], optimism: Sequence[float]) -> tuple[Floats, Floats]:
         """How far each method's loss is above the least, and the standard error of that.
 
-        The loss is the log of the mean CRPS at each step, so the sure first steps count beside the later ones.
+        The loss is the log of the mean CRPS at each step, so the sure first steps count beside the rest.
         Late runs count for more, since they are more like what comes next.
         """
         recency = (self._origins / self._origins.max())[:, None]
@@ -130,10 +137,12 @@ class Candidates:
             pair = np.nan_to_num([own, other]) + floor
             means = np.maximum((pair * weights).sum(axis=1, keepdims=True), floor)
             # Each block's part in the difference, to first order. Blocks that overlap count for less.
-            parts = (np.subtract(*(pair / means)) * weights @ by_step).reshape(len(self._folds.stops), -1).sum(1)
+            parts = (
+                (np.subtract(*(pair / means)) * weights @ by_step).reshape(len(self._folds.stops), -1).sum(1)
+            )
             overlap = max(1, len(parts) * self._steps / self.search.framing.stride / self._rows)
             return float(np.log(means[0, 0] / means[1, 0]) @ by_step), float(np.sqrt(overlap * parts @ parts))
 
-        leader = np.argmin(np.array([gap(each, scores[0])[0] for each in scores]) + optimism)
+        leader = int(np.argmin(np.array([gap(each, scores[0])[0] for each in scores]) + optimism))
         gaps, errors = np.array([gap(each, scores[leader]) for each in scores]).T
         return gaps + optimism - np.min(gaps + optimism), errors

@@ -10,6 +10,7 @@ from pydantic import Field
 from mklgui.core.arrays import StoredFloats
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec, setting
+from mklgui.core.thread_pool import thread_map
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.method import AnyMethod, Choice, Method, Predictor
 from mklgui.forecasting.methods.linear import Autoregression
@@ -92,10 +93,16 @@ class Pool(Method):
         return Choice(self.replace(members=tuple(members)))
 
     def learn(self, record: Record, monitor: Monitor) -> Rule:
-        return self._pooled([each.method.fit_as_it_is(record, monitor.child()) for each in self.members])
+        return self._pooled(
+            thread_map(lambda m: m.method.fit_as_it_is(record, monitor.child()), self.members)
+        )
 
     def folds(self, record: Record) -> Folds:
-        return self.members[0].method.folds(record) if self._is_unframed else super().folds(record)
+        """Those of the member with the most blocks, and the longest."""
+        if not self._is_unframed:
+            return super().folds(record)
+        options = (member.method.folds(record) for member in self.members)
+        return max(options, key=lambda folds: (len(folds.starts), folds.steps))
 
     def hold_out(self, record: Record, folds: Folds, monitor: Monitor) -> Rule:
         if not self._is_unframed:

@@ -13,7 +13,7 @@ _SHARE_JUDGED = 6
 class StochasticMethod(BlockMethod):
     def folds(self, record: Record) -> Folds:
         """In a short series the blocks are longer than usual, since skill here fades over whole cycles."""
-        folds, rows = super().folds(record), np.count_nonzero(record.tail(self.framing.recent).lengths)
+        folds, rows = super().folds(record), int(np.count_nonzero(record.tail(self.framing.recent).lengths))
         steps = min(rows // _SHARE_JUDGED, LONGEST_JUDGED * self.framing.stride)
         if steps <= folds.steps:
             return folds

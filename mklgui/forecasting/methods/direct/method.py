@@ -9,10 +9,10 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import setting
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.framing import Frame
-from mklgui.forecasting.method import Choice
-from mklgui.forecasting.methods.stochastic import StochasticMethod
+from mklgui.forecasting.method import Choice, Predictor
 from mklgui.forecasting.methods.direct.rule import DirectRule
 from mklgui.forecasting.methods.direct.windows import Windows, mean_edges
+from mklgui.forecasting.methods.stochastic import StochasticMethod
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.rule import Rule
 from mklgui.kernels import Matern
@@ -28,7 +28,12 @@ class DirectMachine(StochasticMethod):
     label = "Direct kernel machine"
     type: Literal["direct"] = "direct"
     span: int = setting(
-        18, "Window", "How many past steps it sees. Let it span a cycle or more.", ge=1, le=2000, usual=(4, 400)
+        18,
+        "Window",
+        "How many past steps it sees. Let it span a cycle or more.",
+        ge=1,
+        le=2000,
+        usual=(4, 400),
     )
     ahead: int = setting(
         8, "Steps at once", "Raise it for a noisy series, and lower it for a regular one.", ge=1, le=200
@@ -42,6 +47,12 @@ class DirectMachine(StochasticMethod):
     def choose(self, record: Record, monitor: Monitor) -> Choice:
         framed = self.framing.frame(record, self.standardised)[1].tail(_MOST_ROWS)
         return Choice(self.replace(prior=self._prior(framed, monitor)))
+
+    def fit_as_it_is(self, record: Record, monitor: Monitor) -> Predictor:
+        predictor = super().fit_as_it_is(record, monitor)
+        assert isinstance(predictor.rule, DirectRule)
+        predictor.rule.solve()
+        return predictor
 
     def learn_by_fold(
         self, record: Record, frame: Frame, folds: Folds, monitor: Monitor

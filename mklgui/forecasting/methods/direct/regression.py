@@ -15,8 +15,8 @@ from mklgui.models.gaussian_process.gram import bands
 
 INDUCING_POINTS = 256
 _STRETCHES = 6
-_RIDGES = np.array([0.3, 2.0, 12.0, 80.0])
-"""Times the prior's. The evidence takes overlapping windows for independent, so its ridge is often too small."""
+_RIDGES = np.array([0.5, 5.0, 50.0])
+"""Times the prior's, which is often too small: the evidence takes overlapping windows for independent."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Regression:
     def fit(
         cls, prior: Prior, X: Floats, Y: Floats, rows: Integers, ahead: int, blocks: Sequence[slice]
     ) -> Self:
-        """Once without each of `blocks`, which count examples. Each example is the `ahead` rows from its own."""
+        """Once without each of `blocks`, which count examples. Each covers `ahead` rows from its own."""
         points = spread_rows(X, INDUCING_POINTS) @ prior.metric
         right = as_right(points)
         features = np.concatenate([_features(prior, right, X[band]) for band in bands(len(X))])

@@ -24,6 +24,8 @@ _BEYOND = 0.5
 """How far past the training range, in such ranges, a prediction may go."""
 _SUMMARY_STEPS = 6
 _FAR = 1e30
+_MOST_COMPARED, _SUBSETS = 400, 6
+"""Once paths have parted, they can share a few subsets of the windows."""
 _RECENCY = 1.0
 """The newest window is e times as likely to lend its error as the oldest, since series change."""
 
@@ -43,7 +45,7 @@ class _Library:
 
 
 class DirectRule(Rule):
-    """It keeps the series and solves when first run, which takes less time than reading the solution would."""
+    """It keeps the series and solves when first run, since the solution is far larger and quick to find."""
 
     type: Literal["direct"] = "direct"
     windows: Windows
@@ -92,7 +94,7 @@ class DirectRule(Rule):
             keys = self._keys(X, windows.roughness(past), predicted, library.usual_roughness) / library.scales
             predicted, level, keys = (np.repeat(each, apart, axis=0) for each in (predicted, level, keys))
             if start.samples:
-                near = self._similar(keys, start)
+                near = self._similar(keys, start, min(start.copies, _SUBSETS) if step else start.copies)
                 shift = predicted - library.regression.held_out[near]
                 predicted = library.targets[near] + library.trust * shift
             predicted = predicted.reshape(len(paths), windows.ahead, -1)
@@ -103,8 +105,8 @@ class DirectRule(Rule):
     def report(self, units: Units) -> Report:
         windows, prior = self.windows, self.prior
         summary = (
-            f"Kernel ridge regression predicts {counted(windows.ahead, 'step')} at once from means of the last "
-            f"{windows.span}{', less their own mean' * windows.relative}. A sampled path adds the held-out "
+            f"Kernel ridge regression predicts {counted(windows.ahead, 'step')} at once from means of the "
+            f"last {windows.span}{', less their own mean' * windows.relative}. A sampled path adds the held-out "
             "error of a similar training window."
         )
         formula = Formula(
@@ -119,6 +121,10 @@ class DirectRule(Rule):
         )
         widths = Widths(tuple(windows.labels(units)), tuple(prior.kernel.widths or ()))
         return Report(self.label, summary, (formula,), facts, widths=widths)
+
+    def solve(self) -> None:
+        """Now, rather than in the first run."""
+        _ = self._library
 
     @cached_property
     def _library(self) -> _Library:
@@ -151,18 +157,25 @@ class DirectRule(Rule):
         summary = predicted.reshape(len(X), self.windows.ahead, -1)[:, steps].reshape(len(X), -1)
         return np.column_stack([X @ self.prior.metric, np.log(roughness / usual + 0.1), summary])
 
-    def _similar(self, keys: Floats, start: Start) -> Integers:
-        """For each path, the nearest of a random few windows, whose rank among all is then about geometric."""
+    def _similar(self, keys: Floats, start: Start, subsets: int) -> Integers:
+        """For each path, the nearest of a random few windows, so its rank among all is about geometric."""
         library, count = self._library, len(self._library.rows)
         # Longer futures overlap more, so it takes more windows to hold as many different ones.
         rank = 3.5 * np.sqrt(self.windows.ahead) * (count / 500) ** 0.2 + 2
-        few = int(np.clip(count / rank, 2, 400))
-        chances = np.exp(_RECENCY * np.linspace(0, 1, count))
-        drawn = start.random.choice(count, (start.copies, few), p=chances / chances.sum())
-        left = as_left(keys).reshape(-1, start.copies, keys.shape[1] + 2).swapaxes(0, 1)
-        distances = left @ library.keys[drawn].swapaxes(1, 2)
-        if self.folds is not None:
-            blocks = self._held_out(library.rows)
-            for group, out in zip(np.split(distances, len(blocks), axis=1), blocks, strict=True):
-                group += _FAR * ((out.start <= drawn) & (drawn < out.stop))[:, None]
-        return np.take_along_axis(drawn, distances.argmin(axis=2), axis=1).T.ravel()
+        chances = start.random.random((subsets, int(np.clip(count / rank, 2, _MOST_COMPARED))))
+        drawn = (
+            (count * np.log1p(chances * np.expm1(_RECENCY)) / _RECENCY).astype(np.int64).clip(0, count - 1)
+        )
+        left = as_left(keys).reshape(-1, start.copies, keys.shape[1] + 2)
+        found = np.empty(left.shape[:2], np.int64)
+        blocks = np.array([(block.start, block.stop) for block in self._held_out(library.rows)])
+        first, stop = np.repeat(blocks, len(left) // len(blocks), axis=0).T[..., None, None]
+        for subset, few in enumerate(drawn):
+            some = left[:, subset::subsets]
+            distances = (some.reshape(-1, some.shape[2]) @ library.keys[few].T).reshape(
+                len(left), -1, len(few)
+            )
+            if self.folds is not None:
+                distances += _FAR * ((first <= few) & (few < stop))
+            found[:, subset::subsets] = few[distances.argmin(axis=2)]
+        return found.ravel()

@@ -55,11 +55,15 @@ class Windows(Spec):
         """Those that start `ahead` complete rows, and follow a window that is at least half observed."""
         rows = record.rows_after(self.ahead - 1 + min(_NEWEST, self.span)) - self.ahead + 1
         seen = np.cumsum(np.append(0, record.lengths > 0))
-        return np.asarray(rows[2 * (seen[rows] - seen[np.maximum(rows - self.span, record.firsts(rows))]) > self.span])
+        return np.asarray(
+            rows[2 * (seen[rows] - seen[np.maximum(rows - self.span, record.firsts(rows))]) > self.span]
+        )
 
     def examples(self, record: Record, rows: Integers) -> tuple[Floats, Floats, Floats]:
         """For each row, its features, its roughness, and the rows from it on less the level."""
-        values, inputs = record.remember("filled", lambda: (fill_gaps(record.values), fill_gaps(record.inputs)))
+        values, inputs = record.remember(
+            "filled", lambda: (fill_gaps(record.values), fill_gaps(record.inputs))
+        )
         places = np.maximum(rows[:, None] + np.arange(-self.span, self.ahead), record.firsts(rows)[:, None])
         past = self.padded(values[places[:, : self.span]], rows - record.firsts(rows))
         X, level = self.features(past, inputs[places[:, 1 : self.span + 1]])

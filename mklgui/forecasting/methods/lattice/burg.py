@@ -9,8 +9,8 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import setting
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.framing import Frame
-from mklgui.forecasting.methods.stochastic import StochasticMethod
 from mklgui.forecasting.methods.lattice.rule import LatticeRule
+from mklgui.forecasting.methods.stochastic import StochasticMethod
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Formula, Report, Units, numbers
 from mklgui.forecasting.rule import Rule
@@ -31,7 +31,9 @@ class LongLinearRule(LatticeRule):
             "autocorrelations, and those that could be chance are shrunk."
         )
         order = self.reflections.shape[1]
-        formula = Formula(f"x(t) = Σ a(j) x(t−j), j = 1…{order}", rf"x_t = \sum_{{j=1}}^{{{order}}} a_j x_{{t-j}}")
+        formula = Formula(
+            f"x(t) = Σ a(j) x(t−j), j = 1…{order}", rf"x_t = \sum_{{j=1}}^{{{order}}} a_j x_{{t-j}}"
+        )
         weights = zip(units.names, self._weights[0, -1, :, ::-1], strict=True)
         facts = [(f"First weights of {name}", numbers(each[:12])) for name, each in weights]
         facts += [("Shocks", self.shocks.describe())] if self.shocks else []
@@ -41,7 +43,9 @@ class LongLinearRule(LatticeRule):
 class LongAutoregression(StochasticMethod):
     label = "Long autoregression"
     type: Literal["long-autoregression"] = "long-autoregression"
-    most_lags: int = setting(400, "Most lags", "It never uses more than a third of the series.", ge=1, le=1000)
+    most_lags: int = setting(
+        400, "Most lags", "It never uses more than a third of the series.", ge=1, le=1000
+    )
 
     def learn_by_fold(
         self, record: Record, frame: Frame, folds: Folds, monitor: Monitor
@@ -69,7 +73,7 @@ def _burg(record: Record, order: int, folds: Folds) -> tuple[Floats, float]:
         sums = np.zeros((2, len(record) + 1, record.channels))
         np.cumsum([2 * forward * backward, forward**2 + backward**2], axis=1, out=sums[:, 1:])
         cross, power = sums[:, -1:] - sums[:, edges[1]] + sums[:, edges[0]]
-        found, count = cross / (power + 1e-24 * len(record)), max(np.count_nonzero(usable), 1)
+        found, count = cross / (power + 1e-24 * len(record)), max(int(usable.sum()), 1)
         # Empirical Bayes: chance alone gives a mean square of 1 / count, and nearby lags tell what is left.
         excess = np.minimum(count * found**2, 30) - 1
         signal += (excess - signal) / min(1 + lag / 3, 30)

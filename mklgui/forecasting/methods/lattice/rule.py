@@ -62,7 +62,9 @@ class LatticeRule(Rule):
             paths[..., order + step] = np.vecdot(weights, paths[..., step : order + step])
         return paths[..., order:].swapaxes(1, 2)
 
-    def _departures(self, past: Floats, known: Integers, folds: Integers, start: Start, shocks: Shocks) -> Floats:
+    def _departures(
+        self, past: Floats, known: Integers, folds: Integers, start: Start, shocks: Shocks
+    ) -> Floats:
         """From the central run. The filter is linear, so they are its impulse response over the shocks."""
         order = self.reflections.shape[1]
         weights = self._weights[folds, np.clip(known - MEMORY // 4, known // 2, order)]
@@ -75,7 +77,9 @@ class LatticeRule(Rule):
         drawn *= start.copied(self._deviations[np.minimum(known[:, None] + np.arange(start.steps), order)])
         impulse = np.zeros_like(past[:1])
         impulse[:, -1] = 1
-        response = np.concatenate([impulse[:, -1:], self._continued(impulse, np.array([order]), folds[:1], start)], 1)
+        response = np.concatenate(
+            [impulse[:, -1:], self._continued(impulse, np.array([order]), folds[:1], start)], 1
+        )
         size = 2 * start.steps
         spectrum = np.fft.rfft(drawn, size, axis=1) * np.fft.rfft(response[:, :-1], size, axis=1)
         return np.fft.irfft(spectrum, size, axis=1)[:, : start.steps]

@@ -9,10 +9,10 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import setting
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.framing import Frame
-from mklgui.forecasting.methods.stochastic import StochasticMethod
 from mklgui.forecasting.methods.lattice.components import Component
 from mklgui.forecasting.methods.lattice.rule import LatticeRule
 from mklgui.forecasting.methods.lattice.whittle import learn_components
+from mklgui.forecasting.methods.stochastic import StochasticMethod
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Formula, Report, Units
 from mklgui.forecasting.rule import Rule
@@ -32,8 +32,9 @@ class TimeKernelRule(LatticeRule):
 
     def report(self, units: Units) -> Report:
         summary = (
-            "A Gaussian process over time, whose kernel is a weighted sum. The kernels and their weights maximise "
-            f"the Whittle likelihood. The forecast is its mean, given up to {self.direct_window:,} steps."
+            "A Gaussian process over time, whose kernel is a weighted sum. The kernels and their weights "
+            "maximise the Whittle likelihood. The forecast is its mean, given up to "
+            f"{self.direct_window:,} steps."
         )
         formula = Formula("k(t, s) = Σ w(i) k(i)(|t − s|)", r"k(t, s) = \sum_i w_i\, k_i(|t - s|)")
         kernels = zip(units.names, self.components, strict=True)

@@ -4,8 +4,6 @@ The expected periodogram is linear in the kernels' weights, so each step of Fish
 non-negative least-squares problem, however long the series is.
 """
 
-from itertools import product
-
 import numpy as np
 
 from mklgui.core.arrays import Floats
@@ -71,7 +69,11 @@ class Periodogram:
         power = np.abs(np.fft.rfft(self.tapered, 8 * self.size)) ** 2
         places = np.arange(len(power))
         excess = power / np.interp(places / 8, np.arange(len(expected)), expected)
-        tops = (power >= np.roll(power, 1)) & (power > np.roll(power, -1)) & (places * self.count >= 16 * self.size)
+        tops = (
+            (power >= np.roll(power, 1))
+            & (power > np.roll(power, -1))
+            & (places * self.count >= 16 * self.size)
+        )
         return [8 * self.size / place for place in places[tops][np.argsort(-excess[tops])[:_PEAKS]].tolist()]
 
 
@@ -81,11 +83,16 @@ def learn_components(
     """The kernels without a period are all fitted. Those with one are added while each gains enough."""
     periodogram, count = Periodogram(changes), len(changes)
     memories = [memory for memory in (1.5, 4.0, 12.0, 36.0, 108.0) if memory < count / 4]
-    chosen = [Component(kind=kind) for kind in ("noise", "walk", "slope")]
-    chosen += [Component(kind=k, memory=m) for k, m in product(("rough", "smooth"), memories)]
+    chosen = [Component(kind="noise"), Component(kind="walk"), Component(kind="slope")]
+    for memory in memories:
+        chosen += [Component(kind="rough", memory=memory), Component(kind="smooth", memory=memory)]
     spectra = periodogram.expected(chosen)
-    loss, weights, expected = periodogram.fitted(spectra, np.full(spectra.shape[1], periodogram.power.mean() + 1e-100), 20)
-    others = _periodic(count, [*filter(None, [season]), strongest_period(values[:, None])], periodogram.peaks(expected))
+    loss, weights, expected = periodogram.fitted(
+        spectra, np.full(spectra.shape[1], periodogram.power.mean() + 1e-100), 20
+    )
+    others = _periodic(
+        count, [*filter(None, [season]), strongest_period(values[:, None])], periodogram.peaks(expected)
+    )
     other_spectra = periodogram.expected(others)
     for _ in range(_MOST_CYCLES):
         monitor.check()
@@ -110,7 +117,9 @@ def _periodic(count: int, seasons: list[float], peaks: list[float]) -> list[Comp
         for memory in 4 * period, 20 * period, None:
             found.append(Component(kind="cycle", period=period, memory=memory))
             if period >= 4 and period in [*seasons, *peaks[:1]]:
-                found += [Component(kind="season", period=period, memory=memory, smoothness=s) for s in (0, 2, 4)]
+                found += [
+                    Component(kind="season", period=period, memory=memory, smoothness=s) for s in (0, 2, 4)
+                ]
     for period in 1.25 ** np.arange(4, np.log(max(count / 3, 3)) / np.log(1.25)):
         found.append(Component(kind="cycle", period=period, memory=period))
         found.append(Component(kind="cycle", period=period, memory=period / 3, smoothness=1))
