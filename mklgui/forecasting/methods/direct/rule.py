@@ -106,8 +106,8 @@ class DirectRule(Rule):
         windows, prior = self.windows, self.prior
         summary = (
             f"Kernel ridge regression predicts {counted(windows.ahead, 'step')} at once from means of the "
-            f"last {windows.span}{', less their own mean' * windows.relative}. A sampled path adds the held-out "
-            "error of a similar training window."
+            f"last {windows.span}{', less their own mean' * windows.relative}. A sampled path adds the "
+            "held-out error of a similar training window."
         )
         formula = Formula(
             f"k(x, z) = k₁(x, z) + {prior.linear:.4g} (⟨x, z⟩ + 1) / {len(prior.metric)}",

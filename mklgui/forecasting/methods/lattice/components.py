@@ -28,7 +28,7 @@ class Component(Spec):
             case "slope":
                 return self.weight * kernel[:-1]
             case "walk":
-                return self.weight * (lags[:-1] == 0)
+                return np.where(lags[:-1] == 0, self.weight, 0.0)
             case "noise":
                 kernel = 1.0 * (lags == 0)
             case "smooth":

@@ -37,7 +37,8 @@ class Shocks(Spec):
         def expected(choice: tuple[float, float]) -> Floats:
             decay, trust = choice
             fading = np.append(0, trust * (1 - decay) * decay ** np.arange(MEMORY))
-            return 1 + np.column_stack([np.convolve(each - 1, fading)[: len(sizes)] for each in sizes.T])
+            excess = [np.convolve(each - 1, fading)[: len(sizes)] for each in sizes.T]
+            return np.asarray(1 + np.column_stack(excess))
 
         def laplace_loss(choice: tuple[float, float]) -> float:
             size = expected(choice)
