@@ -2,7 +2,8 @@
 
 import functools
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,14 +47,18 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def load(
-    file: Path, options: ReadOptions, monitor: Monitor | None = None, inputs: Sequence[str] = ()
-) -> Dataset:
-    """`read_dataset`, with a refusal that names the option that would settle it."""
+def load(file: Path, options: ReadOptions, monitor: Monitor | None = None) -> Dataset:
+    with naming_options():
+        return read_dataset(file, options, monitor)
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
+    """Makes a refusal name the option that would settle it."""
     try:
-        return read_dataset(file, options, monitor, inputs=inputs)
+        yield
     except Refusal as refusal:
-        if refusal.setting is None:
+        if refusal.setting in (None, "inputs", "columns"):
             raise
         flag = f"--{refusal.setting.replace('_', '-')}"
         if not isinstance(refusal, Ambiguous):

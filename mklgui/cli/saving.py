@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mklgui.core.errors import Refusal
-from mklgui.experiments import Result, Run, Session, default_name, load_session, save_session
+from mklgui.experiments import Result, Run, Session, Use, default_name, load_session, save_session
 
 
 def require_free(path: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
@@ -20,19 +20,19 @@ def require_free(path: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> No
         )
 
 
-def save_run(result: Result, path: Path, overwrite: bool) -> None:
+def save_run(result: Result, path: Path, overwrite: bool, use: Use | None = None) -> None:
     # The file may have appeared while the work went on.
     require_free(path, overwrite)
-    save_session(_session_of(result), path)
+    save_session(_session_of(result, use), path)
 
 
-def _session_of(result: Result) -> Session:
-    runs = (Run(name=default_name(result), result=result),)
+def _session_of(result: Result, use: Use | None) -> Session:
+    runs = (Run(name=default_name(result), result=result, use=use),)
     return Session(experiment=result.experiment, runs=runs, selected=(0,))
 
 
 def _is_earlier_output(path: Path) -> bool:
     with suppress(Refusal):
         session = load_session(path)
-        return bool(session.runs) and session == _session_of(session.runs[0].result)
+        return bool(session.runs) and session == _session_of(session.runs[0].result, None)
     return False

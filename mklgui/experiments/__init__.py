@@ -10,6 +10,7 @@ from mklgui.experiments.result import Prediction, Result, Score, SeriesResult, T
 from mklgui.experiments.runner import run
 from mklgui.experiments.session import Run, Session, load_session, save_session
 from mklgui.experiments.starting_point import starting_point
+from mklgui.experiments.use import Use
 from mklgui.experiments.wording import Wording
 from mklgui.forecasting import Pairs
 
@@ -28,6 +29,7 @@ __all__ = [
     "Session",
     "TableResult",
     "TableTask",
+    "Use",
     "Wording",
     "as_edited",
     "default_experiment",

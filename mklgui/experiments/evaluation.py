@@ -10,13 +10,13 @@ from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.data import Dataset
 from mklgui.experiments.experiment import Experiment, SeriesTask
+from mklgui.experiments.future import future_inputs, rows_given
 from mklgui.experiments.result import FAN, Prediction, Score
 from mklgui.experiments.selection import TrainingProblem
 from mklgui.forecasting import Backtest, Forecast, Model, Predictor, Record
 from mklgui.forecasting.arguments import record_of
 from mklgui.forecasting.folds import Folds
-from mklgui.forecasting.report import counted
-from mklgui.forecasting.series import check_series, strongest_period
+from mklgui.forecasting.series import check_series
 from mklgui.forecasting.skill import lengthened, with_cloud
 from mklgui.forecasting.spikes import without_spikes
 from mklgui.models.metrics import nrmse, rmse
@@ -75,30 +75,11 @@ class SplitSeries:
     @property
     def steps(self) -> int:
         """Those of the forecast. With known inputs, it goes by default as far as they do."""
-        given = len(self.given_future) if self.task.inputs and self.task.future == "given" else 0
+        given = rows_given(self.record, self.given_future) if self.task.future == "given" else 0
         return self.task.steps or given or self.task.forecast_steps(len(self))
 
-    def future_inputs(self, steps: int) -> Floats | None:
-        """None where the file has none, and none were asked for."""
-        task, given = self.task, self.given_future
-        if len(given) >= steps or not task.inputs:
-            return given if task.inputs else np.empty((steps, 0))
-        if task.future == "given":
-            if task.steps is None:
-                return None
-            raise Refusal(
-                f"A forecast of {counted(steps, 'step')} needs as many rows of {', '.join(task.inputs)} "
-                f"after the last response, and there are {len(given):,}. Add them, or hold or repeat the "
-                "inputs.",
-                "future",
-            )
-        known = np.concatenate([self.record.inputs[self.record.starts[-1] :], given])
-        periods = [1 if task.future == "hold" else strongest_period(column[:, None]) for column in known.T]
-        rest = [
-            np.resize(each[-period:], steps - len(given))
-            for each, period in zip(known.T, periods, strict=True)
-        ]
-        return np.concatenate([given, np.column_stack(rest)])
+    def future_inputs(self, steps: int) -> Floats:
+        return future_inputs(self.record, self.given_future, steps, self.task.future, self.task.inputs)
 
     def training_problem(self, experiment: Experiment) -> TrainingProblem:
         """What the kernel set learns from. With several columns, the first is the target."""

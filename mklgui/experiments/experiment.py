@@ -15,6 +15,8 @@ from mklgui.models.settings import MachineSettings
 from mklgui.models.tuning import Tuning
 from mklgui.models.validation import Validation
 
+Future = Literal["given", "hold", "repeat"]
+
 _KERNEL_SET = ("embedding", "pairs", "machine", "follow_trend")
 
 
@@ -25,7 +27,7 @@ class SeriesTask(Spec):
     columns: tuple[str, ...] = Field(min_length=1)
     inputs: tuple[str, ...] = ()
     """Columns whose past and future are known, such as a drive. They are never forecast."""
-    future: Literal["given", "hold", "repeat"] = setting(
+    future: Future = setting(
         "given",
         "Future inputs",
         "What the known inputs do once the file has no more rows of them.",
@@ -149,7 +151,8 @@ class Experiment(Spec):
     @classmethod
     def on(cls, data: Dataset, **settings: object) -> "Experiment":
         """Forecast the dataset's preferred column, with default settings except those given."""
-        return cls(data=data, task=SeriesTask(columns=(data.preferred,))).replace(**settings)
+        task = SeriesTask(columns=(data.preferred,), inputs=data.inputs)
+        return cls(data=data, task=task).replace(**settings)
 
 
 def default_experiment() -> Experiment:

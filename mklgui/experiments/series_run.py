@@ -9,6 +9,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.experiments.drafts import captioned, drafting
 from mklgui.experiments.evaluation import MOST_MEASURED_STEPS, SplitSeries, prediction_of
 from mklgui.experiments.experiment import Experiment
+from mklgui.experiments.future import MissingFuture, assumption
 from mklgui.experiments.notes import notes_on
 from mklgui.experiments.reconstruction import reconstruct_states
 from mklgui.experiments.result import SeriesResult
@@ -52,6 +53,12 @@ def run_series(experiment: Experiment, monitor: Monitor, draft: bool) -> SeriesR
         steps = min(series.steps, MOST_MEASURED_STEPS)
         return _finished(experiment, series, None, model, steps, Monitor()).replace(stopped_early=True)
     return result.replace(validation=selection.validation, tuned=selection.tuned)
+
+
+def result_of_model(experiment: Experiment, model: Model, monitor: Monitor) -> SeriesResult:
+    """For a model that has already been fitted as the experiment says, with no test part."""
+    series = SplitSeries.of(experiment)
+    return _finished(experiment, series, None, model, series.steps, monitor)
 
 
 def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
@@ -146,18 +153,17 @@ def _around_split(series: SplitSeries, reach: tuple[int, int]) -> tuple[int, int
 
 
 def _with_forecast(result: SeriesResult, series: SplitSeries, steps: int, monitor: Monitor) -> SeriesResult:
-    model, data, forecast = result.model, series.data, None
-    if (inputs := series.future_inputs(steps)) is not None:
-        forecast = model.forecast(series.record, steps, inputs, series.task.level, monitor)
-        result = result.replace(
-            forecast=prediction_of(forecast, "Forecast", len(series)), notes=forecast.notes
-        )
+    model, data, task = result.model, series.data, series.task
+    try:
+        forecast = model.forecast(series.record, steps, series.future_inputs(steps), task.level, monitor)
+    except MissingFuture as missing_future:
+        # The fit and its scores are still worth having.
+        usually = reliability_sentence(model.skill, None, data.time, data.lyapunov_per_step)
+        return _with_states(result.replace(summary=f"{usually} {missing_future}"), series)
+    notes = (*assumption(series.record, series.given_future, steps, task.future), *forecast.notes)
+    result = result.replace(forecast=prediction_of(forecast, "Forecast", len(series)), notes=notes)
     summary = reliability_sentence(model.skill, forecast, data.time, data.lyapunov_per_step)
-    if forecast is None:
-        summary += (
-            f" A forecast needs {steps:,} more rows of the known inputs, or they can be held or repeated."
-        )
-    elif missing := result.rows_missing_before(len(series)):
+    if missing := result.rows_missing_before(len(series)):
         summary += f" The series ends in a gap, so the forecast's first row is already step {missing + 1:,}."
     return _with_states(result.replace(summary=summary), series)
 

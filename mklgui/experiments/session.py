@@ -1,13 +1,12 @@
 """The session file: data, settings, fitted models and results, in one JSON document."""
 
-import codecs
 from pathlib import Path
 from typing import Any, Final, Literal, Self
 
-import pydantic_core
-from pydantic import TypeAdapter, ValidationError, model_validator
+from pydantic import TypeAdapter, model_validator
 
 from mklgui import __version__
+from mklgui.core.documents import MOST_BYTES, read_document, refusing_damage
 from mklgui.core.errors import Refusal
 from mklgui.core.family import schema_of
 from mklgui.core.files import write_atomically
@@ -18,11 +17,11 @@ from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.exploring.settings import Exploration
 from mklgui.experiments.result import StoredResult
 from mklgui.experiments.upgrade import upgrade_datasets, upgrade_session
+from mklgui.experiments.use import Use
 from mklgui.experiments.wording import Wording
 
 FORMAT: Final = "mklgui-session"
 FORMAT_VERSION: Final = 3
-MOST_BYTES = 2 * 2**30
 
 
 class Run(Spec):
@@ -30,6 +29,8 @@ class Run(Spec):
     result: StoredResult
     colour: int = 0
     """A position in the palette, kept so that the run always looks the same."""
+    use: Use | None = None
+    """What its model was last applied to."""
 
     def worded(self, wording: Wording) -> "Run":
         result = wording.result(self.result)
@@ -63,7 +64,10 @@ class _SessionFile(Spec):
 
 
 def save_session(session: Session, path: str | Path) -> None:
-    pool = DataPool([session.experiment.data, *(run.result.experiment.data for run in session.runs)])
+    applied_to = [run.use.data for run in session.runs if run.use and run.use.data]
+    pool = DataPool(
+        [session.experiment.data, *(run.result.experiment.data for run in session.runs), *applied_to]
+    )
     document = _SessionFile(
         format=FORMAT,
         version=FORMAT_VERSION,
@@ -80,10 +84,12 @@ def save_session(session: Session, path: str | Path) -> None:
 
 
 def load_session(path: str | Path) -> Session:
-    path = Path(path)
-    document = _read_document(path)
+    return session_from(read_document(Path(path), {FORMAT: FORMAT_VERSION}), Path(path))
+
+
+def session_from(document: dict[str, Any], path: Path) -> Session:
     is_old = document.get("version") in (1, 2)
-    try:
+    with refusing_damage(path, "datasets"):
         if is_old:
             upgrade_datasets(document["datasets"])
         datasets = TypeAdapter(tuple[Dataset, ...]).validate_python(document.get("datasets"))
@@ -92,37 +98,6 @@ def load_session(path: str | Path) -> Session:
             upgrade_session(document["session"], datasets, document["version"])
             document["version"] = FORMAT_VERSION
         return _SessionFile.model_validate(document, context=DataPool(datasets)).session
-    except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"])) or "datasets"
-        raise Refusal(
-            f"{path.name} is damaged at {place}: {problem['msg'].removeprefix('Value error, ')}."
-        ) from error
-    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
-        # The upgrade reads an old document before anything has checked it.
-        raise Refusal(f"{path.name} is damaged: a part is missing or of the wrong kind ({error}).") from error
-
-
-def _read_document(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise Refusal(f"{path.name} is over the limit of {MOST_BYTES >> 30} GB for a session.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise Refusal(f"Could not open {path}: {error.strerror}.") from error
-    try:
-        document = pydantic_core.from_json(content.removeprefix(codecs.BOM_UTF8))
-    except ValueError as error:
-        raise Refusal(f"{path.name} is damaged or is not a session: its JSON is broken ({error}).") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise Refusal(f"{path.name} is not an mklgui session.")
-    version = document.get("version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise Refusal(
-            f"{path.name} was saved by a newer mklgui, in format {version}. "
-            f"This one reads formats up to {FORMAT_VERSION}: update mklgui to open it."
-        )
-    return document
 
 
 def session_schema() -> dict[str, Any]:

@@ -19,7 +19,7 @@ _MOST_ROWS, _FEWEST_PAIRS, _TRIAL_PAIRS = 20_000, 20, 250
 
 def starting_point(data: Dataset, task: SeriesTask | None = None) -> Experiment:
     """The defaults, or a gentler fit where that predicts clearly better inside the training part."""
-    task = task or SeriesTask(columns=(data.preferred,))
+    task = task or SeriesTask(columns=(data.preferred,), inputs=data.inputs)
     training = data.column(task.columns[0]).values[: task.split(len(data))]
     experiment = Experiment(data=data, task=task)
     return experiment.replace(machine=_GENTLE) if _close_fits_fail(training[-_MOST_ROWS:]) else experiment

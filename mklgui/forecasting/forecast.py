@@ -57,6 +57,7 @@ class Forecast:
         self._astray = 0 if surprise is not None else next(iter(strays), None)
         self.passed_over = 0
         """How many spikes near the end of the history were treated as gaps."""
+        self.most_samples = _SAMPLES[1]
         self.flat = False
         """Whether to drop the axis of channels."""
         self.names: tuple[str, ...] = ()
@@ -149,7 +150,7 @@ class Forecast:
     @cached_property
     def _cloud(self) -> Floats:
         samples = int(np.clip(_STEP_WORK / self._rule.cost, *_SAMPLES))
-        samples = min(samples, max(9, int(_MOST_NUMBERS / self._central.size)))
+        samples = min(samples, self.most_samples, max(9, int(_MOST_NUMBERS / self._central.size)))
         start = replace(self._start, samples=samples, random=np.random.default_rng(0))
         cloud = self._rule.launch(start).paths
         if (skill := self.skill) is not None:

@@ -1,6 +1,7 @@
 """Forecasting, as scripts use it."""
 
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from mklgui.forecasting.catalogue import method_named
 from mklgui.forecasting.forecast import LONGEST_FORECAST, Forecast
 from mklgui.forecasting.method import Method
 from mklgui.forecasting.model import Model, fit_model
+from mklgui.forecasting.model_file import ModelFile
 from mklgui.forecasting.reliability import reliability_sentence
 
 
@@ -87,6 +89,17 @@ class Forecaster:
     def describe(self, step: float | None = None) -> str:
         """The model in words, formulas and numbers. `step` is the time between rows that have no times."""
         return self._fitted().report(self._given.units(step)).text()
+
+    def save(self, path: str | Path) -> None:
+        """As JSON that later versions can load. It holds the series too, so that `update` can go on."""
+        ModelFile.of(self._fitted(), self._given).save(path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        saved = ModelFile.load(path)
+        forecaster = cls(method=saved.model.method)
+        forecaster.model_, forecaster._given = saved.model, saved.given
+        return forecaster
 
     def _fitted(self) -> Model:
         if not hasattr(self, "model_"):
