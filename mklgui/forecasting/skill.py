@@ -18,8 +18,8 @@ _CLEAR_GAIN = 0.9
 _LARGE_GAIN = 0.75
 _LOST = 0.8
 _LONGEST_RUN = 750
-_CLOUD_WORK = 1.5e8
-"""Kernel values for the clouds of one backtest: about a second."""
+_CLOUD_WORK = 1e8
+"""Kernel values for the clouds of one backtest: under a second."""
 _SAMPLES = 9, 19
 """The fewest samples whose extremes mark out an 80% band, and a 90% one."""
 
@@ -89,9 +89,11 @@ def assess(method: Method, record: Record, monitor: Monitor) -> Skill:
     folds = method.folds(record)
     first = backtest(method, record, folds, monitor=monitor)
     longest = min(_LONGEST_RUN * method.framing.stride, 3 * len(record) // 4)
-    # Where runs are short or cheap, more are made.
-    work = first.rule.cost * len(folds.origins) * _steps_needed(first, longest) * _SAMPLES[0]
-    origins = folds.with_more_runs(min(4, int(_CLOUD_WORK // work)), record).origins
+    # Where runs are short or cheap, more are made, and where they are dear, only one for each block.
+    work = first.rule.cost * len(folds.origins) * _steps_needed(first, longest)
+    origins = folds.with_more_runs(min(4, int(_CLOUD_WORK // (work * _SAMPLES[0]))), record).origins
+    if work > _CLOUD_WORK and len(folds.starts) > 1:
+        origins = origins[:: len(origins) // len(folds.starts)]
     return Skill.of(with_cloud(lengthened(first, origins, longest, monitor), monitor))
 
 
@@ -113,7 +115,7 @@ def _steps_needed(first: Backtest, longest: int) -> int:
     return max(min(round(first.steps * (3 + 1.6 * digits_left)), longest, room), first.steps)
 
 
-def with_cloud(runs: Backtest, monitor: Monitor, fewest_steps: int = 30) -> Backtest:
+def with_cloud(runs: Backtest, monitor: Monitor, fewest_steps: int = 20) -> Backtest:
     """As many samples, and then as many steps, as the work allows."""
     affordable = _CLOUD_WORK / (max(runs.rule.cost, 500) * len(runs.origins))
     samples = _SAMPLES[affordable >= _SAMPLES[1] * runs.steps]

@@ -47,6 +47,8 @@ FAR_AHEAD = 5.0
 
 # Series with noise.
 
+RACING_ROWS, FINAL_CLEANINGS = 500, 3
+"""Ways of cleaning are learned on the latest rows, and only the likeliest few go on to the rest."""
 NEARLY_AS_LIKELY, MOST_CLEANERS = 0.1, 3
 """Cleanings within this cost of the best are averaged, which is cleaner than any one of them."""
 EQUATIONS_MISFIT, ROUGH_FIT = 1.2, 3e-3

@@ -5,6 +5,7 @@ The stages have fixed sizes, so the search is bounded by work and never by the c
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import cycle
 from operator import call
 from typing import Any, cast
 
@@ -133,14 +134,13 @@ def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iter
 
     steady, per_lag, mixed = (search.ranked(singles[kind::3]) for kind in range(3))
     kernels = [mixed[0], per_lag[0], steady[0]]
-    teams = [
-        [*mixed[:3], *per_lag[:2], *steady[:1]],
-        [*mixed[:1], *per_lag[:2], *steady[:3]],
-        search.ranked(singles + polynomials)[:4],
-    ][: 1 if far_ahead else None]
+    teams = [[*mixed[:3], *per_lag[:2], *steady[:1]], [*mixed[:1], *per_lag[:2], *steady[:3]]]
     if precise:
-        search.map(search.judge_ensemble, [[machine] for machine in precise])
-        teams += [[*precise[:1], *kernels], [*precise[:3], *kernels], [*precise, *search.ranked(singles)[:1]]]
+        search.map(lambda machine: search.judge_ensemble([machine]), precise)
+        teams = [*teams[: not far_ahead], [*precise[:1], *kernels], [*precise[:3], *kernels]]
+        teams += [[*precise, *search.ranked(singles)[:1]]] * far_ahead
+    else:
+        teams.append(search.ranked(singles + polynomials)[:4])
     fused = search.map(lambda team: search.judge_ensemble(team, "fused"), dict.fromkeys(map(tuple, teams)))
     yield "Comparing with the baselines", 0.85, fused + equations
 
@@ -165,11 +165,14 @@ def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
         each.machine.replace(ridge=each.machine.ridge + ridge / each.fit.amplitude) for each in cleanings
     ]
     ridge += best.machine.ridge * best.fit.amplitude
-    for lags in sorted(set(search.windows(best.machine.lags, (1, 1.5, 2.2, 3.2)))):
-        for kernel in Gaussian.unit(), Cauchy.unit():
-            machines.append(findings.machine(search, lags, kernel, 1.2).replace(linear=lags, ridge=ridge))
+    shapes = zip(search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2, 3.2)), cycle([Cauchy, Gaussian]))
+    for lags, kind in dict.fromkeys(shapes):
+        machines.append(findings.machine(search, lags, kind.unit(), 1.2).replace(linear=lags, ridge=ridge))
     yield "Running held-out forecasts", 0.55, []
     cleaned = search.map(filtered, [[machine] for machine in machines])
+    if equations and search.loss(equations[0]) < min(map(search.loss, cleaned)):
+        yield "Comparing with the baselines", 0.85, cleaned + equations
+        return
     yield "Trying long windows", 0.7, cleaned
 
     def as_it_is(shape: Shape) -> Trial:
@@ -190,11 +193,16 @@ def _cleanings(search: Search, findings: Findings) -> tuple[list[Trial], list[Cl
     record = search.framed
     rows = record.rows_after(max(search.windows(findings.lags, (1.6,))))[-constants.TUNING_ROWS :]
 
+    rows = rows[-constants.MOST_COUPLED // record.channels :]
+    few = rows[-constants.RACING_ROWS :]
+
     def attempt(shape: Shape) -> list[Cleaning]:
-        widths = clean(search, rows, findings.machine(search, *shape, reach=0.8), 9)[1]
-        assert widths.fit.noise is not None
-        coupled = rows[-constants.MOST_COUPLED // record.channels :]
-        return [widths, widths.improved(record, coupled, widths.fit.noise, 8, search.monitor, mixing=True)]
+        widths = clean(search, few, findings.machine(search, *shape, reach=0.8), 8)[1]
+        return [widths, widths.improved(record, few, 6, search.monitor, mixing=True)]
+
+    def finished(cleaning: Cleaning) -> Cleaning:
+        mixing = cleaning.machine.kernel.mixing is not None
+        return cleaning.improved(record, rows, 5, search.monitor, mixing)
 
     first, second = findings.kernels[:2]
     lengths = search.windows(findings.lags, (1.6, 1, 0.7, 0.45))
@@ -202,4 +210,8 @@ def _cleanings(search: Search, findings: Findings) -> tuple[list[Trial], list[Cl
     equations, pairs = _beside(
         search, partial(_equations, search, findings), [partial(attempt, s) for s in shapes]
     )
-    return equations, sorted((each for pair in pairs for each in pair), key=lambda each: each.fit.cost)
+    likeliest = (min(pair, key=lambda each: each.fit.cost) for pair in pairs)
+    finalists = sorted(likeliest, key=lambda each: each.fit.cost)[: constants.FINAL_CLEANINGS]
+    if len(few) < len(rows):
+        finalists = search.map(finished, finalists)
+    return equations, sorted(finalists, key=lambda each: each.fit.cost)

@@ -1,6 +1,7 @@
 """Quick fits on part of a series, to find its window, smoothness and symmetry, and whether it is noisy."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -48,8 +49,8 @@ def pilot(search: Search) -> Findings:
     record, lengths = search.framed, [lags for lags in _WINDOWS if lags <= search.most_lags]
     rows = record.rows_after(lengths[-1])[-_ROWS:]
 
-    def tuned(machine: GaussianMachine) -> Tuned:
-        return machine.tuned(record, rows, _STEPS, search.monitor)
+    def tuned(machine: GaussianMachine, steps: int = _STEPS) -> Tuned:
+        return machine.tuned(record, rows, steps, search.monitor)
 
     fits = search.map(tuned, [search.machine(lags, Cauchy.unit()).replace(ridge=1e-5) for lags in lengths])
     machine = min(fits, key=lambda fit: fit[1].cost + constants.LAG_PRICE * fit[0].lags)[0]
@@ -59,7 +60,7 @@ def pilot(search: Search) -> Findings:
     )
 
     centre = tuple(_centre_of_symmetry(search, rows[::3], fits[0]).tolist())
-    plain, mirrored = search.map(tuned, [fits[0][0], fits[0][0].replace(centre=centre)])
+    plain, mirrored = search.map(partial(tuned, steps=3), [fits[0][0], fits[0][0].replace(centre=centre)])
     machine, best = mirrored if mirrored[1].cost < plain[1].cost - constants.CLEAR_EVIDENCE else plain
     return Findings(
         lags=machine.lags,
@@ -100,10 +101,9 @@ def clean(search: Search, rows: Integers, machine: GaussianMachine, steps: int) 
     record = search.framed
     rows = rows[-constants.MOST_COUPLED // record.channels :]
     machine, plain = machine.tuned(record, rows, 3, search.monitor)
-    start = Cleaning(machine.replace(ridge=machine.ridge / 10), plain, record)
-    return plain, start.improved(
-        record, rows, np.full(record.channels, machine.ridge / 3), steps, search.monitor
-    )
+    noise = np.full(record.channels, machine.ridge / 3)
+    start = Cleaning.start(machine.replace(ridge=machine.ridge / 10), plain, record, noise)
+    return plain, start.improved(record, rows, steps, search.monitor)
 
 
 def _is_noisy(search: Search, rows: Integers, machine: GaussianMachine) -> bool:

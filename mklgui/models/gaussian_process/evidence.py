@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from scipy.sparse import coo_array
 
 _RATE = 0.3
+_FEWEST_TO_HALVE = 500
 _ROUGH = -3.3
 """Above this cost, a metric that mixes many inputs has so much freedom that it would learn the noise."""
 
@@ -116,26 +117,38 @@ def maximise_evidence(
 ) -> Optimum:
     """Improve `prior` for some steps, for targets shaped (rows, outputs) and about a mean of 0.
 
-    It learns a width for each input. With `mixing`, the metric may also turn.
+    It learns a width for each input. With `mixing`, the metric may also turn. All but the last quarter of the
+    steps see only every other row, which is six times as quick and ends in much the same place.
     """
-    return ascend(lambda prior, _, gram: Evidence(prior, X, Y, gram), prior, len(X), steps, monitor, mixing)
+    rough = (steps - steps // 4) * (len(X) >= _FEWEST_TO_HALVE)
+    sizes = [(len(X) + 1) // 2] * rough + [len(X)] * (steps + 1 - rough)
+
+    def solve(prior: Prior, _: Floats | None, gram: Gram) -> Evidence:
+        every = 1 + (len(gram) < len(X))
+        return Evidence(prior, X[::every], Y[::every], gram)
+
+    return ascend(solve, prior, sizes, monitor, mixing)
 
 
 def ascend(
     solve: Callable[[Prior, Floats | None, Gram], Evidence],
     prior: Prior,
-    rows: int,
-    steps: int,
+    sizes: Sequence[int],
     monitor: Monitor,
     mixing: bool,
     noise: Floats | None = None,
 ) -> Optimum:
-    """With `noise`, each solve may be of another problem, so the last one counts rather than the best."""
-    gram, adam = Gram(rows, len(prior.signs) if steps else 0), _Adam()
+    """A solve for each of `sizes`, with a step between each two.
+
+    With `noise`, each solve may be of another problem, so the last one counts rather than the best.
+    """
+    steps, gram, adam = len(sizes) - 1, Gram(0), _Adam()
     best: Optimum | None = None
     freedom = 0.0
-    for step in range(steps + 1):
+    for step, rows in enumerate(sizes):
         monitor.check()
+        if rows != len(gram):
+            gram, best = Gram(rows, len(prior.signs) * (step < steps)), None
         evidence = solve(prior, noise, gram)
         if best is None or noise is not None or evidence.fit.cost < best.cost:
             best = evidence.fit

@@ -30,6 +30,9 @@ class Gram:
         self._matrix = np.zeros((count, count))
         self._slopes = np.zeros((reflections, count, count))
 
+    def __len__(self) -> int:
+        return len(self._matrix)
+
     def factorise(self, prior: Prior, inputs: Floats, noise: "csr_array | None" = None) -> Prior:
         """Set `factor`, and return the prior with the ridge that this took.
 

@@ -16,7 +16,7 @@ from mklgui.models.gaussian_process.denoising import NoisyPairs
 from mklgui.models.gaussian_process.evidence import Evidence, ascend
 from mklgui.models.gaussian_process.gram import Gram
 
-_NEWTON_STEPS = 3
+_NEWTON_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,15 @@ class Cleaning:
         assert self.fit.noise is not None
         return Cleaner(machine=self.machine, noise=tuple(self.fit.noise))
 
+    @classmethod
+    def start(cls, machine: GaussianMachine, plain: Optimum, record: Record, noise: Floats) -> "Cleaning":
+        """From a fit that took the values as exact. The `noise` is relative to the kernel's variance."""
+        return cls(machine, replace(plain, noise=noise), record)
+
     def improved(
-        self,
-        record: Record,
-        rows: Integers,
-        noise: Floats,
-        steps: int,
-        monitor: Monitor,
-        mixing: bool = False,
+        self, record: Record, rows: Integers, steps: int, monitor: Monitor, mixing: bool = False
     ) -> "Cleaning":
-        """Learns the widths and the `noise` for some steps. That is relative to the kernel's variance."""
+        """Learns the widths and the noise for some steps."""
         latest, machine = self, self.machine
         pairs = NoisyPairs(record.values, rows, machine.lags, *machine.pairs(record, rows))
 
@@ -58,7 +57,7 @@ class Cleaning:
             latest = Cleaning(machine, evidence.fit, replace(record, values=cleaned))
             return evidence
 
-        fit = ascend(solve, machine.prior(record), len(rows), steps, monitor, mixing, noise)
+        fit = ascend(solve, machine.prior(record), [len(rows)] * (steps + 1), monitor, mixing, self.fit.noise)
         return Cleaning(machine.with_prior(fit.prior), fit, latest.cleaned)
 
 
@@ -74,7 +73,7 @@ class Cleaner(Spec):
         rows = machine.rows(record)[-max(machine.windows // record.channels, 3) :]
         # Taken as exact, the values leave an error of some three times the noise's variance.
         plain = machine.replace(ridge=machine.ridge + 3 * float(noise.mean())).tuned(record, rows, 0, monitor)
-        cleaning = Cleaning(machine, plain[1], record)
+        cleaning = Cleaning.start(machine, plain[1], record, noise)
         for _ in range(_NEWTON_STEPS):
-            cleaning = cleaning.improved(record, rows, noise, 0, monitor)
+            cleaning = cleaning.improved(record, rows, 0, monitor)
         return cleaning.cleaned.values
