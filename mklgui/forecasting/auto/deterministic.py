@@ -18,6 +18,7 @@ from mklgui.forecasting.auto.trials import Outcome, Search, Stage, Trial
 from mklgui.forecasting.methods.ensemble import ChebyshevMachine, GaussianMachine, NoiseFilter
 from mklgui.forecasting.methods.ensemble.cleaning import Cleaning
 from mklgui.forecasting.methods.ensemble.method import JITTER
+from mklgui.forecasting.methods.ensemble.rule import Combination
 from mklgui.forecasting.methods.equations import FittedEquations
 from mklgui.forecasting.methods.equations.race import FEWEST_COORDINATES
 from mklgui.kernels import Cauchy, Gaussian, RadialKernel
@@ -26,6 +27,7 @@ Shape = tuple[int, RadialKernel]
 """A machine's lags and its kernel."""
 
 _MOST_CHEBYSHEV_INPUTS = 8
+_FILTERED_TEAMS: tuple[tuple[int, Combination], ...] = (2, "mean"), (3, "mean"), (3, "median")
 
 
 def stages(search: Search) -> Iterator[Stage]:
@@ -165,7 +167,7 @@ def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
         each.machine.replace(ridge=each.machine.ridge + ridge / each.fit.amplitude) for each in cleanings
     ]
     ridge += best.machine.ridge * best.fit.amplitude
-    shapes = zip(search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2, 3.2)), cycle([Cauchy, Gaussian]))
+    shapes = zip(search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2)), cycle([Cauchy, Gaussian]))
     for lags, kind in dict.fromkeys(shapes):
         machines.append(findings.machine(search, lags, kind.unit(), 1.2).replace(linear=lags, ridge=ridge))
     yield "Running held-out forecasts", 0.55, []
@@ -179,11 +181,14 @@ def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
         return search.judge_ensemble([_tuned(search, findings.machine(search, *shape), 4)])
 
     lengths = sorted({findings.lags, *search.windows(30, (1, 1.5))})
-    plain = search.map(as_it_is, [(lags, kind.unit()) for lags in lengths for kind in (Gaussian, Cauchy)])
+    first, *others, last = [(lags, kind.unit()) for lags in lengths for kind in (Gaussian, Cauchy)]
+    plain = search.map(as_it_is, [first, last])
+    hopeful = min(map(search.loss, plain)) < min(map(search.loss, cleaned)) + constants.HOPELESS_WINDOWS
+    plain += search.map(as_it_is, others * hopeful)
     yield "Joining the best machines", 0.8, plain
     teams = [
-        *(partial(filtered, search.ranked(cleaned)[:3], joined) for joined in ("mean", "median")),
-        *(partial(search.judge_ensemble, search.ranked(plain)[:count]) for count in (3, 5)),
+        *(partial(filtered, search.ranked(cleaned)[:count], joined) for count, joined in _FILTERED_TEAMS),
+        *(partial(search.judge_ensemble, search.ranked(plain)[:count]) for count in (3, 5) * hopeful),
     ]
     yield "Comparing with the baselines", 0.85, search.map(call, teams) + equations
 
@@ -210,7 +215,7 @@ def _cleanings(search: Search, findings: Findings) -> tuple[list[Trial], list[Cl
     equations, pairs = _beside(
         search, partial(_equations, search, findings), [partial(attempt, s) for s in shapes]
     )
-    likeliest = (min(pair, key=lambda each: each.fit.cost) for pair in pairs)
+    likeliest = (each for pair in pairs for each in pair)
     finalists = sorted(likeliest, key=lambda each: each.fit.cost)[: constants.FINAL_CLEANINGS]
     if len(few) < len(rows):
         finalists = search.map(finished, finalists)

@@ -18,7 +18,7 @@ Tuned = tuple[GaussianMachine, Optimum]
 
 _WINDOWS = (1, 2, 4, 6, 9, 13, 19, 28)
 _ROWS = 600
-_STEPS = 6
+_STEPS = 5
 _FEWEST_TO_CLEAN = 100
 
 
@@ -109,6 +109,6 @@ def clean(search: Search, rows: Integers, machine: GaussianMachine, steps: int) 
 def _is_noisy(search: Search, rows: Integers, machine: GaussianMachine) -> bool:
     if min(len(rows), constants.MOST_COUPLED // search.framed.channels) < _FEWEST_TO_CLEAN:
         return False
-    plain, cleaning = clean(search, rows, machine, _STEPS)
+    plain, cleaning = clean(search, rows, machine, 6)
     cost, log_noise = cleaning.fit.cost, 0.5 * float(np.log(cleaning.variances.max()))
     return cost < plain.cost - constants.CLEAR_EVIDENCE and log_noise > cost - constants.NOISE_BELOW_ERROR

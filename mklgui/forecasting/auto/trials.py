@@ -89,7 +89,7 @@ class Search:
         )
 
     def loss(self, trial: Trial) -> float:
-        return float(trial.runs.log_errors(self.steps).mean()) + trial.optimism
+        return float(trial.runs.log_errors(self.steps).mean() + trial.optimism)
 
     def ranked(self, singles: Sequence[Trial]) -> list[AnyMachine]:
         return [trial.machines[0] for trial in sorted(singles, key=self.loss)]

@@ -117,10 +117,10 @@ def maximise_evidence(
 ) -> Optimum:
     """Improve `prior` for some steps, for targets shaped (rows, outputs) and about a mean of 0.
 
-    It learns a width for each input. With `mixing`, the metric may also turn. All but the last quarter of the
+    It learns a width for each input. With `mixing`, the metric may also turn. All but the last third of the
     steps see only every other row, which is six times as quick and ends in much the same place.
     """
-    rough = (steps - steps // 4) * (len(X) >= _FEWEST_TO_HALVE)
+    rough = (steps - steps // 3) * (len(X) >= _FEWEST_TO_HALVE)
     sizes = [(len(X) + 1) // 2] * rough + [len(X)] * (steps + 1 - rough)
 
     def solve(prior: Prior, _: Floats | None, gram: Gram) -> Evidence:

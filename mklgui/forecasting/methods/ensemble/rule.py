@@ -21,6 +21,8 @@ Combination = Literal["mean", "median", "fused"]
 _GRADIENT_ERROR = 1e-2
 """How far members' gradients differ on the attractor itself."""
 _LARGEST_VARIANCE = 1e-4
+_DOUBT_AFTER_CLEANING = 10.0
+"""A cleaned series has been bent to fit its machines, so their true errors have this much more variance."""
 _LEAST_NOISE = 1e-4
 """A smaller misfit is as likely to be the model's error as the instrument's."""
 _SUMMARIES = {
@@ -148,7 +150,8 @@ class EnsembleRule(Rule):
     def _shocks(self, paths: int, random: np.random.Generator) -> Callable[[Floats, Floats, Floats], Floats]:
         """From each path's prediction, its variance and its window."""
         if self.residuals is None:
-            return lambda value, variance, _: np.sqrt(variance) * random.standard_normal(value.shape)
+            doubt = 1.0 if self.noise is None else _DOUBT_AFTER_CLEANING
+            return lambda value, variance, _: np.sqrt(doubt * variance) * random.standard_normal(value.shape)
         draw = self.residuals.sampler(paths, random)
         return lambda value, _, state: draw(value, state)
 

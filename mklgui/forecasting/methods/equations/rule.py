@@ -9,13 +9,16 @@ from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.forecasting.methods.ensemble.rule import noise_findings
 from mklgui.forecasting.methods.equations.field import Field, factors, features
 from mklgui.forecasting.methods.equations.terms import formulas
-from mklgui.forecasting.methods.equations.tracks import SLIP, Tracks
+from mklgui.forecasting.methods.equations.tracks import Tracks
 from mklgui.forecasting.report import Report, Shares, Units, counted
 from mklgui.forecasting.rule import USUAL_HISTORY, Rule
 from mklgui.forecasting.start import Runs, Start, draws
 from mklgui.kernels.distances import nearest
 
 _GUESS_VARIANCE = 0.1**2
+_DOUBT = 1e-3
+"""The variance that the coefficients' errors add to a path in a row, as a share of the noise's. With this,
+the 90% band held 85% to 93% on three flows."""
 _LOYALTY = 20.0
 """How much lower a fresh guess's cost must be before the filter gives up its own track."""
 _RANGES_BEYOND = 1.0
@@ -64,7 +67,7 @@ class FlowRule(Rule):
             states = draws(states, covariances, start.samples, start.random)
         middle, half_range = self.states.mean(axis=0), (0.5 + _RANGES_BEYOND) * np.ptp(self.states, axis=0)
         paths = np.empty((len(states), start.steps, len(self.noise)))
-        astray, slip = np.zeros(paths.shape[:2], bool), np.sqrt(SLIP * self.noise.mean())
+        astray, slip = np.zeros(paths.shape[:2], bool), np.sqrt(_DOUBT * self.noise.mean())
         for step in start.each_step():
             states = self._field.advance_runs(states)
             if start.samples:

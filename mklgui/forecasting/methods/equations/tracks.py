@@ -9,7 +9,7 @@ from mklgui.forecasting.methods.equations.field import NUDGE, Field
 
 _CURVATURE = 0.4
 """About how far a row's step departs from its tangent, for each unit of the state's variance."""
-SLIP = 1e-5
+_SLIP = 1e-5
 """The variance that the field's own error adds in a row, as a share of the noise's."""
 _SPIKE = 25.0
 """A measurement more than this many variances from its prediction is trusted less."""
@@ -42,7 +42,7 @@ class Tracks(NamedTuple):
         slopes = (moved[..., 1:, :] - moved[..., :1, :]) / NUDGE
         spread = np.trace(self.covariances, axis1=-2, axis2=-1)[..., None, None]
         # A filter that ignored the field's curvature would grow sure of a rough guess, and keep its error.
-        unforeseen = (_CURVATURE * spread) ** 2 + SLIP * noise.mean()
+        unforeseen = (_CURVATURE * spread) ** 2 + _SLIP * noise.mean()
         covariances = slopes.swapaxes(-1, -2) @ self.covariances @ slopes + unforeseen * np.eye(size)
         covariances /= np.maximum(np.abs(covariances).max(axis=(-2, -1), keepdims=True), 1.0)
         return Tracks(moved[..., 0, :], (covariances + covariances.swapaxes(-1, -2)) / 2)
