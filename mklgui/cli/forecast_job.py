@@ -42,7 +42,7 @@ class Job:
             if self.fitted is None:
                 return read_dataset(source, self.options, monitor, inputs=self.inputs, growing=self.growing)
             return read_for(
-                self.fitted, source, self.options, monitor, inputs=self.inputs, growing=self.growing
+                self.fitted.task, source, self.options, monitor, inputs=self.inputs, growing=self.growing
             )
 
     def forecast(self, data: Dataset, monitor: Monitor) -> SeriesResult | Outlook:

@@ -48,12 +48,12 @@ def future_inputs(record: Record, later: Floats, steps: int, how: Future, names:
     return future
 
 
-def assumption(record: Record, later: Floats, steps: int, how: Future) -> tuple[str, ...]:
-    """A note, if the forecast rests on inputs that were made up."""
+def on_condition(sentence: str, record: Record, later: Floats, steps: int, how: Future) -> str:
+    """A sentence on a forecast, with what it takes for granted where inputs were made up."""
     if (given := rows_given(record, later)) is None or given >= steps:
-        return ()
+        return sentence
     way = "hold their last values" if how == "hold" else "repeat their last cycle"
-    return (f"From step {given + 1:,} the known inputs are taken to {way}. The band holds only if they do.",)
+    return f"{sentence} That is if the inputs {way}{f' from step {given + 1:,}' * bool(given)}."
 
 
 def _are_constants(record: Record) -> np.typing.NDArray[np.bool_]:

@@ -8,8 +8,8 @@ from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments.drafts import captioned, drafting
 from mklgui.experiments.evaluation import MOST_MEASURED_STEPS, SplitSeries, prediction_of
-from mklgui.experiments.experiment import Experiment
-from mklgui.experiments.future import MissingFuture, assumption
+from mklgui.experiments.experiment import Experiment, Future
+from mklgui.experiments.future import MissingFuture, on_condition
 from mklgui.experiments.notes import notes_on
 from mklgui.experiments.reconstruction import reconstruct_states
 from mklgui.experiments.result import SeriesResult
@@ -59,6 +59,14 @@ def result_of_model(experiment: Experiment, model: Model, monitor: Monitor) -> S
     """For a model that has already been fitted as the experiment says, with no test part."""
     series = SplitSeries.of(experiment)
     return _finished(experiment, series, None, model, series.steps, monitor)
+
+
+def with_future(result: SeriesResult, how: Future, monitor: Monitor) -> SeriesResult:
+    """The same run, with another future for its known inputs. That bears on no fit and no score."""
+    experiment = result.experiment.replace(task=result.experiment.task.replace(future=how))
+    series = SplitSeries.of(experiment)
+    result = _with_forecast(result.replace(experiment=experiment, notes=()), series, series.steps, monitor)
+    return result.replace(notes=notes_on(result, series))
 
 
 def _check_embedding(experiment: Experiment, series: SplitSeries) -> None:
@@ -160,9 +168,9 @@ def _with_forecast(result: SeriesResult, series: SplitSeries, steps: int, monito
         # The fit and its scores are still worth having.
         usually = reliability_sentence(model.skill, None, data.time, data.lyapunov_per_step)
         return _with_states(result.replace(summary=f"{usually} {missing_future}"), series)
-    notes = (*assumption(series.record, series.given_future, steps, task.future), *forecast.notes)
-    result = result.replace(forecast=prediction_of(forecast, "Forecast", len(series)), notes=notes)
+    result = result.replace(forecast=prediction_of(forecast, "Forecast", len(series)), notes=forecast.notes)
     summary = reliability_sentence(model.skill, forecast, data.time, data.lyapunov_per_step)
+    summary = on_condition(summary, series.record, series.given_future, steps, task.future)
     if missing := result.rows_missing_before(len(series)):
         summary += f" The series ends in a gap, so the forecast's first row is already step {missing + 1:,}."
     return _with_states(result.replace(summary=summary), series)

@@ -1,5 +1,6 @@
 """The model file: one fitted model and the rows that it learned from, as JSON."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, Literal, Self
 
@@ -90,3 +91,10 @@ class ModelFile(Spec):
             if forecast.lower.shape != (2, len(saved.columns)) or not saved.model.report().title:
                 raise ValueError("the model does not suit its columns")
         return saved
+
+
+def is_model_file(path: Path) -> bool:
+    """By how it begins, so that a session need not be read twice."""
+    with suppress(OSError), path.open("rb") as file:
+        return b'"mklgui-model"' in file.read(100)
+    return False

@@ -72,7 +72,7 @@ def test_a_missing_future_names_the_rows_and_the_option(capsys, tmp_path):
     assert "needs 15 more rows of drive (V)" in status
     assert "--future" in status
     _, output, notes = command(capsys, path, "--input", "drive", "--horizon", 25, "--future", "hold", *QUICK)
-    assert (len(table(output)), "From step 11" in notes) == (25, True)
+    assert (len(table(output)), "from step 11" in notes) == (25, True)
     assert "name it with --input" in command(capsys, path, "--column", "x", *QUICK)[2]
 
 

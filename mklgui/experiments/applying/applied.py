@@ -16,7 +16,7 @@ from mklgui.experiments.applying.models import as_run
 from mklgui.experiments.applying.what_if import edited
 from mklgui.experiments.evaluation import prediction_of
 from mklgui.experiments.experiment import SeriesTask
-from mklgui.experiments.future import MissingFuture, assumption, future_inputs, rows_given
+from mklgui.experiments.future import MissingFuture, future_inputs, on_condition, rows_given
 from mklgui.experiments.result import Prediction, Score, SeriesResult
 from mklgui.experiments.use import Use
 from mklgui.forecasting import Model, Record, reliability_sentence
@@ -77,7 +77,7 @@ class Applied:
         """Of `use`, only `data` and `learning` count. New rows are always judged by the run's own model."""
         data = use.data or result.experiment.data
         match = Match.of(result, data)
-        applied = cls(result, data, match, Judgement.of(result.model, match, monitor))
+        applied = cls(result, data, match, Judgement.of(result, match, monitor))
         if not use.learning or match.learned == len(match.record):
             return applied
         monitor.report("Learning from the new rows")
@@ -132,7 +132,8 @@ class Applied:
         )
         first = _scored(first, record.values[origin:end])
         trust = reliability_sentence(model.skill, forecasts[0], self.match.series.time)
-        notes = [*self.match.notes, *assumption(history, later, steps, how), *forecasts[0].notes]
+        trust = on_condition(trust, history, later, steps, how)
+        notes = [*self.match.notes, *forecasts[0].notes]
         for text in use.what_ifs:
             for name, values, known in zip(task.inputs, futures[text].T, model.input_extent.T, strict=True):
                 notes += (f"If {text}: {note}" for note in outside_note(name, values, known))
@@ -167,8 +168,8 @@ class Applied:
 
     def _findings(self, use: Use) -> list[str]:
         match = self.match
-        notes = self.judgement.notes(match.series.time, self.result.model.skill)
-        notes += track_record(use.earlier, match.record.values)
+        notes = self.judgement.notes(match.series.time)
+        notes += track_record(use.earlier, match.record.values, (use.future or match.task.future) != "given")
         if self.updated:
             notes.append(
                 f"The model has learned from {counted(len(match.record) - match.learned, 'new row')}."

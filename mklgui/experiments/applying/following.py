@@ -11,7 +11,8 @@ from mklgui.data import Dataset, ReadOptions, read_dataset
 from mklgui.data.sources import AUTOMATIC
 from mklgui.experiments.applying.applied import Outlook, apply
 from mklgui.experiments.applying.matching import is_same_recording
-from mklgui.experiments.result import Prediction, SeriesResult
+from mklgui.experiments.experiment import SeriesTask
+from mklgui.experiments.result import Prediction
 from mklgui.experiments.use import Use
 
 POLL_SECONDS = 0.5
@@ -20,7 +21,7 @@ _STEPS_KEPT = 10, 2000
 
 
 def read_for(
-    result: SeriesResult,
+    task: SeriesTask,
     path: Path | Sequence[Path],
     options: ReadOptions = AUTOMATIC,
     monitor: Monitor | None = None,
@@ -28,10 +29,10 @@ def read_for(
     inputs: Sequence[str] = (),
     growing: bool = False,
 ) -> Dataset:
-    """The model's column is the series, if the file has it, so that it need not be asked for."""
+    """The task's column is the series, if the file has it, so that it need not be asked for."""
     if not options.column:
         try:
-            wanted = options.replace(column=result.task.columns[0])
+            wanted = options.replace(column=task.columns[0])
             return read_dataset(path, wanted, monitor, inputs=inputs, growing=growing)
         except Refusal as refusal:
             if refusal.setting != "column":
@@ -78,7 +79,7 @@ class FileWatch:
 def caught_up(last: Outlook, path: Path, options: ReadOptions, monitor: Monitor) -> Outlook:
     """With the file's new rows, or `last` itself if there are none. A half-written line is left for later."""
     before = last.applied
-    data = read_for(before.result, path, options, monitor, growing=True)
+    data = read_for(before.result.task, path, options, monitor, growing=True)
     if data.columns == before.data.columns:
         return last
     inputs = tuple(name for name in before.data.inputs if name in data.names)

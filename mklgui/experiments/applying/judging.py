@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
@@ -12,9 +13,10 @@ from mklgui.core.monitor import Monitor
 from mklgui.data import TimeAxis
 from mklgui.experiments.applying.matching import Match
 from mklgui.experiments.evaluation import SplitSeries
-from mklgui.experiments.result import Prediction
+from mklgui.experiments.result import Prediction, SeriesResult
 from mklgui.experiments.scores import Scores
 from mklgui.forecasting import Model, Skill
+from mklgui.forecasting.horizon import TYPICAL_DEVIATIONS, TYPICAL_LEVEL, quantile
 from mklgui.forecasting.report import counted
 
 _MOST_ROWS = 20_000
@@ -35,6 +37,8 @@ class Judgement:
     """Of free runs from many of the new rows."""
     one_step_rmse: float | None = None
     """The first column's, over `rows` new rows."""
+    usual_rmse: float | None = None
+    """The same on the run's own data."""
     rows: int = 0
     departures: tuple[range, ...] = ()
     """The stretches of rows that do not behave like the model."""
@@ -46,7 +50,8 @@ class Judgement:
     """What to trust a forecast past the last row by: the model's own, unless these rows belie it."""
 
     @classmethod
-    def of(cls, model: Model, match: Match, monitor: Monitor) -> Self:
+    def of(cls, result: SeriesResult, match: Match, monitor: Monitor) -> Self:
+        model = result.model
         record, first = match.record, max(match.learned, len(match.record) - _MOST_ROWS)
         if first == len(record):
             return cls(skill=model.skill)
@@ -55,7 +60,8 @@ class Judgement:
         seen = np.flatnonzero(np.isfinite(misses).all(axis=1))
         if not len(seen):
             return cls(skill=model.skill)
-        departures = _departures(model, misses[seen], first + seen)
+        usual = _usual_miss(result)
+        departures = () if usual is None else _departures(misses[seen] > _limit(usual, model), first + seen)
         departed = bool(departures) and departures[-1].stop > first + seen[-1]
         scores, skill = _runs(model, match, first + int(seen[0]), monitor)
         worse = _worse(model.skill, skill)
@@ -63,7 +69,16 @@ class Judgement:
             skill = _runs(model, match, departures[-1].start, monitor)[1]
         rmse = float(np.sqrt(np.mean(misses[seen, 0] ** 2)))
         trusted = skill if departed or worse or model.skill is None else model.skill
-        return cls(scores, rmse, len(seen), departures, departed, worse, trusted)
+        return cls(
+            scores,
+            rmse,
+            None if usual is None else float(usual[0]),
+            len(seen),
+            departures,
+            departed,
+            worse,
+            trusted,
+        )
 
     def warning(self, time: TimeAxis) -> list[str]:
         """What must be said before any forecast."""
@@ -75,10 +90,10 @@ class Judgement:
             return [f"On these data the model errs {factor:,g} times as much as in its tests."]
         return []
 
-    def notes(self, time: TimeAxis, tested: Skill | None) -> list[str]:
+    def notes(self, time: TimeAxis) -> list[str]:
         notes = []
         if (error := self.one_step_rmse) is not None:
-            before = f" ({tested.errors.rmse[0, 0]:.3g} in its tests)" if tested else ""
+            before = f" (usually {self.usual_rmse:.3g})" if self.usual_rmse else ""
             notes.append(f"On {counted(self.rows, 'new row')}, the one-step RMSE is {error:.3g}{before}.")
         if (scores := self.scores) is not None:
             own, last = (scores.rmse(of_persistence=each).value for each in (False, True))
@@ -93,7 +108,7 @@ class Judgement:
         return notes
 
 
-def track_record(forecasts: tuple[Prediction, ...], values: Floats) -> list[str]:
+def track_record(forecasts: tuple[Prediction, ...], values: Floats, assumed: bool) -> list[str]:
     """A note on how earlier forecasts fared against the values that have come since."""
     inside = count = 0
     for each in forecasts:
@@ -101,9 +116,10 @@ def track_record(forecasts: tuple[Prediction, ...], values: Floats) -> list[str]
         if each.lower is not None and each.upper is not None:
             inside += int(np.sum((each.lower[: len(truth)] <= truth) & (truth <= each.upper[: len(truth)])))
             count += int(np.isfinite(truth).sum())
-    return (
-        [f"Earlier forecasts' bands held {inside / count:.0%} of {counted(count, 'value')}."] if count else []
-    )
+    if not count:
+        return []
+    caveat = ", with the inputs that were assumed then" * assumed
+    return [f"Earlier forecasts' bands held {inside / count:.0%} of {counted(count, 'value')}{caveat}."]
 
 
 def _runs(model: Model, match: Match, first: int, monitor: Monitor) -> tuple[Scores | None, Skill | None]:
@@ -115,12 +131,24 @@ def _runs(model: Model, match: Match, first: int, monitor: Monitor) -> tuple[Sco
     return None, None
 
 
-def _departures(model: Model, misses: Floats, rows: Integers) -> tuple[range, ...]:
-    if (skill := model.skill) is None:
-        return ()
-    errors, ahead = skill.errors, min(model.predictor.steps_ahead, skill.errors.steps) - 1
-    usual = np.maximum(errors.rmse[ahead], errors.typical[ahead])
-    far = (misses > np.maximum(_FAR * usual, _NEGLIGIBLE * skill.yardstick)).any(axis=1)
+def _usual_miss(result: SeriesResult) -> Floats | None:
+    """Held-out runs start from filtered values, and direct predictions from noisy ones, so both count."""
+    if (skill := result.model.skill) is None:
+        return None
+    direct = result.direct
+    misses = np.abs(result.actual[direct.rows] - direct.values)
+    # As the typical error is, so that a spike does not count.
+    typical = np.nan_to_num(quantile(misses, TYPICAL_LEVEL)) / TYPICAL_DEVIATIONS
+    return np.asarray(np.max([typical, skill.errors.rmse[0], skill.errors.typical[0]], axis=0))
+
+
+def _limit(usual: Floats, model: Model) -> Floats:
+    assert model.skill is not None
+    return np.asarray(np.maximum(_FAR * usual, _NEGLIGIBLE * model.skill.yardstick))
+
+
+def _departures(beyond: NDArray[np.bool_], rows: Integers) -> tuple[range, ...]:
+    far = np.asarray(beyond.any(axis=1))
     # Each stretch with a majority of far rows, and then only from its first such row to its last.
     ends = np.convolve(far, np.ones(_STRETCH))[: len(far)] > _STRETCH / 2
     covered = np.convolve(ends, np.ones(_STRETCH))[_STRETCH - 1 :] > 0

@@ -19,7 +19,9 @@ from mklgui.data import (
     read_dataset,
     read_pasted,
 )
-from mklgui.experiments import Experiment
+from mklgui.data.sources import Source
+from mklgui.experiments import Experiment, SeriesResult
+from mklgui.forecasting.model_file import is_model_file
 from mklgui.gui.files.session_files import SUFFIX, SessionFiles
 from mklgui.gui.messages import prompts
 from mklgui.gui.messages.errors import explain
@@ -31,6 +33,8 @@ from mklgui.gui.widgets.notice import Notice
 
 class Sources(QObject):
     said = Signal(str)
+    many_chosen = Signal(list)
+    """Files that are each to be forecast on their own."""
 
     def __init__(
         self, document: Document, loading: Lane, sessions: SessionFiles, notice: Notice, window: QWidget
@@ -38,18 +42,20 @@ class Sources(QObject):
         super().__init__(window)
         self._document, self._loading, self._sessions = document, loading, sessions
         self._notice, self._window = notice, window
-        self._last_read: tuple[Path | str, FileOrigin] | None = None
+        self._last_read: tuple[Source, FileOrigin] | None = None
 
     def choose_file(self) -> None:
         if path := prompts.file_to_open(self._window, "Open", f"Data and sessions ({_patterns()} *{SUFFIX})"):
             self.open(path)
 
     def choose_file_and_options(self) -> None:
-        if path := prompts.file_to_open(self._window, "Import", f"Data ({_patterns()})"):
+        if path := prompts.file_to_open(self._window, "Import", data_files()):
             self.ask_how_to_read(path)
 
     def open(self, path: Path) -> None:
-        if path.suffix.lower() == SUFFIX:
+        if path.suffix.lower() == SUFFIX and is_model_file(path):
+            self._open_model(path)
+        elif path.suffix.lower() == SUFFIX:
             self._sessions.open(path)
         else:
             self._load(partial(read_dataset, path, ReadOptions()), path)
@@ -62,9 +68,7 @@ class Sources(QObject):
         if content is None or not can_take(content):
             self._notice.tell("There is nothing to paste. Copy a column or a table of numbers first.")
         elif files := _local_files(content):
-            self.open(files[0])
-            if len(files) > 1:
-                self.said.emit(f"One file opens at a time, so this is the first: {files[0].name}.")
+            self._take_files(files)
         else:
             text = content.text()
             self._load(lambda _: read_pasted(text, ReadOptions()), text)
@@ -85,7 +89,7 @@ class Sources(QObject):
         source, origin = self._last_read
         self.ask_how_to_read(source, origin.options)
 
-    def ask_how_to_read(self, source: Path | str, options: ReadOptions | None = None) -> None:
+    def ask_how_to_read(self, source: Source, options: ReadOptions | None = None) -> None:
         from mklgui.gui.importing import ImportDialog
 
         dialog = ImportDialog(source, options or ReadOptions(), self._window)
@@ -93,11 +97,34 @@ class Sources(QObject):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
+    def _take_files(self, files: list[Path]) -> None:
+        if len(files) == 1:
+            self.open(files[0])
+            return
+        choices: dict[str, Callable[[], object]] = {
+            "Join them as recordings": partial(self.ask_how_to_read, tuple(files)),
+            "Forecast each": partial(self.many_chosen.emit, files),
+        }
+        self._notice.tell(
+            f"These {len(files):,} files may be trials of one system, or separate series.", choices
+        )
+
+    def _open_model(self, path: Path) -> None:
+        from mklgui.experiments.applying import load_model
+
+        def keep(result: SeriesResult) -> None:
+            self._document.commit(
+                "opening of a model", edits.with_run_in_view(self._document.session, result)
+            )
+
+        self._loading.abandon()
+        self._loading.submit(partial(load_model, path), keep, partial(self._refuse, None))
+
     def _load(self, read: Callable[[Monitor], Dataset], source: Path | str | None = None) -> None:
         self._loading.abandon()
         self._loading.submit(read, partial(self._use, source), partial(self._refuse, source))
 
-    def _use(self, source: Path | str | None, data: Dataset) -> None:
+    def _use(self, source: Source | None, data: Dataset) -> None:
         """Earlier runs stay in the table, and Undo brings the earlier data back."""
         before = self._document.experiment
         self._notice.hide()
@@ -123,6 +150,11 @@ class Sources(QObject):
 
 def can_take(content: QMimeData) -> bool:
     return bool(_local_files(content)) or bool(content.text().strip())
+
+
+def data_files() -> str:
+    """A file dialog's filter."""
+    return f"Data ({_patterns()})"
 
 
 def _patterns() -> str:

@@ -17,8 +17,9 @@ from mklgui.gui.widgets.basic import TickMenu
 class _ColumnSet(MenuButton):
     chosen = Signal(list)
 
-    def __init__(self) -> None:
+    def __init__(self, blank: str = "No other column") -> None:
         super().__init__()
+        self._blank = blank
         self._names: Sequence[str] = ()
         self._ticked: Sequence[str] = ()
         self.setMenu(TickMenu(self))
@@ -27,7 +28,7 @@ class _ColumnSet(MenuButton):
 
     def show_columns(self, names: Sequence[str], ticked: Sequence[str]) -> None:
         self._names, self._ticked = names, ticked
-        self.set_label(", ".join(ticked) or "No other column")
+        self.set_label(", ".join(ticked) or self._blank)
         for action in self.menu().actions():
             action.setChecked(action.data() in ticked)
 
@@ -55,13 +56,13 @@ class ColumnChooser(QWidget):
         super().__init__()
         self._document = document
         self.kind, self.main, self.others = ComboBox(), ComboBox(), _ColumnSet()
-        self.problem = Note(role="problem")
-        self._labels = [QLabel("Treat as"), QLabel(), QLabel()]
+        self.inputs, self.problem = _ColumnSet("None"), Note(role="problem")
+        self._labels = [QLabel("Treat as"), QLabel(), QLabel(), QLabel()]
         grid = layouts.labelled_grid(self)
-        for row, control in enumerate((self.kind, self.main, self.others)):
+        for row, control in enumerate((self.kind, self.main, self.others, self.inputs)):
             grid.addWidget(self._labels[row], row, 0)
             grid.addWidget(control, row, 1)
-        grid.addWidget(self.problem, 3, 0, 1, 2)
+        grid.addWidget(self.problem, 4, 0, 1, 2)
         self.kind.addItems(["Time series", "Regression table"])
         describe(
             self.kind,
@@ -71,6 +72,14 @@ class ColumnChooser(QWidget):
         self.kind.activated.connect(self._choose_kind)
         self.main.textActivated.connect(self._choose_main)
         self.others.chosen.connect(self._choose_others)
+        self.inputs.chosen.connect(lambda names: self._revise(lambda each: edits.with_inputs(each, names)))
+        self._name(
+            3,
+            self.inputs,
+            "Known inputs",
+            "Columns that act on the series and are never forecast, such as a drive. "
+            "Rows after the last response give their future.",
+        )
 
     def show_experiment(self, experiment: Experiment) -> None:
         data, series = experiment.data, isinstance(experiment.task, SeriesTask)
@@ -90,6 +99,9 @@ class ColumnChooser(QWidget):
             self._name(2, self.others, "Inputs", "The columns to predict it from. Categories may be used.")
         self._offer(0, self.kind, not series or (len(data.names) > 1 and not edits.is_simulated(experiment)))
         self._offer(2, self.others, bool(offered))
+        possible = [name for name in offered if not data.is_clock(data.column(name))]
+        self.inputs.show_columns(possible, experiment.task.inputs)
+        self._offer(3, self.inputs, series and bool(possible) and not edits.is_simulated(experiment))
         self.problem.say("")
 
     def _offer(self, row: int, control: QWidget, offered: bool) -> None:

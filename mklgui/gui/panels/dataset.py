@@ -43,6 +43,7 @@ class DatasetPanel(Panel):
         )
         self.facts = Note()
         self.columns = ColumnChooser(document)
+        self.future = self.form("task", _BLANK_TASK, ["future"])
         self.split = self.form("task", _BLANK_TASK, ["test_fraction"])
 
         self.notes = Note()
@@ -62,7 +63,7 @@ class DatasetPanel(Panel):
 
         facts = FoldRow(self.notes_fold, lead=self.facts)
         folds = FoldRow(self.system_fold, self.preparation_fold, self.forecast_fold)
-        for widget in (self.source, facts, self.columns, self.split, folds):
+        for widget in (self.source, facts, self.columns, self.future, self.split, folds):
             self.body.addWidget(widget)
 
         for form in (self.system, self.sampling):
@@ -78,6 +79,7 @@ class DatasetPanel(Panel):
         self.columns.show_experiment(experiment)
         series = isinstance(experiment.task, SeriesTask)
         self.split.setVisible(series)
+        self.future.setVisible(series and bool(experiment.task.inputs))
         self.preparation_fold.offer(series)
         self.forecast_fold.offer(series)
         self.notes.say("\n\n".join(data.notes))
@@ -118,4 +120,5 @@ class DatasetPanel(Panel):
 
 def _facts(data: Dataset) -> str:
     step = data.time.step_text
-    return f"{len(data):,} rows" + (f", step {step}" if step else "")
+    recordings = f" in {len(data.starts):,} recordings" * (len(data.starts) > 1)
+    return f"{len(data):,} rows{recordings}" + (f", step {step}" if step else "")

@@ -71,7 +71,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(background=None)
         self.setMinimumSize(120, 70)
-        self.chart = Chart("")
+        self.chart, self.margin = Chart(""), 0
         self.zoom: list[Span | None] = [None, None]
         """The x and y ranges that the user chose. An axis without one fits the chart."""
         self.box = _ViewBox(enableMenu=False, defaultPadding=0.0)
@@ -107,6 +107,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.redraw()
         self.zoomed.emit()
 
+    def indent(self, margin: int) -> None:
+        if margin != self.margin:
+            self.margin = margin
+            self.redraw()
+
     def reset_zoom(self) -> None:
         self.zoom_to(None)
 
@@ -129,7 +134,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _arrange(self) -> None:
         x_view = self.zoom[0] or self.chart.fit_x()
         view = x_view, self.zoom[1] or self.chart.fit_y(x_view)
-        area = QRectF(self.rect()).adjusted(2, 0, -2, -1)
+        area = QRectF(self.rect()).adjusted(2 + self.margin, 0, -2, -1)
         self.drawn = arrange(self.chart, view, area, screen_style(self.devicePixelRatioF()))
         self.box.setGeometry(self.drawn.frame)
         self.box.setRange(xRange=self.drawn.view[0], yRange=self.drawn.view[1], padding=0)

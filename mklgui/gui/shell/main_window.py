@@ -8,6 +8,7 @@ from mklgui.core.errors import Refusal
 from mklgui.experiments import Session, default_experiment
 from mklgui.gui.files.session_files import SessionFiles
 from mklgui.gui.files.sources import Sources, can_take
+from mklgui.gui.live.commands import LiveCommands
 from mklgui.gui.messages.errors import explain, show_error
 from mklgui.gui.pages.forecast import ForecastPage
 from mklgui.gui.pages.page import Workspace
@@ -46,6 +47,9 @@ class MainWindow(QMainWindow):
         forecast = self.pages["Forecast"]
         assert isinstance(forecast, ForecastPage)
         self.results, self.runs = forecast, forecast.runs
+        self.live = LiveCommands(workspace, self.pages.turn_to, self.notice, self)
+        self.pages.turned.connect(self.live.offer.withdraw)
+        self.sources.many_chosen.connect(self.live.forecast_each)
         self.tools = Tools(self.document, self.runner, self)
         self.exports = ExportActions(
             self, self.results.plots, lambda: self.document.session, lambda: self.pages.current.charts()

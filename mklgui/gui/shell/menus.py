@@ -11,6 +11,7 @@ from mklgui.data import EXAMPLES, SYSTEM_PRESETS
 from mklgui.experiments import GALLERY
 from mklgui.gui.files.session_files import SessionFiles
 from mklgui.gui.files.sources import Sources
+from mklgui.gui.live.commands import LiveCommands
 from mklgui.gui.panels.sidebar import Sidebar
 from mklgui.gui.runs.commands import RunCommands
 from mklgui.gui.runs.pane import RunsPane
@@ -34,6 +35,7 @@ class Window(Protocol):
     files: SessionFiles
     sources: Sources
     commands: RunCommands
+    live: LiveCommands
     tools: Tools
     exports: ExportActions
     pages: PageStack
@@ -106,6 +108,8 @@ def _file(menu: QMenu, window: Window) -> None:
     menu.addSeparator()
     _add(menu, "&Save", files.save, _Keys.Save, "The data, the settings and every run, in one file.")
     _add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+    menu.addSeparator()
+    menu.addActions([*window.live.on_model, window.live.many])
     menu.addSeparator()
     _add(menu, "&Quit", window.window().close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 

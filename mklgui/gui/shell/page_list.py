@@ -24,4 +24,8 @@ PAGES = {
     "Diagnose": PageEntry(
         "Is it chaotic? Which dimension and delay suit it?", "mklgui.gui.diagnosis.page:DiagnosisPage"
     ),
+    "Apply": PageEntry(
+        "Use the model on other data, from any row, with other inputs, or on a file that grows.",
+        "mklgui.gui.live.page:ApplyPage",
+    ),
 }

@@ -103,10 +103,17 @@ def with_columns(experiment: Experiment, main: str, others: Sequence[str]) -> Ex
     """Forecast `main` together with `others` or, in a table, predict it from them."""
     others = tuple(name for name in others if name != main)
     if isinstance(experiment.task, SeriesTask):
-        return experiment.replace(task=experiment.task.replace(columns=(main, *others)))
+        inputs = tuple(name for name in experiment.task.inputs if name not in (main, *others))
+        return experiment.replace(task=experiment.task.replace(columns=(main, *others), inputs=inputs))
     if not others:
         raise Refusal("A table needs at least one input.", "inputs")
     return experiment.replace(task=TableTask(inputs=others, target=main))
+
+
+def with_inputs(experiment: Experiment, inputs: Sequence[str]) -> Experiment:
+    """A column that becomes a known input is no longer forecast."""
+    columns = tuple(name for name in experiment.series_task.columns if name not in inputs)
+    return experiment.replace(task=experiment.task.replace(columns=columns, inputs=tuple(inputs)))
 
 
 def with_experiment(session: Session, experiment: Experiment) -> Session:
@@ -159,6 +166,11 @@ def next_run(session: Session, result: Result) -> Run:
 def with_run(session: Session, result: Result) -> Session:
     """Add a run, and show it."""
     return session.replace(runs=(*session.runs, next_run(session, result)), selected=(len(session.runs),))
+
+
+def with_run_in_view(session: Session, result: Result) -> Session:
+    """For a run that was not started from the editor."""
+    return with_model_in_view(with_run(session, result))
 
 
 def without_runs(session: Session, positions: Collection[int]) -> Session:
