@@ -1,6 +1,6 @@
 """A session stores each dataset once, and its experiments refer to them by position."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any
 
 from pydantic import (
@@ -19,7 +19,18 @@ class DataPool:
     """Passed to pydantic as the context of a load or a dump."""
 
     def __init__(self, datasets: Iterable[Dataset]) -> None:
-        self.datasets = tuple(dict.fromkeys(datasets))
+        self.datasets = tuple(datasets)
+
+
+def without_unused_text(data: Dataset, used: Collection[str]) -> Dataset:
+    """Sessions are passed around, and such columns often hold people's names."""
+    needed = {*used, *data.inputs, data.preferred}
+    unused = [each.name for each in data.columns if each.categories and each.name not in needed]
+    if not unused:
+        return data
+    note = f"The session does not keep text that no run used: {', '.join(unused)}."
+    kept = tuple(each for each in data.columns if each.name not in unused)
+    return data.replace(columns=kept, notes=(*data.notes, note))
 
 
 def _to_position(data: Dataset, dump: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:

@@ -121,6 +121,11 @@ class Experiment(Spec):
         return self.task.for_persistence() if self.method == "persistence" else self.task
 
     @property
+    def used_columns(self) -> tuple[str, ...]:
+        task = self.task
+        return (*task.inputs, *(task.columns if isinstance(task, SeriesTask) else [task.target]))
+
+    @property
     def uses_kernel_set(self) -> bool:
         return self.method == "kernels"
 

@@ -12,7 +12,8 @@ from mklgui.core.family import schema_of
 from mklgui.core.files import write_atomically
 from mklgui.core.spec import Spec
 from mklgui.data import Dataset
-from mklgui.experiments.data_pool import DataPool
+from mklgui.experiments.consistency import check_experiment, check_result
+from mklgui.experiments.data_pool import DataPool, without_unused_text
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.exploring.settings import Exploration
 from mklgui.experiments.result import StoredResult
@@ -64,15 +65,13 @@ class _SessionFile(Spec):
 
 
 def save_session(session: Session, path: str | Path) -> None:
-    applied_to = [run.use.data for run in session.runs if run.use and run.use.data]
-    pool = DataPool(
-        [session.experiment.data, *(run.result.experiment.data for run in session.runs), *applied_to]
-    )
+    used = _used_columns(session)
+    pool, stored = DataPool(used), tuple(map(without_unused_text, used, used.values()))
     document = _SessionFile(
         format=FORMAT,
         version=FORMAT_VERSION,
         written_by=f"mklgui {__version__}",
-        datasets=pool.datasets,
+        datasets=stored,
         session=session,
     )
     content = document.model_dump_json(indent=1, context=pool).encode()
@@ -81,6 +80,15 @@ def save_session(session: Session, path: str | Path) -> None:
             f"The session is over the limit of {MOST_BYTES >> 30} GB. Delete some runs and save again."
         )
     write_atomically(path, content)
+
+
+def _used_columns(session: Session) -> dict[Dataset, set[str]]:
+    used = {session.experiment.data: set(session.experiment.used_columns)}
+    for run in session.runs:
+        experiment = run.result.experiment
+        for data in experiment.data, *([run.use.data] if run.use and run.use.data else []):
+            used.setdefault(data, set()).update(experiment.used_columns)
+    return used
 
 
 def load_session(path: str | Path) -> Session:
@@ -97,7 +105,16 @@ def session_from(document: dict[str, Any], path: Path) -> Session:
         if is_old:
             upgrade_session(document["session"], datasets, document["version"])
             document["version"] = FORMAT_VERSION
-        return _SessionFile.model_validate(document, context=DataPool(datasets)).session
+        session = _SessionFile.model_validate(document, context=DataPool(datasets)).session
+    place = "the settings"
+    try:
+        check_experiment(session.experiment)
+        for number, run in enumerate(session.runs, 1):
+            place = f"run {number} ({run.name})"
+            check_result(run.result, run.use)
+    except ValueError as error:
+        raise Refusal(f"{path.name} is damaged in {place}: {str(error).rstrip('.')}.") from error
+    return session
 
 
 def session_schema() -> dict[str, Any]:

@@ -56,7 +56,9 @@ class Wording(Spec):
         """Names that were given to other data of this name are used only if they suit these."""
         own = Names.of(data)
         given = next((each for each in self.names if each.data == data.name), own)
-        return given if set(dict(given.columns)) == set(data.names) else own
+        # A saved session lacks the text columns that nothing used.
+        columns = tuple(pair for pair in given.columns if pair[0] in data.names)
+        return given.replace(columns=columns) if set(dict(columns)) == set(data.names) else own
 
     def with_names(self, names: Names) -> Self:
         names.check()

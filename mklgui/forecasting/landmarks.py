@@ -53,4 +53,4 @@ class Landmarks(Spec):
 
     @cached_property
     def _right(self) -> list[Floats]:
-        return [as_right(self.windows[:, :size]) for size in range(self.compared + 1)]
+        return [as_right(self.windows[:, :size]) for size in range(min(self.compared, self.windows.shape[1]) + 1)]

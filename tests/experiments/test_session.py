@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mklgui.core.errors import Refusal
-from mklgui.data import Column, Dataset
-from mklgui.experiments import Experiment, Run, Session, load_session, run, save_session
+from mklgui.data import Column, Dataset, ReadOptions, read_dataset
+from mklgui.experiments import Experiment, Run, Session, TableTask, load_session, run, save_session
 from mklgui.experiments.session import FORMAT_VERSION, session_schema
+from mklgui.experiments.wording import Names, Wording
 
 STORED = Path(__file__).parent / "formats"
 SCHEMA = Path(__file__).parents[2] / "docs" / "session.schema.json"
@@ -45,6 +46,30 @@ def test_a_reloaded_session_is_equal_and_reruns_to_the_same_predictions(session,
 
 def test_data_is_stored_once(saved):
     assert len(json.loads(saved.read_bytes())["datasets"]) == 1
+
+
+def test_text_that_no_run_uses_stays_out_of_the_file(tmp_path):
+    people, shifts = ["Ada Example", "Bo Sample", "Cy Dummy"], ["early", "late"]
+    lines = [f"{people[i % 3]},{shifts[i % 2]},{i % 7},{i % 7 + i % 2}" for i in range(30)]
+    (tmp_path / "log.csv").write_text("\n".join(["operator,shift,dose,response", *lines]))
+    data = read_dataset(tmp_path / "log.csv", ReadOptions(layout="table"))
+    table = Experiment(data=data, task=TableTask(inputs=("shift", "dose"), target="response"))
+    names = Names.of(data).replace(title="Trial")
+    session = Session(
+        experiment=table.replace(task=table.task.replace(inputs=("dose",))),
+        runs=(Run(name="Table", result=run(table)),),
+        wording=Wording().with_names(names),
+    )
+    save_session(session, tmp_path / "work.json")
+    assert not any(person in (tmp_path / "work.json").read_text("utf-8") for person in people)
+    loaded = load_session(tmp_path / "work.json")
+    kept = loaded.experiment.data
+    assert kept.columns == data.columns[1:]
+    assert "operator" in kept.notes[-1]
+    assert loaded.wording.names_of(kept).title == "Trial"
+    np.testing.assert_array_equal(run(loaded.runs[0].result.experiment).fitted, session.runs[0].result.fitted)
+    save_session(loaded, tmp_path / "work.json")
+    assert load_session(tmp_path / "work.json") == loaded
 
 
 @given(values=arrays(float, st.integers(1, 30)), name=st.text(), unit=st.text())
