@@ -10,6 +10,7 @@ from mklgui.experiments.result import FAN, Prediction, Result, SeriesResult, Tab
 from mklgui.experiments.table_run import table_rows
 from mklgui.experiments.use import Use
 from mklgui.forecasting import HorizonErrors
+from mklgui.kernels import gram_matrices
 from mklgui.models.machine import Machine
 
 # A filter may ask for more history than there is, but never so much more.
@@ -55,6 +56,8 @@ def _has_shape(array: Floats, shape: _Shape) -> bool:
 def _rehearse(result: Result) -> None:
     """Every kind of model has parts of its own, so each is tried on one row, as it was when it was run."""
     result.report()
+    for fit in (machine.expansion for machine in result.machines):
+        gram_matrices(fit.kernels, fit.vectors[:1])
     if isinstance(result, TableResult):
         result.machine.shares(table_rows(result.experiment)[1][:1])
         return
@@ -76,7 +79,7 @@ def _series_arrays(result: SeriesResult) -> Iterator[_Expectation]:
     for name in "direct", "free_run", "forecast":
         if (prediction := getattr(result, name)) is not None:
             yield from _prediction_arrays(name, prediction, channels)
-            if not 0 <= prediction.start <= rows - len(prediction.values) * (name != "forecast"):
+            if not (name != "direct") <= prediction.start <= rows - len(prediction.values) * (name != "forecast"):
                 raise ValueError(f"the rows of {name} lie outside the series")
     skills = filter(None, (result.test_skill, result.model.skill))
     for errors in result.held_out, *(each for s in skills for each in (s.errors, s.persistence, s.climate)):
