@@ -101,6 +101,7 @@ def _recording(frame: "pd.DataFrame", name: str) -> Dataset:
     from mklgui.data.reading.cells import Kind
     from mklgui.data.reading.series import placed
     from mklgui.data.reading.table import Field, Table, distinct_names
+    from mklgui.data.reading.time.spacing import axis_from
 
     columns = [(str(label), column) for label, column in frame.items() if not _is_time(column.dtype)]
     if not columns or not len(frame):
@@ -117,11 +118,15 @@ def _recording(frame: "pd.DataFrame", name: str) -> Dataset:
     table = Table(fields, np.arange(1, len(frame) + 1))
     reading = Reading(name, ReadOptions(time="none"), Monitor(), place="row")
     try:
-        return placed(table, _times(_time_index(frame), reading), fields[0], reading)
+        times = _times(_time_index(frame), reading)
+        data = placed(table, times, fields[0], reading)
     except Ambiguous as question:
         raise Refusal(
             f"{question} {_ADVICE.get(question.setting or '', 'Give the index as dates.')}"
         ) from None
+    # A lone row has no step, but its time says where in a series it belongs.
+    is_lone = len(frame) == 1 and times is not None and np.isfinite(times.values[0])
+    return data.replace(time=axis_from(times, 1.0)) if is_lone and times else data
 
 
 def _times(index: "pd.Index[Any]", reading: Reading) -> "Times | None":
@@ -153,6 +158,11 @@ def _times(index: "pd.Index[Any]", reading: Reading) -> "Times | None":
         return next(dated_times(dated, reading), None)
     # Whole numbers with no such name are only labels, which a sort or a reversal leaves out of order.
     is_time = index.dtype.kind == "f" or names_time(str(index.name or ""))
+    if not is_time and len(index) > 2 and index.is_monotonic_decreasing and index[0] > index[-1] > 1:
+        raise Refusal(
+            f"The index falls from {index[0]} to {index[-1]}, so the rows may be newest first. "
+            "Use sort_index() if they are, and reset_index(drop=True) if they are not."
+        )
     if not is_time and not (index.is_monotonic_increasing and index.is_unique):
         return None
     return Times(index.to_numpy(np.float64), name if is_time else "step", (), unit="")

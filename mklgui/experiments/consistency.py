@@ -79,7 +79,11 @@ def _series_arrays(result: SeriesResult) -> Iterator[_Expectation]:
     for name in "direct", "free_run", "forecast":
         if (prediction := getattr(result, name)) is not None:
             yield from _prediction_arrays(name, prediction, channels)
-            if not (name != "direct") <= prediction.start <= rows - len(prediction.values) * (name != "forecast"):
+            if (
+                not (name != "direct")
+                <= prediction.start
+                <= rows - len(prediction.values) * (name != "forecast")
+            ):
                 raise ValueError(f"the rows of {name} lie outside the series")
     skills = filter(None, (result.test_skill, result.model.skill))
     for errors in result.held_out, *(each for s in skills for each in (s.errors, s.persistence, s.climate)):

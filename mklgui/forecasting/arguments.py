@@ -14,6 +14,10 @@ from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Units, counted
 from mklgui.forecasting.series import as_rows
 
+# As a share of a step. It allows for rounded times and the hour of a clock change in a day.
+_SAME_TIME = 0.05
+_LONGEST_PAUSE = 1000
+
 
 @dataclass(frozen=True)
 class Given:
@@ -66,7 +70,7 @@ class Given:
         ):
             if len(own) != len(theirs):
                 raise Refusal(f"The {role} has {counted(len(theirs), noun)}, but the series had {len(own)}.")
-        if self.index is not None and other.index is not None and len(other.data) > 2:
+        if role == "history" and self.index is not None and other.index is not None and len(other.data) > 2:
             steps = self.data.time.step_text, other.data.time.step_text
             if None not in steps and steps[0] != steps[1]:
                 raise Refusal(f"The {role} has a step of {steps[1]}, but the series had {steps[0]}.")
@@ -81,26 +85,55 @@ class Given:
         if not len(rows):
             return self
         more = self.like(rows, inputs, "update").data
-        if self.data.time.is_date and more.time.is_date:
-            if len(more) < 3:
-                # So few rows cannot show their step.
-                rows_at = [self.data.time.row_at(time) for time in more.time.positions(range(len(more)))]
-                grown = self.data
-                for row, values in zip(rows_at, more.matrix(more.names), strict=True):
-                    one = Dataset.from_array(values[None], columns=more.names)
-                    grown = grown.appended(one.replace(time=self.data.time.sliced(row)))
-                return replace(self, data=grown)
-            return replace(self, data=self.data.appended(more))
+        if _is_pandas(rows) and _share_a_clock(self.data, more):
+            new = self._at_their_times(more)
+            return replace(self, data=self.data.appended(new, more.names)) if len(new) else self
         columns = tuple(map(Column.joined, zip(self.data.columns, more.columns, strict=True)))
         return replace(self, data=self.data.replace(columns=columns))
 
-    def future_inputs(self, inputs: Any) -> Floats | None:
+    def future_inputs(self, inputs: Any, steps: int) -> Floats | None:
+        """Rows that have times are matched by them, so the table may hold the past as well."""
         if inputs is None:
             return None
-        if _is_pandas(inputs):
-            table = dataset_from_pandas(self._ordered(inputs, self.input_names))
+        if not _is_pandas(inputs):
+            return as_rows(inputs, "inputs")
+        table = dataset_from_pandas(self._ordered(inputs, self.input_names))
+        if not _share_a_clock(self.data, table):
             return table.matrix(table.names)
-        return as_rows(inputs, "inputs")
+        future = self._on_rows(table, len(self.data), steps)
+        if np.isnan(future[0]).all():
+            raise Refusal(
+                f"The inputs have no row at {self.data.time.labels([len(self.data)])[0]}, where the forecast "
+                "starts. Give them its times, or pass their values alone.",
+                "inputs",
+            )
+        return future
+
+    def _on_rows(self, table: Dataset, first: int, count: int) -> Floats:
+        """The table's values at the times of these rows of the series, with NaN where it has none."""
+        wanted = self.data.time.positions(np.arange(first, first + count + 1))
+        times, slack = table.time.positions(np.arange(len(table))), _SAME_TIME * np.diff(wanted)
+        nearest = np.searchsorted(times, wanted[:-1] - slack).clip(max=len(table) - 1)
+        found = np.abs(times[nearest] - wanted[:-1]) <= slack
+        return np.where(found[:, None], table.matrix(table.names)[nearest], np.nan)
+
+    def _at_their_times(self, more: Dataset) -> Floats:
+        """The rows after the last observed one. Any before it must repeat what is known."""
+        time, known = self.data.time, self.data.observed_rows()
+        first, last = map(time.row_at, more.time.positions([0, len(more) - 1]).tolist())
+        if self.data.starts[-1] <= first <= last <= 2 * known + len(more) + _LONGEST_PAUSE:
+            start = min(first, known)
+            rows = self._on_rows(more, start, max(last + 1, known) - start)
+            changed = np.abs(rows[: known - start] - self.data.matrix(more.names)[start:known]) > 0
+            if changed.any():
+                when = time.labels([start + int(changed.any(axis=1).argmax())])[0]
+                raise Refusal(f"The update has another value at {when} than the series has.")
+            if np.isfinite(rows).sum() == np.isfinite(more.matrix(more.names)).sum():
+                return rows[known - start :]
+        raise Refusal(
+            f"The update, from {more.time.labels([0])[0]}, does not carry on from the series, which ends at "
+            f"{time.labels([known - 1])[0]}. Give it the series' times, or pass its values alone."
+        )
 
     def next_times(self, steps: int) -> Any:
         if self.index is None:
@@ -114,7 +147,9 @@ class Given:
         return units if step is None else replace(units, step=step, time_unit="that of the step")
 
     def _ordered(self, table: Any, names: Sequence[str]) -> Any:
-        if self.index is None or not _is_pandas(table) or table.ndim == 1:
+        plain = Units.plain(len(self.names), len(self.input_names))
+        had_names = self.index is not None or names not in (plain.names, plain.inputs)
+        if not had_names or not _is_pandas(table) or table.ndim == 1:
             return table
         labels = {str(label): label for label in table.columns}
         if missing := [name for name in names if name not in labels]:
@@ -134,6 +169,12 @@ def units_of(data: Dataset, columns: Sequence[str], inputs: Sequence[str] = ()) 
     if time.is_date or time.step_text is None:
         return Units(tuple(columns), tuple(inputs), time_unit=time.step_text or "row")
     return Units(tuple(columns), tuple(inputs), time.step, time.unit or f"that of {time.name}")
+
+
+def _share_a_clock(one: Dataset, other: Dataset) -> bool:
+    """An index that counts from 0 is what pandas gives to rows that have no times."""
+    timed = all(each.time.step_text or each.time.positions(0) for each in (one, other))
+    return timed and one.time.is_date == other.time.is_date
 
 
 def _column(name: str, values: Floats) -> Column:

@@ -75,7 +75,7 @@ class Forecaster:
                 f"The horizon must be a whole number from 1 to {LONGEST_FORECAST:,}, not {steps!r}."
             )
         given = self._given if history is None else self._given.like(history, history_inputs)
-        forecast = model.forecast(given.record, int(steps), given.future_inputs(inputs), level)
+        forecast = model.forecast(given.record, int(steps), given.future_inputs(inputs, steps), level)
         forecast.flat, forecast.names, forecast.times = self._given.flat, given.names, given.next_times(steps)
         return forecast
 

@@ -53,4 +53,5 @@ class Landmarks(Spec):
 
     @cached_property
     def _right(self) -> list[Floats]:
-        return [as_right(self.windows[:, :size]) for size in range(min(self.compared, self.windows.shape[1]) + 1)]
+        most = min(self.compared, self.windows.shape[1])
+        return [as_right(self.windows[:, :size]) for size in range(most + 1)]
