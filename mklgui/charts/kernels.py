@@ -18,8 +18,8 @@ _ROOMY_ROWS, _NO_WEIGHT = 6, 0.005
 
 def weights_chart(subject: Subject) -> Chart:
     title = "Kernel weights"
-    weighted = [(run, weights) for run in subject.runs if (weights := run.result.kernel_weights)]
-    if all(len(weights) < 2 for _, weights in weighted):
+    weighted = [(run, weights) for run in subject.runs if len(weights := run.result.kernel_weights) > 1]
+    if not weighted:
         return Chart(title)
     rows: dict[str, list[tuple[Run, float]]] = {}
     for run, weights in weighted:

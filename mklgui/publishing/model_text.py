@@ -1,9 +1,13 @@
 """What a model learned, as markup for the Model page and the report, and its formulas as LaTeX."""
 
+import re
 from html import escape
 
 from mklgui.forecasting import Report
 from mklgui.publishing.text import one_line
+
+_LONGEST_LINE = 90
+"""Characters of LaTeX that fit across a page."""
 
 
 def model_html(report: Report, *, plotted: bool = False, stated: dict[object, str] | None = None) -> str:
@@ -31,10 +35,19 @@ def model_html(report: Report, *, plotted: bool = False, stated: dict[object, st
 
 def formulas_latex(report: Report) -> str:
     """For the amsmath package. A formula that several parts share stands once."""
-    lines = dict.fromkeys(
-        each.latex.replace("=", "&=", 1) for part in report.walk() for each in part.formulas
-    )
+    lines = dict.fromkeys(_aligned(each.latex) for part in report.walk() for each in part.formulas)
     return "\\begin{align}\n" + " \\\\\n".join(lines) + "\n\\end{align}\n" if lines else ""
+
+
+def _aligned(formula: str) -> str:
+    """A long sum is broken between its terms, but never inside a bracket."""
+    done, depth, length = "", 0, 0
+    for piece in re.split(r"(?= [+-] )", formula.replace("=", "&=", 1)):
+        if not depth and done and length + len(piece) > _LONGEST_LINE:
+            done, length = done + " \\nonumber \\\\\n&\\quad {}", 0
+        done, length = done + piece, length + len(piece)
+        depth += sum(map(piece.count, "{([")) - sum(map(piece.count, "})]"))
+    return done
 
 
 def _text(text: str) -> str:

@@ -66,6 +66,7 @@ def _text(text: str) -> str:
 
 
 def _results(runs: Sequence[Run]) -> Iterator[str]:
+    yield "<h2>Results</h2>"
     yield as_html((table := results_table(runs)).for_paper())
     yield f'<p class="caption">Table 1. The scores of each run. {_text(table.note)}</p>'
 
@@ -86,7 +87,7 @@ def _methods(runs: Sequence[Run]) -> Iterator[str]:
     stated: dict[object, str] = {}
     for run, report, said, own in zip(runs, reports, sentences, settings, strict=True):
         rest = [sentence for sentence in said if sentence not in common]
-        if particular := {title: text for title, text in own.items() if title not in shared}:
+        if particular := {title: text for title, text in own.items() if title not in {*shared, "Method"}}:
             rest.append(f"Its own settings were: {listed(particular)}.")
         yield f"<h3>{_text(run.name)}</h3>"
         yield from [f"<p>{_text(' '.join(rest))}</p>"] * bool(rest)

@@ -21,15 +21,8 @@ from mklgui.publishing.standing import standings
 from mklgui.publishing.table import DIGITS, Cell, Estimate, Moment, Table
 
 STANDING = "Against the best"
-_FOR_PAPER = {
-    "reliable_steps",
-    "crps",
-    "direct_rmse",
-    "free_run_nrmse",
-    "cv_mse",
-    "cv_scc",
-    "support_vectors",
-}
+_FOR_PAPER = {"reliable_steps", "crps", "direct_rmse", "cv_mse", "cv_scc"}
+"""Few enough for the width of a page."""
 _BESIDE = {key: each.margin for key, each in MEASURES.items() if each.margin} | {
     key: f"{key}_spread" for key in MEASURES if f"{key}_spread" in MEASURES
 }
@@ -57,7 +50,12 @@ def results_table(runs: Sequence[Run]) -> Table:
     every: list[tuple[str, Sequence[Cell]]] = [*columns.items(), *differing.items()]
     kept = [each for each in every if any(c is not None for c in each[1])]
     rows = [[run.name, *(cells[place] for _, cells in kept)] for place, run in enumerate(runs)]
-    minor = frozenset(each.title for key, each in MEASURES.items() if key not in _FOR_PAPER).union(differing)
+    wanted = (
+        _FOR_PAPER
+        if any(each["crps"] for each in values)
+        else {*_FOR_PAPER, "free_run_nrmse", "support_vectors"}
+    )
+    minor = frozenset(each.title for key, each in MEASURES.items() if key not in wanted).union(differing)
     return Table("Results", ["Run", *(title for title, _ in kept)], rows, minor, note=_note(runs))
 
 

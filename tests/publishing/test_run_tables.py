@@ -72,7 +72,7 @@ def test_results_name_the_settings_that_differ(series_run, tmp_path):
     assert frame["Direct RMSE"][0] == result.direct.score.rmse
     assert frame["Seed"].tolist() == [0, 7]
     assert "CV MSE" not in frame
-    assert len(table.for_paper().header) <= 7
+    assert len(table.for_paper().header) <= 6
     assert ["Seed", "0", "7"] in settings_table([series_run, other]).rows
 
 

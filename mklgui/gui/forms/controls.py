@@ -15,6 +15,8 @@ from mklgui.core.typed import parse_number, split_values
 from mklgui.gui.widgets import ComboBox, describe
 
 _SLIDER_STEPS = 200
+_NARROW_FIELD = 8
+"""The characters that fit beside a slider."""
 # A mouse reports far more often than a fit can follow, and each report takes time from the fit.
 _DRAG_MILLISECONDS = 35
 _COMMAND_KEYS = Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_U
@@ -126,10 +128,10 @@ class Text(Control):
         return text
 
 
-def format_number(value: float) -> str:
+def format_number(value: float, most_digits: int = 6) -> str:
     if isinstance(value, int):
         return str(value)
-    digits, _, exponent = f"{value:.6g}".partition("e")
+    digits, _, exponent = f"{value:.{most_digits}g}".partition("e")
     return f"{digits}e{int(exponent)}" if exponent else digits
 
 
@@ -185,7 +187,9 @@ class Number(Text):
                 self.slider.setValue(round(min(max(place, 0), 1) * self.slider.maximum()))
 
     def _format(self, value: float) -> str:
-        return format_number(value)
+        """Beside a slider there is little room, and an exponent that is cut off would mislead."""
+        texts = [format_number(value, digits) for digits in range(6, 1, -1)]
+        return next((text for text in texts if not self.slider or len(text) <= _NARROW_FIELD), texts[-1])
 
     def _parse(self, text: str) -> float | str:
         return parse_number(text)

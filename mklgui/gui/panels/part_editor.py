@@ -17,7 +17,7 @@ from mklgui.gui.widgets import ComboBox, describe, layouts
 
 
 class Section(QWidget):
-    """One specification: its kind, its settings and, if it has any, its widths."""
+    """One specification: its kind, its settings and, for its owner to place, any widths."""
 
     edited = Signal(object, bool)
 
@@ -30,7 +30,7 @@ class Section(QWidget):
         grid.addWidget(self._label, 0, 0)
         grid.addWidget(self.kind, 0, 1)
         layout = layouts.column(self, spacing=4)
-        for widget in (self._choice, self.widths, self.settings):
+        for widget in (self._choice, self.settings):
             layout.addWidget(widget)
         self.kind.activated.connect(lambda at: self.edited.emit(as_kind(self._spec, self._kinds[at]), True))
         self.settings.changed.connect(lambda spec: self.edited.emit(spec, True))
@@ -63,7 +63,7 @@ class Section(QWidget):
             range(1, getattr(owner, "lags", 0) + 1), range(getattr(owner, "input_lags", 0))
         )
         self.widths.show_widths(getattr(self._spec, "widths", None), inputs)
-        self.setVisible(not all(each.isHidden() for each in (self._choice, self.settings, self.widths)))
+        self.setVisible(not all(each.isHidden() for each in (self._choice, self.settings)))
 
 
 class PartEditor(QWidget):
@@ -80,10 +80,13 @@ class PartEditor(QWidget):
             self.sections.append(section := Section())
             section.edited.connect(partial(self._pass_on, section))
             self._layout.addWidget(section)
+            # Widths say most about a member, so they stand above its settings.
+            self._layout.insertWidget(0, section.widths)
         for section, place in zip(self.sections, places, strict=False):
             section.show_place(root, place, units)
         for section in self.sections[len(places) :]:
             section.hide()
+            section.widths.hide()
 
     def show_problem(self, refusal: Refusal) -> QWidget | None:
         forms = (each.settings.form for each in self.sections if each.isVisibleTo(self))

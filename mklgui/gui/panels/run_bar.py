@@ -40,16 +40,15 @@ class RunBar(QWidget):
         self.live = QCheckBox("Live")
         describe(self.live, "Live", commands.live.statusTip())
         self.live.clicked.connect(commands.live.trigger)
-        self.problem, self.stale = Note(role="problem"), Note(role="warning")
+        self.problem = Note(role="problem")
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 8, 8, 6)
         grid.setSpacing(5)
-        for row, note in enumerate((self.problem, self.stale)):
-            grid.addWidget(note, row, 0, 1, 3)
+        grid.addWidget(self.problem, 0, 0, 1, 3)
         for place, name in enumerate(("auto", "run", "diagnose", "baselines", "tune")):
-            grid.addWidget(self.buttons[name], 2 + place // 3, place % 3)
+            grid.addWidget(self.buttons[name], 1 + place // 3, place % 3)
             grid.setColumnStretch(place % 3, 1)
-        grid.addWidget(self.live, 3, 2, Qt.AlignmentFlag.AlignCenter)
+        grid.addWidget(self.live, 2, 2, Qt.AlignmentFlag.AlignCenter)
         commands.changed.connect(self._show_state)
         self._show_state()
 

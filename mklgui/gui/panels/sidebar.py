@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
 
 from mklgui.core.errors import Refusal
@@ -23,6 +23,9 @@ from mklgui.gui.widgets import Note, layouts, rule
 
 
 class Sidebar(QWidget):
+    parted = Signal(str)
+    """How its model has come to differ from the one in the plots. It is empty while they are the same."""
+
     def __init__(
         self, document: Document, runner: Runner, loading: Lane, commands: RunCommands, sources: QMenu
     ) -> None:
@@ -63,9 +66,8 @@ class Sidebar(QWidget):
         self.kernels.card.refused.connect(self.show_problem)
         document.changed.connect(self._show_experiment)
         for changed in (document.changed, runner.changed):
-            changed.connect(self._show_run)
+            changed.connect(self.show_run)
         self._show_experiment()
-        self._show_run()
 
     def show_problem(self, refusal: Refusal) -> None:
         """Beside the control that it names, unfolded and scrolled to; failing that, over Run."""
@@ -87,7 +89,7 @@ class Sidebar(QWidget):
         # Its place is known only once the layout has caught up.
         QTimer.singleShot(30, widget, lambda: self.scroller.ensureWidgetVisible(widget, 0, 30))
 
-    def _show_run(self) -> None:
+    def show_run(self) -> None:
         """It must never pass off its model as the one in the plots."""
         draft, choosing = self._runner.draft, self._runner.activity == "auto"
         best = draft.result.predictor.label if draft and isinstance(draft.result, SeriesResult) else ""
@@ -98,7 +100,7 @@ class Sidebar(QWidget):
         run = draft or next(reversed(edits.selected_runs(self._document.session)), None)
         changed = _changes(run, self._document.experiment) if run and not draft else ""
         self.kernels.show_weights(run, bool(changed))
-        self.run_bar.stale.say("" if self._runner.live or self._runner.activity else changed)
+        self.parted.emit("" if self._runner.live or self._runner.activity else changed)
 
     def _show_experiment(self) -> None:
         before, now = self._shown, self._document.experiment
@@ -116,4 +118,4 @@ def _changes(run: Run, editor: Experiment) -> str:
     if edited == ran or not (titles := list(differences([ran, edited]))):
         return ""
     what = titles[0] if len(titles) == 1 or titles[0] == "Method" else f"{len(titles)} settings"
-    return f"{what} changed since the run in the plots. Press Run."
+    return f"{what} changed since this run. Press Run."

@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._show_title)
         for moved_on in (self.document.replaced, self.commands.starting):
             moved_on.connect(self.notice.hide)
+        self.sidebar.parted.connect(self.status.warn)
         self.commands.starting.connect(self.sidebar.clear_problems)
         self.commands.starting.connect(self._turn_to_result)
         self.commands.diagnosis_asked.connect(lambda: self.pages.turn_to("Diagnose"))
@@ -74,6 +75,7 @@ class MainWindow(QMainWindow):
             speaker.said.connect(self.status.say)
         self._show_title()
         self.results.refresh()
+        self.sidebar.show_run()
         appearance.restore_layout(self)
         self.sidebar.run_bar.buttons["auto"].setFocus()
 

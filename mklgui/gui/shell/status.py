@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from mklgui.core.monitor import Progress
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import ToolButton
+from mklgui.gui.widgets import Note, ToolButton
 
 _STEPS = 1000
 
@@ -19,9 +19,9 @@ class Status(QWidget):
     def __init__(self, lanes: Sequence[Lane], stop: QAction) -> None:
         super().__init__()
         self._lanes: list[Lane] = []
-        self._news, self._stage = "", ""
-        self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
-        self.label.setMinimumWidth(1)
+        self._news = self._stage = self._warning = ""
+        self.label = Note(role="plain")
+        self.label.setWordWrap(False)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")
         self.bar.hide()
@@ -52,6 +52,12 @@ class Status(QWidget):
         self._expiry.start()
         self._show()
 
+    def warn(self, warning: str) -> None:
+        """It stands whenever there is nothing newer to say, until it is replaced."""
+        if warning != self._warning:
+            self._warning = warning
+            self._show()
+
     def _show_busy(self, busy: bool) -> None:
         if busy:
             self._delay.start()
@@ -67,10 +73,12 @@ class Status(QWidget):
     def _show(self) -> None:
         working = any(lane.busy for lane in self._lanes) and not self._delay.isActive()
         text = self._news if self._expiry.isActive() else self._stage if working else ""
-        self.label.setText(
+        text, role = (text, "plain") if text else (self._warning, "warning")
+        self.label.say(
             self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideMiddle, self.width() - 170 * working - 10
-            )
+            ),
+            role,
         )
         self.bar.setVisible(working)
         self._cancel.setVisible(working)
