@@ -9,7 +9,7 @@ from mklgui.charts.subject import Subject
 from mklgui.experiments import Prediction, Run, SeriesResult
 from mklgui.experiments.result import FAN
 
-FORECAST, UNRELIABLE, RAN_AWAY = "Forecast", "Not reliable", "Ran away"
+FORECAST, UNRELIABLE, RAN_AWAY, PATHS = "Forecast", "Not reliable", "Ran away", "Paths"
 WIDTH = 3.4
 """Wide enough to show on both sides of the data, which lies on top."""
 _BAND_OPACITY, _PATH_OPACITY = 0.14, 0.4
@@ -58,12 +58,13 @@ def fan(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> l
             lower[:tame, channel],
             upper[:tame, channel],
             label=label,
+            name=f"{100 * level:g}% band",
             colour=run.colour,
             opacity=_BAND_OPACITY,
         )
-        for lower, upper in edges.values()
+        for level, (lower, upper) in edges.items()
     ]
-    faint = partial(Line, label="Paths", colour=run.colour, opacity=_PATH_OPACITY, width=0.7, optional=True)
+    faint = partial(Line, label=PATHS, colour=run.colour, opacity=_PATH_OPACITY, width=0.7, optional=True)
     for path in () if free.paths is None else free.paths[:, :tame, channel]:
         marks.append(faint(x[: len(path)], path, sets_range=False))
     return marks

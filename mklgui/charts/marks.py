@@ -93,6 +93,8 @@ class Band(Mark):
     upper: ArrayLike
     _: KW_ONLY
     opacity: float = 0.2
+    name: str = ""
+    """What the read-out calls it, where it shares its label with others."""
 
     def x_extent(self, axis: Axis, rising: bool = False) -> Span | None:
         return _extent(self.x, axis.log)

@@ -4,6 +4,7 @@ import numpy as np
 
 from mklgui.charts.axis import Axis, Span, View
 from mklgui.charts.chart import Chart
+from mklgui.charts.fan import PATHS
 from mklgui.charts.marks import Band, Bars, HeatMap, Mark, Trace
 
 _MOST_LINES = 10
@@ -15,7 +16,7 @@ def read_out(chart: Chart, view: View, across: float, up: float) -> list[str]:
     """Lines of text for a cursor at the given axis coordinates."""
     x, y = chart.x.backward(across), chart.y.backward(up)
     if chart.along_time:
-        texts = ((mark, _at(mark, x, chart.y, view[1])) for mark in chart.marks)
+        texts = ((mark, _at(mark, x, chart.y, view[1])) for mark in chart.marks if mark.label != PATHS)
         values = [f"{_name(mark) or chart.y.label}: {text}" for mark, text in texts if text]
         return [chart.x.describe(x, view[0]), *values[:_MOST_LINES]] if values else []
     for mark in reversed(chart.marks):
@@ -34,6 +35,8 @@ def read_out(chart: Chart, view: View, across: float, up: float) -> list[str]:
 
 
 def _name(mark: Mark) -> str:
+    if isinstance(mark, Band) and mark.name:
+        return mark.name
     if mark.kind and mark.kind.lower() in mark.label.lower():
         return mark.kind
     return ", ".join(filter(None, [mark.label, mark.kind]))

@@ -112,7 +112,10 @@ class Subject:
     @property
     def reliable_steps(self) -> int:
         """Of the run that sees furthest."""
-        return max((each.skill.usual_steps for _, each in self.series_runs if each.skill), default=0)
+        results = [result for _, result in self.series_runs]
+        usual = [each.skill.usual_steps for each in results if each.skill]
+        own = [free.reliable_steps for each in results for free in (each.free_run, each.forecast) if free]
+        return max([0, *usual, *filter(None, own)])
 
     @property
     def left_out(self) -> tuple[Mark, ...]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from mklgui.core.spec import Spec, setting
 from mklgui.data import SYSTEM_PRESETS, Dataset, Preparation
@@ -113,6 +113,11 @@ class Experiment(Spec):
     tuning: Tuning | None = None
     """With this, `machine` is where the search starts."""
     seed: int = setting(0, "Seed", "Fixes every random choice. The same seed gives the same result.", ge=0)
+
+    @field_serializer("method")
+    def _by_its_own_class(self, method: object) -> object:
+        """Trying each side of the union would warn of every value that a kernel has cached."""
+        return method
 
     @property
     def series_task(self) -> SeriesTask:

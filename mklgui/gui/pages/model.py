@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QTextBrowser
 
+from mklgui.charts import Chart
 from mklgui.charts.catalogue import model_topics
 from mklgui.charts.subject import Subject
 from mklgui.experiments import Run, SeriesResult
@@ -12,8 +13,19 @@ from mklgui.gui.pages.page import Page, Workspace
 from mklgui.gui.plots.group import PlotGroup
 from mklgui.gui.plots.panel import PlotPanel
 from mklgui.gui.state import edits
-from mklgui.gui.widgets import describe, layouts, push_button, theme
+from mklgui.gui.widgets import Note, describe, layouts, push_button, theme
 from mklgui.publishing.model_text import formulas_latex, model_html
+
+
+class _Captioned(PlotPanel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._caption = Note()
+        self.body.addWidget(self._caption)
+
+    def show_subject(self, subject: Subject) -> None:
+        super().show_subject(subject)
+        self._caption.say(self.chart.caption)
 
 
 class ModelPage(Page):
@@ -28,7 +40,7 @@ class ModelPage(Page):
         self.copy_latex = push_button("Copy LaTeX", "Copy its formulas, for amsmath.", self._copy_latex)
         for button in (self.copy_text, self.copy_latex):
             self.headline.line.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
-        self.plots = PlotGroup([PlotPanel(), PlotPanel()], model_topics)
+        self.plots = PlotGroup([_Captioned(), _Captioned()], model_topics)
         parts = [(panel, 1000) for panel in self.plots.panels]
         plots = layouts.splitter("model plots", Qt.Orientation.Vertical, parts)
         self.plots.arrange(
@@ -53,6 +65,13 @@ class ModelPage(Page):
             self.headline.say(
                 "Select a run, on the Forecast page." if session.runs else "Press Auto or Run first."
             )
+
+    def charts(self) -> dict[str, Chart]:
+        """Those under every tab, and not just the two in sight."""
+        if (subject := self.plots.subject) is None:
+            return {}
+        every = {topic.name: topic.chart(subject) for panel in self.plots.panels for topic in panel.topics}
+        return every | {panel.topic.name: panel.as_seen() for panel in self.plots.in_sight()}
 
     def _show(self, subject: Subject) -> None:
         self.report = subject.insight.report if subject.insight else None

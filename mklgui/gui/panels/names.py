@@ -63,12 +63,11 @@ class NamesDialog(QDialog):
             super().accept()
 
     def _add_row(self, what: str, called: Quantity, has_unit: bool = True) -> tuple[QLineEdit, QLineEdit]:
-        row, name, unit = self._grid.rowCount(), QLineEdit(called.name), QLineEdit(called.unit, self)
+        row, name, unit = self._grid.rowCount(), QLineEdit(called.name, self), QLineEdit(called.unit, self)
         describe(name, f"Name of {what}", f"What to call {what}.")
         describe(unit, f"Unit of {what}", "Such as mA or m/s.")
         self._grid.addWidget(QLabel(what, textFormat=Qt.TextFormat.PlainText, wordWrap=True), row, 0)
         self._grid.addWidget(name, row, 1)
         self._grid.addWidget(unit, row, 2)
         unit.setVisible(has_unit)
-        QWidget.setTabOrder(name, unit)
         return name, unit

@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from mklgui.charts.model import in_plain_words
 from mklgui.gui.widgets import describe, theme
 
 _HEADROOM = 0.5
@@ -40,7 +41,9 @@ class WidthsPlot(QWidget):
         self.widths = widths or ()
         self.setVisible(bool(widths))
         fits = len(labels) == len(self.widths)
-        self._labels = labels if fits else [f"input {place + 1}" for place in range(len(self.widths))]
+        self._labels = (
+            in_plain_words(labels) if fits else [f"input {place + 1}" for place in range(len(self.widths))]
+        )
         self.chosen = max(min(self.chosen, len(self.widths) - 1), 0)
         if widths and self._grip is None:
             self._span = np.log10(min(widths)) - _HEADROOM, np.log10(max(widths)) + _HEADROOM
@@ -68,7 +71,7 @@ class WidthsPlot(QWidget):
                 painter.drawEllipse(point, radius, radius)
             if self.widths:
                 painter.setPen(QColor(colours.muted))
-                said = f"Width {self.widths[self.chosen]:.3g} for {self._labels[self.chosen]}"
+                said = f"Width for {self._labels[self.chosen]}: {self.widths[self.chosen]:.3g}"
                 painter.drawText(box.adjusted(6, 2, -6, 0), Qt.AlignmentFlag.AlignTop, said)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -29,9 +29,9 @@ class PlotArea(PlotGroup):
         self.top, self.errors, self.space = TopPanel(), PlotPanel(), TrajectoryPanel()
         super().__init__((self.top, self.errors, self.space), forecast_topics)
         self._column = ""
-        parts: list[tuple[QWidget, int]] = [(self.errors, 2700), (self.space, 2400)]
+        parts: list[tuple[QWidget, int]] = [(self.errors, 2600), (self.space, 2200)]
         below = layouts.splitter(
-            "runs and plots", Qt.Orientation.Horizontal, [(beside, 4600), *parts] if beside else parts
+            "runs and plots", Qt.Orientation.Horizontal, [(beside, 4900), *parts] if beside else parts
         )
         self.arrange(
             layouts.splitter("forecast rows", Qt.Orientation.Vertical, [(self.top, 2900), (below, 2500)])

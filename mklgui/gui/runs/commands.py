@@ -33,7 +33,7 @@ class RunCommands(QObject):
                 "&Auto", runner.auto, "Ctrl+Shift+R", "Choose the method and every setting for you."
             ),
             "tune": self._starter(
-                "&Tune", runner.tune, "Ctrl+T", "Search C, ε and these kernels' settings by cross-validation."
+                "&Tune", runner.tune, "Ctrl+T", "For the kernel set: search C, ε and the kernels' settings."
             ),
             "baselines": self._starter(
                 "&Baselines", runner.baselines, "Ctrl+B", "Score five simpler methods on the same split."

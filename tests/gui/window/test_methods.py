@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from mklgui.data import Simulation
-from mklgui.experiments import Experiment, Pairs, Run, Session, run
+from mklgui.experiments import Experiment, Pairs, Run, Session, load_session, run, save_session
 from mklgui.experiments.insight import kernel_claims
 from mklgui.gui.runs.table import FIRST_MEASURE, KEYS, VERDICT, RunsTable
 from mklgui.gui.state.outline import EDITABLE_METHODS
@@ -48,6 +48,14 @@ def test_run_repeats_autos_choice_with_no_search(new_user, searched, monkeypatch
     auto, again = (each.result for each in user.runs[1:])
     np.testing.assert_array_equal(again.free_run.values, auto.free_run.values)
     np.testing.assert_array_equal(again.free_run.upper, auto.free_run.upper)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_session_keeps_the_choice_that_is_in_the_editor(new_user, searched, tmp_path):
+    user = new_user(searched)
+    user.document.select((1,))
+    save_session(user.document.session, tmp_path / "a.json")
+    assert load_session(tmp_path / "a.json").experiment == user.document.experiment
 
 
 def test_the_kernel_set_takes_the_widths_that_auto_learned(new_user, searched):

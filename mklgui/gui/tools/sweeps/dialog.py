@@ -60,7 +60,7 @@ class SweepDialog(JobDialog):
     def _lay_out(self) -> None:
         series = isinstance(self._experiment.task, SeriesTask)
         for key, measure in MEASURES.items():
-            if key != "status":
+            if key not in ("status", "reliable_bound"):
                 self.measure.addItem(measure.title, key)
         self.measure.setCurrentIndex(self.measure.findData("held_out_steps" if series else "cv_mse"))
         self.measure.setMinimumContentsLength(22)
