@@ -41,7 +41,7 @@ def weights_chart(subject: Subject) -> Chart:
             if len(weighted) == 1 and len(rows) <= 2 * _ROOMY_ROWS:
                 marks.append(Text(weight, middle, f" {weight:.2f}", anchor=(0, 0.5)))
     longest = max(weight for _, weights in weighted for _, weight in weights)
-    x = Axis("kernel weight", limits=(0, max(1.02, longest * (1.4 if len(weighted) == 1 else 1.02))))
+    x = Axis("kernel weight", limits=(0, max(1.02, longest * (1.4 if len(weighted) == 1 else 1.1))))
     caption = "The weight that the solver gave each kernel."
     return Chart(title, x, Axis(categories=tuple(reversed(rows))), tuple(marks), caption=caption)
 

@@ -21,11 +21,9 @@ from mklgui.publishing.standing import standings
 from mklgui.publishing.table import DIGITS, Cell, Estimate, Moment, Table
 
 STANDING = "Against the best"
-_FOR_PAPER = {"reliable_steps", "crps", "direct_rmse", "cv_mse", "cv_scc"}
+_FOR_PAPER = {"reliable_steps", "crps", "direct_rmse", "cv_mse", "cv_mse_spread", "cv_scc"}
 """Few enough for the width of a page."""
-_BESIDE = {key: each.margin for key, each in MEASURES.items() if each.margin} | {
-    key: f"{key}_spread" for key in MEASURES if f"{key}_spread" in MEASURES
-}
+_BESIDE = {key: each.margin for key, each in MEASURES.items() if each.margin}
 QUALIFIERS = {*_BESIDE.values(), "reliable_bound"}
 """The measures that `estimates` writes into others."""
 
@@ -67,7 +65,7 @@ def _note(runs: Sequence[Run]) -> str:
             "interval. Runs are compared by Diebold and Mariano's test on the CRPS, at the 5% level."
         )
     if any(run.result.validation for run in runs):
-        said.append("CV scores are from held-out folds, with their standard deviation.")
+        said.append("CV scores are from held-out folds, and their ± is a standard deviation.")
     if any(isinstance(run.result, TableResult) for run in runs):
         said.append("Regressions are compared by Nadeau and Bengio's corrected t-test, at the 5% level.")
     return " ".join(said)

@@ -11,6 +11,8 @@ from mklgui.models.validation import Validation
 
 Standing = Literal["best", "no clear difference", "worse", ""]
 """Against the best of the runs that took the same test. Empty where there is nothing to judge by."""
+_FURTHER = 1.2
+"""A horizon this many times the leader's is worth a word, since the table would seem to disagree."""
 
 
 def foremost_last(runs: Sequence[Run]) -> list[Run]:
@@ -40,10 +42,15 @@ def lead_sentence(runs: Sequence[Run]) -> str:
     others = [run for run in (runs[-1], *rivals) if run is not leader]
     if close := [run for run in others if verdict(leader.result, run.result) != "better"]:
         more = f" or {len(close) - 1} more" * (len(close) > 1)
-        return f"{leader.name} leads, with no clear difference from {_best(close).name}{more}."
-    if len(others) == 1:
-        return f"{leader.name} is clearly better than {others[0].name}."
-    return f"{leader.name} is clearly the best of these {len(others) + 1}."
+        said = f"{leader.name} has the least error, with no clear difference from {_best(close).name}{more}"
+    elif len(others) == 1:
+        said = f"{leader.name} has clearly less error than {others[0].name}"
+    else:
+        said = f"{leader.name} has clearly the least error of these {len(others) + 1}"
+    furthest = max(others, key=_usual_steps)
+    if _usual_steps(furthest) > _FURTHER * _usual_steps(leader) + 1:
+        return f"{said}, though {furthest.name} stays reliable for longer."
+    return f"{said}."
 
 
 def baseline_sentence(run: Run, runs: Sequence[Run]) -> str:
@@ -52,12 +59,12 @@ def baseline_sentence(run: Run, runs: Sequence[Run]) -> str:
     if is_baseline(run) or not baselines:
         return ""
     for outcome, words in (
-        ("worse", "Clearly worse than"),
+        ("worse", "Clearly more error than"),
         ("no clear difference", "No clear difference from"),
     ):
         if found := [each for each in baselines if verdict(run.result, each.result) == outcome]:
             return f"{words} the baseline {_best(found).name}."
-    return f"Clearly better than {'every baseline' if len(baselines) > 1 else baselines[0].name}."
+    return f"Clearly less error than {'every baseline' if len(baselines) > 1 else baselines[0].name}."
 
 
 def is_baseline(run: Run) -> bool:
@@ -86,6 +93,10 @@ def _by_folds(result: Result, other: Result) -> Verdict:
     if not abs(leads.mean()) > margin:
         return "no clear difference"
     return "better" if leads.mean() > 0 else "worse"
+
+
+def _usual_steps(run: Run) -> int:
+    return run.result.skill.usual_steps if isinstance(run.result, SeriesResult) and run.result.skill else 0
 
 
 def _rivals(run: Run, runs: Sequence[Run]) -> list[Run]:

@@ -30,9 +30,9 @@ def test_only_runs_that_took_the_same_test_are_ranked(runs):
 
 def test_a_lead_is_called_clear_only_if_it_is(runs):
     good, poor, twin, _ = runs.values()
-    assert lead_sentence([good, poor]) == "good is clearly better than poor."
-    assert lead_sentence([poor, twin, good]) == "good leads, with no clear difference from twin."
-    assert baseline_sentence(good, list(runs.values())) == "Clearly better than poor."
+    assert lead_sentence([good, poor]) == "good has clearly less error than poor."
+    assert lead_sentence([poor, twin, good]) == "good has the least error, with no clear difference from twin."
+    assert baseline_sentence(good, list(runs.values())) == "Clearly less error than poor."
 
 
 @pytest.mark.parametrize("share", [0.97, 1.03])

@@ -30,8 +30,7 @@ _PLAIN_TITLES = {
     "persistence_direct_rmse": "Persistence one-step RMSE",
     "persistence_direct_nrmse": "Persistence one-step NRMSE",
     "cv_mse": "Held-out MSE",
-    "cv_scc": "Held-out correlation²",
-    "cv_support_vectors": "Support vectors in a fold",
+    "cv_mse_spread": "Held-out MSE ±",
     "gap": "Distance from optimum",
 }
 _VERDICT_HELP = "Whether its error is clearly above that of the best run on the same test, at the 5% level."
