@@ -132,6 +132,8 @@ class Dataset(Spec):
     def observed_rows(self, column: str | None = None) -> int:
         """The rows less those at the end that give only the future of other columns, such as a drive."""
         response = self.column(column or self.preferred)
+        if not np.isnan(response.values[-1:]).any():
+            return len(self)
         present = np.flatnonzero(~np.isnan(response.values))
         end = max(int(present[-1]) + 1, self.starts[-1]) if len(present) else len(self)
         others = (each for each in self.columns if not each.categories and not self.is_clock(each))

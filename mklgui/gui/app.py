@@ -13,7 +13,7 @@ from mklgui import __version__
 from mklgui.core.monitor import Monitor
 from mklgui.core.resources import resource
 from mklgui.data import Simulation
-from mklgui.experiments import Experiment, run
+from mklgui.experiments import Experiment, Run, run
 from mklgui.figures.figure import paper_font
 from mklgui.gui.messages.errors import show_error
 from mklgui.gui.shell import appearance
@@ -79,4 +79,5 @@ def _rehearse_once_idle(window: MainWindow) -> None:
 
 def _rehearse(monitor: Monitor) -> None:
     """A tiny run while the user looks around, so that the first real one need not wait for imports."""
-    run(Experiment.on(Simulation(length=60, transient=0).generate()), monitor)
+    # The first `Run` builds its validator, which would otherwise stall the window.
+    Run(name="", result=run(Experiment.on(Simulation(length=60, transient=0).generate()), monitor))
