@@ -8,11 +8,14 @@ from mklgui.charts.marks import Band, Line, Mark, Points
 from mklgui.charts.subject import Subject
 from mklgui.experiments import Prediction, Run, SeriesResult
 from mklgui.experiments.result import FAN
+from mklgui.kernels.inspection import spread_rows
 
 FORECAST, UNRELIABLE, RAN_AWAY, PATHS = "Forecast", "Not reliable", "Ran away", "Paths"
 WIDTH = 3.4
 """Wide enough to show on both sides of the data, which lies on top."""
 _BAND_OPACITY, _PATH_OPACITY = 0.14, 0.4
+_MOST_PATHS = 12
+"""With more, none can be followed by eye."""
 _WILD_LEAP = 1.5
 """A run has run away if it leaps both up and down by this many times the series' whole range."""
 
@@ -65,7 +68,7 @@ def fan(subject: Subject, run: Run, result: SeriesResult, free: Prediction) -> l
         for level, (lower, upper) in edges.items()
     ]
     faint = partial(Line, label=PATHS, colour=run.colour, opacity=_PATH_OPACITY, width=0.7, optional=True)
-    for path in () if free.paths is None else free.paths[:, :tame, channel]:
+    for path in () if free.paths is None else spread_rows(free.paths, _MOST_PATHS)[:, :tame, channel]:
         marks.append(faint(x[: len(path)], path, sets_range=False))
     return marks
 

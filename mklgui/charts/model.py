@@ -50,20 +50,20 @@ def widths_chart(subject: Subject) -> Chart:
         marks.append(Points(x, widths.values, label=name, colour=place, symbol=place, size=6))
         marks.append(Line(x, widths.values, kind=name, colour=place, width=1, opacity=0.4))
     caption = "How far each input must move to count in a kernel. The smaller its width, the more it matters."
-    across = Axis(
-        "input", categories=tuple(in_plain_words(list(inputs)))
-    )
+    across = Axis("input", categories=tuple(in_plain_words(list(inputs))))
     return Chart("Widths", across, Axis("width", log=True), tuple(marks), caption=caption)
 
 
 def in_plain_words(inputs: Sequence[str]) -> list[str]:
     """Such as "x(t−2)", which becomes "x, 2 back" or, where x is the only column, "2 back"."""
-    found = [re.fullmatch(r"(.*)\(t(?:−(\d+))?\)", name) for name in inputs]
+    found = [re.fullmatch(r"(.*)\(t(?:−(\d+))?(…t(?:−(\d+))?)?\)", name) for name in inputs]
     several = len({each[1] for each in found if each}) > 1
-    return [
-        f"{each[1]}, " * several + (f"{each[2]} back" if each[2] else "now") if each else name
-        for name, each in zip(inputs, found, strict=True)
-    ]
+
+    def words(match: re.Match[str]) -> str:
+        lags = "–".join(filter(None, [match[3] and (match[4] or "0"), match[2]]))
+        return f"{match[1]}, " * several + (f"{lags} back" if lags else "now")
+
+    return [words(each) if each else name for name, each in zip(inputs, found, strict=True)]
 
 
 def _parts(subject: Subject) -> list[Report]:

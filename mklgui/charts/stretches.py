@@ -54,7 +54,7 @@ def _opening_rows(subject: Subject) -> list[tuple[int, int]]:
     forecast = rows - max(lead, ahead // (3 if split < rows else 1)), rows - 1 + ahead
     if len(subject.series_runs) > 1 and split < rows:
         return [test]
-    if rows + steps <= min(max(8 * steps, 150), readable):
+    if rows + steps <= min(max(4 * steps, 150), readable):
         return [(0, rows - 1 + steps)]
     if split == rows:
         return [forecast]

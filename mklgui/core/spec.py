@@ -3,6 +3,7 @@
 Forms, tooltips, search spaces, sweeps and the session schema all derive from these declarations.
 """
 
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, Literal, Self, get_args, get_origin
 
@@ -27,6 +28,10 @@ class Spec(BaseModel):
 
     def _fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def __iter__(self) -> Generator[tuple[str, Any], None, None]:
+        """The fields alone. Pydantic's own would also give each property that has been cached."""
+        yield from self._fields().items()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Spec) or type(other) is not type(self):

@@ -24,7 +24,7 @@ def model_html(report: Report, *, plotted: bool = False, stated: dict[object, st
         stated[method] = report.title
     if facts := report.facts if plotted else report.all_facts:
         rows = (
-            f'<tr><td class="fact" width="34%">{_text(name)}</td><td>{_text(value)}</td></tr>'
+            f'<tr><td class="fact" width="34%">{_text(name)}</td><td>{_lines(value)}</td></tr>'
             for name, value in facts
         )
         parts.append(f'<table cellspacing="0" width="100%">{"".join(rows)}</table>')
@@ -48,6 +48,10 @@ def _aligned(formula: str) -> str:
         done, length = done + piece, length + len(piece)
         depth += sum(map(piece.count, "{([")) - sum(map(piece.count, "})]"))
     return done
+
+
+def _lines(listed: str) -> str:
+    return "<br>".join(map(_text, listed.split("; ")))
 
 
 def _text(text: str) -> str:

@@ -189,7 +189,7 @@ def test_each_forecast_is_bold_for_its_own_horizon_in_a_fan_with_paths_on_reques
     np.testing.assert_array_equal([middle.lower, inner.lower, inner.upper], ahead.fan[[0, 1, 3], :, 0])
     assert not any(mark.label == "Paths" for mark in chart.showing().marks)
     paths = [mark.y for mark in chart.showing({"Paths"}).marks if mark.label == "Paths"]
-    np.testing.assert_array_equal(paths[-len(ahead.paths) :], ahead.paths[..., 0])
+    np.testing.assert_array_equal([paths[12], paths[23]], ahead.paths[[0, -1], :, 0])
 
 
 def test_runs_keep_their_colours_in_both_themes(area, lorenz, baseline):

@@ -31,7 +31,9 @@ def test_only_runs_that_took_the_same_test_are_ranked(runs):
 def test_a_lead_is_called_clear_only_if_it_is(runs):
     good, poor, twin, _ = runs.values()
     assert lead_sentence([good, poor]) == "good has clearly less error than poor."
-    assert lead_sentence([poor, twin, good]) == "good has the least error, with no clear difference from twin."
+    assert (
+        lead_sentence([poor, twin, good]) == "good has the least error, with no clear difference from twin."
+    )
     assert baseline_sentence(good, list(runs.values())) == "Clearly less error than poor."
 
 

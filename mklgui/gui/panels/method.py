@@ -18,7 +18,7 @@ from mklgui.gui.panels.part_editor import PartEditor
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.edits import Place
-from mklgui.gui.state.outline import EDITABLE_METHODS, Part, kinds_at, outline
+from mklgui.gui.state.outline import EDITABLE_METHODS, Part, blank_at, outline
 from mklgui.gui.widgets import ComboBox, ToolButton, describe, layouts
 from mklgui.gui.widgets.tree import WrappingTree
 
@@ -34,6 +34,9 @@ class MethodPanel(Panel):
         super().__init__(document, "Method", "How to forecast. After Auto, this holds what Auto chose.")
         self.rows: dict[Place, QTreeWidgetItem] = {}
         self._parts: dict[Place, Part] = {}
+        self._switched_off: dict[Place, Spec] = {}
+        """So that a part comes back as it was, for as long as the method is the one `_edited` here."""
+        self._edited: object = None
         self.chooser, self.own, self.tree, self.part = ComboBox(), PartEditor(), WrappingTree(), PartEditor()
         describe(self.chooser, "Method", "Your kernel set is kept while you try another method.")
         for kind in EDITABLE_METHODS:
@@ -79,6 +82,8 @@ class MethodPanel(Panel):
         return self._parts[next(place for place, row in self.rows.items() if row is self.tree.currentItem())]
 
     def show_experiment(self, experiment: Experiment) -> None:
+        if experiment.method is not self._edited:
+            self._switched_off.clear()
         self.setVisible(isinstance(experiment.task, SeriesTask))
         self.chooser.setCurrentIndex(self.chooser.findText(as_edited(experiment).full_method.label))
         self.fold.conceal(edits.edits_kernel_set(experiment))
@@ -132,6 +137,7 @@ class MethodPanel(Panel):
                 row.setText(0, part.title)
                 if part.switched_on is not None:
                     row.setCheckState(0, states[part.switched_on])
+                    row.setDisabled(not (part.switched_on or self._switched_on(place)))
         self.tree.setRootIsDecorated(any(part.parts for part in whole.parts))
         self._fit_tree()
 
@@ -153,12 +159,20 @@ class MethodPanel(Panel):
         *owner, position = self.chosen.place
         assert isinstance(position, int)
         held = edits.part_at(self.method, owner)
+        self._switched_off.clear()
         self._set(label, tuple(owner), (*held[:position], *[held[position]] * copies, *held[position + 1 :]))
         self.tree.setCurrentItem(self.rows[*owner, max(position + copies - 1, 0)])
 
+    def _switched_on(self, place: Place) -> Spec | None:
+        return self._switched_off.get(place) or blank_at(self.method, place)
+
     def _switch(self, row: QTreeWidgetItem) -> None:
         place = next(place for place, each in self.rows.items() if each is row)
-        made = kinds_at(self.method, place)[0]() if row.checkState(0) == Qt.CheckState.Checked else None
+        made = None
+        if row.checkState(0) == Qt.CheckState.Checked:
+            made = self._switched_on(place)
+        else:
+            self._switched_off[place] = edits.part_at(self.method, place)
         # The rows may be made anew, which Qt cannot bear while it is still changing one.
         QTimer.singleShot(0, self, partial(self._set, f"switch of {place[-1]}", place, made))
 
@@ -175,7 +189,8 @@ class MethodPanel(Panel):
             self.revise(edits.part_at(self.method, place), spec, experiment, finished=finished)
 
     def _with(self, place: Place, part: object) -> Experiment:
-        return self.document.experiment.replace(method=edits.with_part(self.method, place, part))
+        self._edited = edits.with_part(self.method, place, part)
+        return self.document.experiment.replace(method=self._edited)
 
     def _choose(self, index: int) -> None:
         editor = self.document.experiment

@@ -42,6 +42,8 @@ def outline(root: Spec, place: Place = (), optional: bool = False) -> Part:
     parts = [part for section in sections for part in _parts(root, section) if part.place not in sections]
     parts.sort(key=lambda part: (not part.is_listed, part.switched_on is None))
     title = _title([part_at(root, section) for section in sections])
+    if optional and len(sections) > 1:
+        title = f"{label_of(type(spec))}: {title}"
     return Part(title, place, sections, tuple(parts), optional or None)
 
 
@@ -55,6 +57,12 @@ def as_kind(spec: Spec, kind: type[Spec]) -> Spec:
     """It keeps what the two kinds share by descent, such as a kernel's widths."""
     shared = next(base for base in type(spec).__mro__ if issubclass(base, Spec) and issubclass(kind, base))
     return kind().replace(**{name: getattr(spec, name) for name in shared.model_fields})
+
+
+def blank_at(root: Spec, place: Place) -> Spec | None:
+    """What a part starts as when it is switched on. None if only a fit can supply one."""
+    kind = kinds_at(root, place)[0]
+    return None if any(field.is_required() for field in kind.model_fields.values()) else kind()
 
 
 def label_of(kind: type[Spec]) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.core.spec import Spec
+from mklgui.core.spec import Spec, setting
 from mklgui.kernels import AnyRadialKernel
 
 
@@ -16,8 +16,10 @@ class Prior(Spec):
 
     kernel: AnyRadialKernel
     """It must have a width for each input."""
-    linear: float = 0.1
-    ridge: float = 1e-6
+    linear: float = setting(
+        0.1, "Linear weight", "The linear kernel's weight, beside the radial one's.", ge=0
+    )
+    ridge: float = setting(1e-6, "Ridge", "Raise it for a smoother fit to noisy values.", ge=0)
     """Both are relative to the radial kernel's variance."""
 
     @cached_property

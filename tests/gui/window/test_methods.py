@@ -39,6 +39,12 @@ def test_every_part_of_every_method_can_be_opened(user, kind):
         assert row.text(0) == panel.chosen.title != ""
 
 
+def test_a_cached_value_is_not_taken_for_a_field():
+    kernel = Gaussian(widths=(1.0,))
+    kernel([[0.0]])
+    assert list(dict(kernel)) == list(Gaussian.model_fields)
+
+
 def test_run_repeats_autos_choice_with_no_search(new_user, searched, monkeypatch):
     user = new_user(searched)
     user.document.select((1,))
@@ -99,6 +105,12 @@ def test_an_ensemble_is_built_by_hand(user):
     assert user.runs[0].result.predictor.method == panel.method
     panel.remove_button.click()
     assert panel.method.members == (first,)
+    panel.tree.setCurrentItem(panel.rows["filter",])
+    user.enter(panel.part.sections[0].settings.form, "noise", "0.3")
+    for state in (Qt.CheckState.Unchecked, Qt.CheckState.Checked):
+        with user.qtbot.waitSignal(user.document.changed):
+            panel.rows["filter",].setCheckState(0, state)
+    assert panel.method.filter.noise == (0.3,)
 
 
 def test_a_width_is_dragged_in_one_step_and_a_click_changes_none(user):
