@@ -232,8 +232,8 @@ def measure(function, *arguments):
 def main():
     starts = [measure(first_run, time.time()) for _ in range(1 + STARTS)][1:]
     rows = [
-        ("Launch to painted window", f"{median(each['appeared'] for each in starts):.2f} s", "1.5 s"),
-        ("First Lorenz run, click to plots", f"{median(each['plotted'] for each in starts):.2f} s", "0.5 s"),
+        ("Launch to painted window", f"{median(each['appeared'] for each in starts):.2f} s"),
+        ("First Lorenz run, click to plots", f"{median(each['plotted'] for each in starts):.2f} s"),
     ]
     for title, solver, noise in (
         ("clean", "auto", 0),
@@ -243,17 +243,15 @@ def main():
     ):
         found = measure(long_run, solver, noise)
         cancel = "ended before the click" if found["cancel"] is None else f"{found['cancel']:.2f} s"
-        rows.append((f"Longest stall, n = 2000, {title}", f"{found['stall'] * 1000:.0f} ms", "100 ms"))
-        rows.append((f"Slowest Cancel, n = 2000, {title}", cancel, "0.5 s"))
+        rows.append((f"Longest stall, n = 2000, {title}", f"{found['stall'] * 1000:.0f} ms"))
+        rows.append((f"Slowest Cancel, n = 2000, {title}", cancel))
     for title, setting in ("C", "C"), ("ε", "epsilon"), ("σ", "sigma"):
-        rows.append(
-            (f"Live redraws, n = 300, dragging {title}", f"{measure(live, setting):.0f} a second", "15")
-        )
+        rows.append((f"Live redraws, n = 300, dragging {title}", f"{measure(live, setting):.0f} a second"))
     for title, stall in measure(auto_drag_and_export).items():
-        rows.append((f"Longest stall during {title}", f"{stall * 1000:.0f} ms", ""))
+        rows.append((f"Longest stall during {title}", f"{stall * 1000:.0f} ms"))
     growth = ", ".join(f"{amount:+} {name}" for name, amount in measure(leaks).items())
-    rows.append((f"Left behind by {RUNS} runs", growth, "no growth"))
-    publish("window", markdown_table(["Measure", "Result", "Target"], rows))
+    rows.append((f"Left behind by {RUNS} runs", growth))
+    publish("window", markdown_table(["Measure", "Result"], rows))
 
 
 if __name__ == "__main__":

@@ -33,20 +33,28 @@ def press(window, name):
     settle()
 
 
-def lorenz(window):
-    window.sidebar.kernels.list.select(1)
-    dataset = window.sidebar.dataset
-    dataset.columns.others.chosen.emit(["y", "z"])
-    dataset.forecast.controls["steps"].edited.emit(300)
-    dataset.sampling.controls["noise"].edited.emit(0.001)
+def noisy_lorenz(window):
+    window.sidebar.dataset.sampling.controls["noise"].edited.emit(0.01)
     settle()
-    window.sidebar.embedding.lags.controls["dimension"].edited.emit(2)
-    window.sidebar.solver.fit.controls["epsilon"].edited.emit(0.003)
-    for button in ("auto", "run"):
+    for button in ("auto", "baselines"):
         press(window, button)
-    window.document.select((0,))
-    press(window, "baselines")
     shoot(window, "window")
+
+
+def equations(window):
+    dataset = window.sidebar.dataset
+    dataset.sampling.controls["length"].edited.emit(1000)
+    settle()
+    dataset.columns.others.chosen.emit(["y", "z"])
+    press(window, "auto")
+    method = window.sidebar.method
+    for row in method.rows.values():
+        method.tree.setCurrentItem(row)
+        if any(section.widths.isVisible() for section in method.part.sections):
+            break
+    window.pages.turn_to("Model")
+    shoot(window, "model")
+    window.pages.turn_to("Forecast")
 
 
 def measured_series(window):
@@ -64,7 +72,7 @@ def comparison(window):
     window.exports.figure()
     settle()
     dialog = next(each for each in window.findChildren(QDialog) if each.isVisible())
-    dialog.ticks.tick([0, 4, 5])
+    dialog.ticks.tick([0, 1, 5])
     shoot(dialog, "figure")
     dialog.close()
     appearance.choose_theme("Dark")
@@ -80,7 +88,7 @@ def main():
         window.showNormal()
         window.resize(1366, 768)
         empty = window.document.session
-        for scene in (lorenz, measured_series, comparison):
+        for scene in (noisy_lorenz, equations, measured_series, comparison):
             window.document.reset(empty)
             scene(window)
         window.document.reset(empty)
