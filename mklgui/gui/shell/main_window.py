@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.commands.diagnosis_asked.connect(lambda: self.pages.turn_to("Diagnose"))
         self.runner.failed.connect(self._show_run_failure)
         self.files.failed.connect(self._show_load_failure)
-        for speaker in (self.files, self.sources, self.exports):
+        for speaker in (self.document, self.files, self.sources, self.exports):
             speaker.said.connect(self.status.say)
         self._show_title()
         self.results.refresh()

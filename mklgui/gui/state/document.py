@@ -23,6 +23,7 @@ class Document(QObject):
     """For any reason, undo included."""
     revised = Signal(bool)
     """The user changed a setting. False while a slider is still moving."""
+    said = Signal(str)
     replaced = Signal()
     """Another session is about to take this one's place."""
 
@@ -86,7 +87,10 @@ class Document(QObject):
             return
         session = edits.with_model_in_view(self.session.replace(selected=positions))
         if edits.has_unrun_edits(self.session):
+            displaced = session.experiment != self.experiment
             self.commit("choice of a run", session)
+            if displaced:
+                self.said.emit("Undo brings back the settings that you had not run.")
         else:
             self._saved = self._saved if self.modified else session
             self.amend(session)

@@ -77,7 +77,7 @@ def test_settings_that_were_never_run_come_back_with_undo(new_user, searched):
     user.enter(user.sidebar.solver.fit, "C", "7")
     assert user.window.status.label.text() == "C changed since this run. Press Run."
     user.document.select((1,))
-    assert user.window.status.label.text() == ""
+    assert user.window.status.label.text().startswith("Undo brings back")
     user.choose("Edit", "Undo")
     assert (user.machine.C, user.document.experiment.uses_kernel_set) == (7, True)
 

@@ -19,8 +19,10 @@ from PySide6.QtWidgets import (
 
 from mklgui.core.resources import resource
 from mklgui.experiments import load_session
+from mklgui.gui.forms.fold import Fold
 from mklgui.gui.plots import Plot
 from mklgui.gui.shell.page_list import PAGES
+from mklgui.gui.state.outline import EDITABLE_METHODS
 from mklgui.gui.state.worker import running_jobs
 from mklgui.gui.widgets import ElidedLabel
 
@@ -97,11 +99,33 @@ def test_every_page_fits(on_laptop, example):
         user.window.pages.turn_to(title)
         user.wait()
         assert (title, misfits(user.window), user.window.size()) == (title, [], SCREEN)
+        for tabs in user.window.pages.current.findChildren(QTabBar):
+            for tab in range(1, tabs.count() * tabs.isVisible()):
+                tabs.setCurrentIndex(tab)
+                user.wait()
+                assert (tabs.tabText(tab), misfits(user.window), user.window.size()) == (
+                    tabs.tabText(tab),
+                    [],
+                    SCREEN,
+                )
     user.window.pages.turn_to("Forecast")
     user.window.runs.table.selectAll()
     assert misfits(user.window) == []
     user.document.commit("deletion", user.document.session.replace(runs=(), selected=()))
     assert (misfits(user.window), user.window.size()) == ([], SCREEN)
+
+
+def test_every_fold_and_every_method_fits_the_side_panel(on_laptop):
+    user = on_laptop("henon-kernels")
+    panel, width = user.sidebar.method, user.sidebar.width()
+    for fold in user.sidebar.findChildren(Fold):
+        fold.set_open(True)
+        assert (fold.objectName(), misfits(user.window)) == (fold.objectName(), [])
+    for kind in EDITABLE_METHODS:
+        panel.chooser.activated.emit(panel.chooser.findText(kind.label))
+        for row in [None, *panel.rows.values()] if panel.tree.isVisible() else [None]:
+            panel.tree.setCurrentItem(row or panel.tree.currentItem())
+            assert (kind.label, misfits(user.window), user.sidebar.width()) == (kind.label, [], width)
 
 
 def test_every_dialog_fits(on_laptop, monthly_csv):
