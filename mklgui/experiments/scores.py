@@ -42,7 +42,7 @@ class Scores(Spec):
         seen = np.isfinite(runs.actual[:, :steps].sum(axis=2)).any(axis=1)
         cloud, actual = np.moveaxis(runs.cloud[seen, :, :steps], 1, 0).copy(), runs.actual[seen, :steps]
         if skill is not None and skill.calibration is not None:
-            skill.calibration.stretch(cloud)
+            skill.calibration.stretch(cloud, skill.errors)
         inside = (quantile(cloud, 0.1) <= actual) & (actual <= quantile(cloud, 0.9))
         return cls(
             origins=runs.origins[seen],

@@ -20,6 +20,8 @@ _WIDEST_WHEN_LOST = 30.0
 _KNOTS = 12
 _CHANCE = 1.0
 """The standard error of log f from one run's worth of values. It falls as the root of the runs."""
+_CAUTION = 2.0
+"""A band that is too narrow does more harm, so narrowing it takes this many times the evidence."""
 
 
 class Calibration(Spec):
@@ -53,7 +55,8 @@ class Calibration(Spec):
             found = [np.nanquantile(logs[:, knot // 2 : 2 * knot + 1], level, axis=(0, 1)) for knot in knots]
         found_logs = np.nan_to_num(found)
         # The James-Stein rule: a factor that could be down to chance is taken nearer 1.
-        found_logs *= np.maximum(1 - _CHANCE**2 / runs / np.maximum(found_logs**2, 1e-12), 0)
+        chance = _CHANCE * np.where(found_logs < 0, _CAUTION, 1)
+        found_logs *= np.maximum(1 - chance**2 / runs / np.maximum(found_logs**2, 1e-12), 0)
         horizons = np.log(np.arange(1, steps + 1))
         factors = np.column_stack([np.interp(horizons, np.log(knots), each) for each in found_logs.T])
         return cls(factors=np.exp(factors), ceiling=ceiling, runs=runs)
@@ -66,12 +69,17 @@ class Calibration(Spec):
         factors = self._at(steps) ** (1 - share) * later._at(steps) ** share
         return later.replace(factors=factors, runs=self.runs + later.runs)
 
-    def stretch(self, cloud: Floats) -> None:
-        """In place, for a cloud shaped (samples, ..., steps, channels)."""
+    def stretch(self, cloud: Floats, errors: HorizonErrors) -> None:
+        """In place, for a cloud shaped (samples, ..., steps, channels). `errors` are the held-out runs'."""
         ordered = np.sort(cloud, axis=0)
         factors, middle = self._at(cloud.shape[-2]), ordered_quantile(ordered, 0.5)
+        factors = factors / np.sqrt(1 + (factors**2 - 1) * _saturation(ordered, self.ceiling))
+        if errors.extent is None:
+            # A model that has since learned what surprised those runs has widened its cloud already.
+            enough = _CEILING * errors.typical_at(cloud.shape[-2]) / (ordered.std(axis=0) + 1e-300)
+            factors = np.minimum(factors, np.maximum(enough, 1))
         cloud -= middle
-        cloud *= factors / np.sqrt(1 + (factors**2 - 1) * _saturation(ordered, self.ceiling))
+        cloud *= factors
         cloud += middle
 
     def _at(self, steps: int) -> Floats:

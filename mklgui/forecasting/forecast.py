@@ -58,6 +58,8 @@ class Forecast:
         self.passed_over = 0
         """How many spikes near the end of the history were treated as gaps."""
         self.most_samples = _SAMPLES[1]
+        self.slide: Floats | None = None
+        """How far the series has lately been pulling away from the model in each step."""
         self.flat = False
         """Whether to drop the axis of channels."""
         self.names: tuple[str, ...] = ()
@@ -119,6 +121,8 @@ class Forecast:
         notes = []
         if self.passed_over:
             notes.append("A lone spike near the end was passed over, as if it were missing.")
+        if self.slide is not None:
+            notes.append("The last rows have been pulling away from the model, so the band is wider.")
         if self._surprise is not None:
             notes.append("The last row is far from what the model expected, so the band is wider.")
         elif (step := self.astray_from) is not None:
@@ -155,20 +159,31 @@ class Forecast:
         cloud = self._rule.launch(start).paths
         if (skill := self.skill) is not None:
             if skill.calibration is not None:
-                skill.calibration.stretch(cloud)
+                skill.calibration.stretch(cloud, skill.errors)
             if self._astray is not None:
-                self._widen(cloud[:, self._astray :], skill)
+                _widen(cloud[:, self._astray :], self._doubt_astray(skill))
+            if self.slide is not None:
+                # The slide may go on, or the series may stop where it is.
+                moved = np.abs(self._central - self._start.histories[0, -1]) / TYPICAL_DEVIATIONS
+                _widen(cloud, np.hypot(moved, self.slide * np.arange(1, len(moved) + 1)[:, None]))
             if (extent := skill.errors.extent) is not None and self._astray is None:
                 low = np.minimum(extent[0], self._central.min(axis=0))
                 high = np.maximum(extent[1], self._central.max(axis=0))
                 cloud.clip(low - _MARGIN * (high - low), high + _MARGIN * (high - low), out=cloud)
         return np.asarray(np.maximum(cloud, self._lowest, out=cloud))
 
-    def _widen(self, cloud: Floats, skill: Skill) -> None:
+    def _doubt_astray(self, skill: Skill) -> Floats:
         """Off known ground, the model is taken to know no more than persistence does."""
-        least = skill.persistence.typical_at(cloud.shape[1])
-        if self._surprise is not None:
-            least = np.maximum(least, np.abs(self._surprise))
-        scores = [NormalDist().inv_cdf((rank + 1) / (len(cloud) + 1)) for rank in range(len(cloud))]
-        shuffled = np.random.default_rng(0).permutation(scores)[:, None, None]
-        cloud += shuffled * np.sqrt(np.maximum(least**2 - cloud.var(axis=0), 0))
+        central = self._central[self._astray :]
+        doubt = skill.persistence.typical_at(len(central))
+        if (extent := skill.errors.extent) is not None:
+            # A bounded series is as likely to stay in its range as to follow the run out of it.
+            doubt = doubt + np.abs(central - central.clip(extent[0], extent[1]))
+        return doubt if self._surprise is None else np.maximum(doubt, np.abs(self._surprise))
+
+
+def _widen(cloud: Floats, least: Floats) -> None:
+    """In place, until its deviation is at least this."""
+    scores = [NormalDist().inv_cdf((rank + 1) / (len(cloud) + 1)) for rank in range(len(cloud))]
+    shuffled = np.random.default_rng(0).permutation(scores)[:, None, None]
+    cloud += shuffled * np.sqrt(np.maximum(least**2 - cloud.var(axis=0), 0))

@@ -14,7 +14,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.backtest import backtest
+from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.forecast import Forecast
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.method import AnyMethod, Choice, Method, Predictor
@@ -26,6 +26,8 @@ from mklgui.forecasting.spikes import fences, without_spikes
 from mklgui.models.settings import MachineSettings
 
 _HURRIED_STEPS = 12
+_RECENT_STEPS, _SLIDE = 12, 2.5
+"""A run over this many of the last rows has slid if it misses them by this many of its cloud's deviations."""
 _SURPRISE = 8.0
 """A last row that is missed by this many typical errors, and by half the spread, may be a glitch."""
 
@@ -134,6 +136,7 @@ class Model(Spec):
         forecast = Forecast(
             self.predictor, replace(start, monitor=monitor), unseen, self.skill, level, self.lowest, surprise
         )
+        forecast.slide = self._slide(cleaned)
         recent = slice(-self.predictor.direct_window, None)
         forecast.passed_over = int(
             (np.isnan(cleaned.values[recent]) > np.isnan(history.values[recent])).sum()
@@ -161,6 +164,21 @@ class Model(Spec):
         limit = np.maximum(_SURPRISE * self.skill.errors.typical[0], 0.5 * self.skill.yardstick)
         # A series that often jumps has shown so in its root-mean-square error.
         return miss if (np.abs(miss) > np.maximum(limit, 4 * self.skill.errors.rmse[0])).any() else None
+
+    def _slide(self, history: Record) -> Floats | None:
+        """How fast a wandering series has been pulling away from the model, if that is more than chance."""
+        origin = len(history) - _RECENT_STEPS
+        if self.skill is None or self.skill.errors.extent is not None or origin < 1:
+            return None
+        if history.lengths[-1] < _RECENT_STEPS + self.shortest_window:
+            return None
+        history = history.tail(self.window + _RECENT_STEPS)
+        origins = np.array([len(history) - _RECENT_STEPS])
+        runs = Backtest.of(self.predictor, history, origins, _RECENT_STEPS).sampled(20)
+        assert runs.cloud is not None
+        misses, chance = (runs.actual - runs.central)[0, -3:], runs.cloud[0, :, -1].std(axis=0)
+        miss = np.abs(np.median(misses, axis=0))
+        return miss / _RECENT_STEPS if (miss > _SLIDE * chance + 1e-6 * self.skill.yardstick).any() else None
 
 
 def _lowest(values: Floats) -> Floats:

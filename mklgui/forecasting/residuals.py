@@ -34,7 +34,7 @@ class Residuals(Spec):
         spread = spread_of(predicted + errors)
         keys = _keys(predicted, windows, spread)
         centres = spread_rows(keys[np.argsort(keys[:, 0], kind="stable")], _MOST_CELLS)
-        count = min(max(round(2 * np.sqrt(len(keys))), 20), len(keys))
+        count = min(max(round(2 * np.sqrt(len(keys))), 32), len(keys))
         near = errors[np.argpartition(as_left(centres) @ as_right(keys).T, count - 1, axis=1)[:, :count]]
         # A cell's mean is mostly chance, and would pull every path one way. Its size stays, as spread.
         centred = near - near.mean(axis=1, keepdims=True)

@@ -13,6 +13,7 @@ MOST_CHANNELS = 32
 LONG_PERIOD = 48
 """A longer cycle is more than a window of single rows can span twice."""
 _PERIOD_ROWS = 8000
+_SHORT = 2000
 
 
 def as_rows(series: ArrayLike, name: str = "series") -> Floats:
@@ -77,14 +78,30 @@ def resolution(values: Floats) -> float:
 
 
 def drifts(values: Floats) -> bool:
-    """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts."""
-    values = values[complete(values)]
-    if len(values) < 10:
+    """Whether the level moves steadily through the series: von Neumann's ratio, on the means of ten parts.
+
+    A cycle longer than those parts hides that, so a short series is also compared with itself a cycle before.
+    """
+    present = values[complete(values)]
+    if len(present) < 10:
         return False
-    levels = np.array([part.mean(axis=0) for part in np.array_split(values, 10)])
+    levels = np.array([part.mean(axis=0) for part in np.array_split(present, 10)])
     spread = levels.var(axis=0, ddof=1)
-    steady = np.mean(np.diff(levels, axis=0) ** 2, axis=0) < 0.55 * spread
-    return bool((steady & (spread > 0.003 * values.var(axis=0))).any())
+    moves = np.diff(levels, axis=0)
+    steady = (np.mean(moves**2, axis=0) < 0.55 * spread) | (np.ptp(np.sign(moves), axis=0) == 0)
+    if not (steady & (spread > 0.003 * present.var(axis=0))).any():
+        return len(values) <= _SHORT and _moves_with_each_cycle(values)
+    return True
+
+
+def _moves_with_each_cycle(values: Floats) -> bool:
+    period = strongest_period(values)
+    changes = values[period:] - values[:-period]
+    changes = changes[complete(changes)]
+    if len(changes) < max(period, 10):
+        return False
+    least = np.maximum(1.5 * changes.std(axis=0), 0.05 * np.nanstd(values, axis=0))
+    return bool((np.abs(changes.mean(axis=0)) > least).any())
 
 
 def strongest_period(values: Floats) -> int:
@@ -102,6 +119,8 @@ def strongest_period(values: Floats) -> int:
     # Measuring a peak from the trough before it stops slow drift from favouring the shortest lags.
     rise = correlation - np.minimum.accumulate(correlation)
     period = max(1, int(np.argmax(rise)))
+    # Every multiple of a period is one too, and noise can make it the highest.
+    period = next(p for p in range(1, period + 1) if not period % p and rise[p] >= 0.85 * rise[period])
     if period <= LONG_PERIOD or correlation[period] > 0.8 * correlation[0] * (1 - period / len(values)):
         return period
     # A long, noisy cycle has a broad and ragged peak. The strongest sinusoid near it is far sharper.

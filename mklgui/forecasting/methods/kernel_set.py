@@ -187,7 +187,7 @@ class KernelSet(Method):
         settled = self.replace(follow_trend=False)
         if framing != Framing() or not drifts(record.values):
             return Choice(settled)
-        room = np.count_nonzero(record.lengths) // 4
+        room = np.count_nonzero(record.lengths) // 3
         lags = {lag for lag in (ahead, strongest_period(record.values)) if ahead <= lag <= room}
         framings = [*(Framing(difference=lag) for lag in sorted(lags)), Framing(detrend=True)]
         if np.nanmin(record.values) > 0:
