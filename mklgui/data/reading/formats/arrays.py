@@ -87,8 +87,10 @@ def _leaves(values: dict[str, Any], reading: Reading) -> Iterator[Variable]:
     """The arrays of numbers or dates, looking inside structures and cells."""
     for name, value in values.items():
         if type(value).__name__ == "MatlabOpaque":
-            if value[0][2] != b"string":
-                raise matlab_object(value[0][0].decode(), value[0][2].decode(), reading)
+            # Before SciPy 1.18, its name comes first, and the texts are bytes.
+            *named, _, kind = (np.array(text).astype(str).item() for text in value[0].item()[:-1])
+            if kind != "string":
+                raise matlab_object(named[0] if named else name, kind, reading)
         elif not isinstance(value, np.ndarray) or name.startswith("__"):
             continue
         elif parts := value.dtype.names:
