@@ -9,6 +9,7 @@ from mklgui.forecasting.framing import Framing
 from mklgui.forecasting.horizon import RELIABLE_ERROR, HorizonErrors
 from mklgui.forecasting.method import AnyMethod, Method, Predictor
 from mklgui.forecasting.methods.direct import DirectMachine
+from mklgui.forecasting.methods.driven import DrivenMachine
 from mklgui.forecasting.methods.ensemble import (
     ChebyshevMachine,
     Cleaner,
@@ -40,6 +41,7 @@ __all__ = [
     "ChebyshevMachine",
     "Cleaner",
     "DirectMachine",
+    "DrivenMachine",
     "FittedEquations",
     "Forecast",
     "Forecaster",

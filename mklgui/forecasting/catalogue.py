@@ -8,6 +8,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.forecasting.auto import Auto
 from mklgui.forecasting.method import Method, Predictor
 from mklgui.forecasting.methods.direct import DirectMachine
+from mklgui.forecasting.methods.driven import DrivenMachine
 from mklgui.forecasting.methods.ensemble import KernelEnsemble
 from mklgui.forecasting.methods.equations import FittedEquations
 from mklgui.forecasting.methods.kernel_set import KernelSet
@@ -24,6 +25,7 @@ _CATALOGUE: tuple[type[Method], ...] = (
     Auto,
     KernelEnsemble,
     FittedEquations,
+    DrivenMachine,
     DirectMachine,
     TimeKernels,
     LongAutoregression,

@@ -33,13 +33,15 @@ class Folds(Spec):
     """How long a run stays inside its block."""
 
     @classmethod
-    def blocked(cls, record: Record, framing: Framing) -> Self:
-        """Blocks all through the rows that a method with this framing learns from."""
+    def blocked(
+        cls, record: Record, framing: Framing, parts: int = _BLOCKS, longest: int = _LONGEST_BLOCK
+    ) -> Self:
+        """Blocks all through the rows that this framing learns from. A run spans one of so many parts."""
         framed = framing.frame(record, standardised=True)[1]
         count = np.count_nonzero(framed.lengths)
         ready = framed.rows_after(longest_window(framed, framing))
         room = framed.ends(ready) - ready
-        steps = int(np.clip(min(count // _BLOCKS, 2 * room.max() // 3), 3, _LONGEST_BLOCK))
+        steps = int(np.clip(min(count // parts, 2 * room.max() // 3), 3, longest))
         ready = _with_room(framed, ready, steps)
         blocks = min(_BLOCKS, len(ready))
         apart = min(max(1, steps // 3), len(ready) // blocks)

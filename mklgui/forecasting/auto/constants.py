@@ -108,3 +108,18 @@ TIME_KERNEL_OPTIMISM = 20.0
 PLAIN_WINDOW, PLAIN_GAP, PLAIN_ERRORS = 2, 0.02, 1.0
 """A baseline that reads no more rows than this is used alone if it is within this loss and these standard
 errors of the best. Then there is nothing to find, and a pool would only invent swings."""
+
+# Known inputs.
+
+MOST_UNSCREENED_INPUTS = 6
+"""Of more inputs than this, only those that the screening picks are tried."""
+MOST_DRIVEN_CHANNELS = 6
+"""A driven machine's weights grow as the square of the channels."""
+LONGEST_DEAD_TIME = 100
+INPUT_GAIN = 0.03
+"""The fall in loss that an input must bring, unless the screening picked it."""
+FOLLOWS_INPUTS = 0.3
+"""Where long runs stay within this many deviations, the inputs set the course, and chaos and chance do not."""
+POOLING_GAIN = 0.02
+"""The fall in loss that a pool must bring over its best member, and that must over a linear baseline."""
+POOLING_ROUNDS = 6

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from mklgui.core.monitor import Monitor
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.auto import constants, deterministic, stochastic
+from mklgui.forecasting.auto import constants, deterministic, inputs, stochastic
 from mklgui.forecasting.auto.pooling import Candidates
 from mklgui.forecasting.auto.selection import best_baseline, gains
 from mklgui.forecasting.auto.trials import Search, Trial
@@ -36,6 +36,11 @@ class Auto(Method):
         """Each report that has a better choice carries it."""
         if self.framing != Framing():
             return Prepared(framing=self.framing, method=Auto(seed=self.seed)).choose(record, monitor)
+        if record.inputs.size:
+            return inputs.choose(record, self.seed, monitor, self._search)
+        return self._search(record, monitor)
+
+    def _search(self, record: Record, monitor: Monitor) -> Choice:
         monitor.report("Trying the baselines", 0.0)
         search = Search(record, self.seed, monitor.child())
         baselines = _baselines(search, Persistence, Seasonal, Autoregression)

@@ -14,6 +14,7 @@ from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.folds import Folds, longest_window
 from mklgui.forecasting.framing import Framing, block_means
 from mklgui.forecasting.method import Method
+from mklgui.forecasting.methods.driven.lags import steady_inputs
 from mklgui.forecasting.methods.ensemble import GaussianMachine, KernelEnsemble, NoiseFilter
 from mklgui.forecasting.methods.ensemble.members import USUAL_REACH, AnyMachine
 from mklgui.forecasting.methods.ensemble.rule import Combination
@@ -63,7 +64,7 @@ class Search:
         return [int(np.clip(np.ceil(lags * factor), 1, self.most_lags)) for factor in factors]
 
     def machine(self, lags: int, kernel: RadialKernel, reach: float = USUAL_REACH) -> GaussianMachine:
-        machine = GaussianMachine(lags=lags, input_lags=lags)
+        machine = GaussianMachine(lags=lags, input_lags=1 if all(steady_inputs(self.framed)) else lags)
         return machine.replace(kernel=kernel.with_metric(machine.fading_metric(self.framed, reach)))
 
     def judge(self, method: Method, optimism: float = 0.0, steps: int | None = None) -> Trial:
