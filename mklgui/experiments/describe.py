@@ -117,6 +117,8 @@ def _kernel_text(kernel: Kernel) -> str:
     if kernel.widths is not None:
         parameters.append(f"widths = {' '.join(map(repr, kernel.widths))}")
         parameters += ["mixed"] * (kernel.mixing is not None)
+    if seen := kernel.variables or kernel.positions:
+        parameters.append(f"on {' and '.join(map(str, seen))}")
     return f"{kernel.label} ({', '.join(parameters)})" if parameters else kernel.label
 
 

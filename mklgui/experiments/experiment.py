@@ -1,8 +1,8 @@
 """The complete, frozen description of one run."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_serializer
+from pydantic import Field, field_serializer, model_validator
 
 from mklgui.core.spec import Spec, setting
 from mklgui.data import SYSTEM_PRESETS, Dataset, Preparation
@@ -11,6 +11,8 @@ from mklgui.experiments.data_pool import PooledDataset
 from mklgui.forecasting import METHODS, AnyMethod, Framing, KernelSet, Method, MethodName, Pairs, method_named
 from mklgui.forecasting.forecast import LONGEST_FORECAST
 from mklgui.forecasting.methods.prepared import Prepared
+from mklgui.forecasting.report import Units
+from mklgui.models.design import design_sources
 from mklgui.models.settings import MachineSettings
 from mklgui.models.tuning import Tuning
 from mklgui.models.validation import Validation
@@ -118,6 +120,17 @@ class Experiment(Spec):
     def _by_its_own_class(self, method: object) -> object:
         """Trying each side of the union would warn of every value that a kernel has cached."""
         return method
+
+    @model_validator(mode="after")
+    def _place_kernels(self) -> Self:
+        """A kernel on some of the columns follows them, as the embedding and the columns change."""
+        if any(kernel.variables for kernel in self.machine.kernels):
+            if isinstance(task := self.task, SeriesTask):
+                machine = self.kernel_set.named(Units(task.columns, task.inputs)).machine
+            else:
+                machine = self.machine.placed_among(design_sources(self.data, task.inputs))
+            vars(self)["machine"] = machine
+        return self
 
     @property
     def series_task(self) -> SeriesTask:

@@ -66,6 +66,10 @@ class Forecast:
         self.times: Any = None
         """For a pandas series, the index of the rows forecast."""
 
+    def doubt_from(self, step: int) -> None:
+        """Take it to be off known ground from this step on. It must come before the cloud is read."""
+        self._astray = min(step + self.unseen, len(self._central) if self._astray is None else self._astray)
+
     @property
     def mean(self) -> Floats:
         """The central forecast: the unperturbed run."""
@@ -166,10 +170,12 @@ class Forecast:
                 # The slide may go on, or the series may stop where it is.
                 moved = np.abs(self._central - self._start.histories[0, -1]) / TYPICAL_DEVIATIONS
                 _widen(cloud, np.hypot(moved, self.slide * np.arange(1, len(moved) + 1)[:, None]))
-            if (extent := skill.errors.extent) is not None and self._astray is None:
-                low = np.minimum(extent[0], self._central.min(axis=0))
-                high = np.maximum(extent[1], self._central.max(axis=0))
-                cloud.clip(low - _MARGIN * (high - low), high + _MARGIN * (high - low), out=cloud)
+            if (extent := skill.errors.extent) is not None:
+                # Step by step, so that a later input changes nothing before it.
+                central, held = self._central[: self._astray], cloud[:, : self._astray]
+                low = np.minimum(extent[0], np.minimum.accumulate(central))
+                high = np.maximum(extent[1], np.maximum.accumulate(central))
+                held.clip(low - _MARGIN * (high - low), high + _MARGIN * (high - low), out=held)
         return np.asarray(np.maximum(cloud, self._lowest, out=cloud))
 
     def _doubt_astray(self, skill: Skill) -> Floats:

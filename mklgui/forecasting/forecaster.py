@@ -41,7 +41,7 @@ class Forecaster:
             raise Refusal(f"The seed must not be negative, but it is {self.seed}.", "seed")
         method = method_named(self.method, self.seed) if isinstance(self.method, str) else self.method
         given = Given.of(series, inputs, groups)
-        self.model_, self._given = fit_model(method, given.record, monitor), given
+        self.model_, self._given = fit_model(method.named(given.units(None)), given.record, monitor), given
         return self
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -46,6 +46,10 @@ class Method(Spec):
     def learn(self, record: Record, monitor: Monitor) -> Rule:
         """Fit to a record that is already in the frame. A method that only chooses another has none."""
         raise NotImplementedError
+
+    def named(self, units: Units) -> Self:
+        """For columns with these names, where its settings refer to any."""
+        return self
 
     def choose(self, record: Record, monitor: Monitor) -> "Choice":
         """Settle whatever is left to a search. Choosing again from the outcome must change nothing."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.errors import Cancelled, Refusal
@@ -30,6 +31,8 @@ _RECENT_STEPS, _SLIDE = 12, 2.5
 """A run over this many of the last rows has slid if it misses them by this many of its cloud's deviations."""
 _SURPRISE = 8.0
 """A last row that is missed by this many typical errors, and by half the spread, may be a glitch."""
+_FAR_INPUT = 0.5
+"""In training ranges."""
 
 
 class Model(Spec):
@@ -103,6 +106,8 @@ class Model(Spec):
     def report(self, units: Units | None = None) -> Report:
         units = units or Units.plain(len(self.lowest), self.input_extent.shape[1])
         report = self.predictor.report(units)
+        if self.skill is not None:
+            report = self.skill.contributions.added_to(report, units)
         if self.equations is None:
             return report
         found = self.equations.report(units)
@@ -137,6 +142,8 @@ class Model(Spec):
             self.predictor, replace(start, monitor=monitor), unseen, self.skill, level, self.lowest, surprise
         )
         forecast.slide = self._slide(cleaned)
+        if (unfamiliar := np.flatnonzero(self._are_unfamiliar(future))).size:
+            forecast.doubt_from(int(unfamiliar[0]))
         recent = slice(-self.predictor.direct_window, None)
         forecast.passed_over = int(
             (np.isnan(cleaned.values[recent]) > np.isnan(history.values[recent])).sum()
@@ -155,6 +162,15 @@ class Model(Spec):
                 "inputs",
             )
         return given
+
+    def _are_unfamiliar(self, inputs: Floats) -> NDArray[np.bool_]:
+        """Which rows have an input far outside its training range, unless it was seen not to matter."""
+        low, high = self.input_extent
+        margin = _FAR_INPUT * (high - low) + 1e-9 * np.abs(high)
+        outside = (inputs < low - margin) | (inputs > high + margin)
+        if self.skill is not None and (measured := self.skill.contributions.inputs):
+            outside &= (low == high) | np.array([each.is_used for each in measured])
+        return np.asarray(outside.any(axis=1))
 
     def _surprise(self, history: Record) -> Floats | None:
         if self.skill is None or self.predictor.steps_ahead > 1:

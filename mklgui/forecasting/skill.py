@@ -9,6 +9,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.calibration import Calibration
+from mklgui.forecasting.contributions import Contributions
 from mklgui.forecasting.horizon import HorizonErrors, steps_within
 from mklgui.forecasting.method import Method
 from mklgui.forecasting.record import Record
@@ -17,6 +18,7 @@ _CLEAR_GAIN = 0.9
 """A method counts as better than a baseline when its errors are under this share of the baseline's."""
 _LARGE_GAIN = 0.75
 _LOST = 0.8
+_ROUNDING = 1e-12
 _LONGEST_RUN = 750
 _CLOUD_WORK = 1e8
 """Kernel values for the clouds of one backtest: under a second."""
@@ -31,6 +33,7 @@ class Skill(Spec):
     climate: HorizonErrors | None = None
     """Of always giving the series' median."""
     calibration: Calibration | None = None
+    contributions: Contributions = Contributions()
 
     @classmethod
     def of(cls, runs: Backtest) -> Self:
@@ -46,9 +49,10 @@ class Skill(Spec):
 
     def after(self, earlier: "Skill | None") -> Self:
         """With a calibration that also counts the runs of an earlier measurement."""
-        if earlier is None or earlier.calibration is None or self.calibration is None:
+        if earlier is None:
             return self
-        return self.replace(calibration=earlier.calibration.joined(self.calibration))
+        both = earlier.calibration and self.calibration and earlier.calibration.joined(self.calibration)
+        return self.replace(calibration=both or self.calibration, contributions=earlier.contributions)
 
     @property
     def yardstick(self) -> Floats:
@@ -89,12 +93,23 @@ def assess(method: Method, record: Record, monitor: Monitor) -> Skill:
     folds = method.folds(record)
     first = backtest(method, record, folds, monitor=monitor)
     longest = min(_LONGEST_RUN * method.framing.stride, 3 * len(record) // 4)
+    if _forgets_its_start(first):
+        longest = folds.steps
     # Where runs are short or cheap, more are made, and where they are dear, only one for each block.
     work = first.rule.cost * len(folds.origins) * _steps_needed(first, longest)
     origins = folds.with_more_runs(min(4, int(_CLOUD_WORK // (work * _SAMPLES[0]))), record).origins
     if work > _CLOUD_WORK and len(folds.starts) > 1:
         origins = origins[:: len(origins) // len(folds.starts)]
-    return Skill.of(with_cloud(lengthened(first, origins, longest, monitor), monitor))
+    skill = Skill.of(with_cloud(lengthened(first, origins, longest, monitor), monitor))
+    return skill.replace(contributions=Contributions.of(first, monitor))
+
+
+def _forgets_its_start(runs: Backtest) -> bool:
+    """A driven system's errors level off. Past its block, a run would show those of the training rows."""
+    if not runs.record.inputs.size:
+        return False
+    errors = runs.errors().nrmse
+    return bool(_ROUNDING < errors[len(errors) // 2 :].mean() < 3 * errors[: len(errors) // 2 + 1].mean())
 
 
 def lengthened(first: Backtest, origins: Integers, longest: int, monitor: Monitor) -> Backtest:

@@ -1,12 +1,13 @@
 """What every kernel shares. A kernel itself is a few settings and one formula."""
 
 from abc import abstractmethod
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import PositiveFloat
+from pydantic import NonNegativeInt, PositiveFloat
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
@@ -29,6 +30,10 @@ class Kernel(Spec):
     """One for each input, which is divided by it first. A large width mutes its input."""
     mixing: tuple[tuple[float, ...], ...] | None = None
     """A matrix that the inputs are multiplied by after their widths. It counts only with widths to match."""
+    variables: tuple[str, ...] = ()
+    """The columns of the data that it sees, at every lag. Empty is all of them."""
+    positions: tuple[NonNegativeInt, ...] | None = None
+    """The inputs that it sees, counted from 0. For named variables, `placed_among` finds them."""
 
     @abstractmethod
     def of(self, pairs: PointPairs) -> Floats:
@@ -59,16 +64,42 @@ class Kernel(Spec):
         points = np.asarray(X, dtype=float)
         if points.ndim != 2:
             raise Refusal("A kernel takes a two-dimensional array, with one row for each point.")
+        seen = self._seen(points.shape[1])
         if self.widths is None:
-            return points
+            return points[:, seen]
         if len(self.widths) != points.shape[1]:
             raise Refusal(
                 f"{self.label} has {len(self.widths)} widths, but there are {points.shape[1]} inputs. "
                 "Give it one width for each input, or none.",
                 "kernels",
             )
-        scaled: Floats = points / self.widths
-        return scaled if self._mixing is None else scaled @ self._mixing
+        scaled: Floats = (points / self.widths)[:, seen]
+        return scaled if self._mixing is None else scaled @ self._mixing[seen]
+
+    @property
+    def view(self) -> Hashable:
+        """Kernels with the same view make the same `points`. It is None where those are X itself."""
+        whole = self.widths is None and self.positions is None
+        return None if whole else (self.widths, self.mixing, self.positions)
+
+    def placed_among(self, sources: Sequence[str]) -> Self:
+        """For inputs that come from these variables, one for each. Without all its own, it cannot be used."""
+        if not self.variables:
+            return self
+        positions = tuple(index for index, source in enumerate(sources) if source in self.variables)
+        return self.replace(positions=positions if {*self.variables} <= {*sources} else None)
+
+    def _seen(self, inputs: int) -> slice | list[int]:
+        if self.positions is None:
+            if self.variables:
+                raise Refusal(
+                    f"{self.describe()} names a column that the model is not given. Choose others for it.",
+                    "kernels",
+                )
+            return slice(None)
+        if not self.positions or max(self.positions) >= inputs:
+            raise Refusal(f"{self.label} must see some of the {inputs} inputs, counted from 0.", "kernels")
+        return list(self.positions)
 
     def metric(self, inputs: int) -> Floats:
         """The matrix that `points` multiplies by."""
@@ -91,7 +122,9 @@ class Kernel(Spec):
         """The name and settings in a few words, such as "Gaussian σ=2.5"."""
         fields = type(self).model_fields
         values = (f"{fields[name].title}={getattr(self, name):.3g}" for name in settings_of(type(self)))
-        return " ".join([self.label, *(value[0].lower() + value[1:] for value in values)])
+        seen = self.variables or [f"input {position + 1}" for position in self.positions or ()]
+        words = [self.label, *(value[0].lower() + value[1:] for value in values)]
+        return " ".join(words) + f" on {', '.join(seen)}" * bool(seen)
 
 
 class RadialKernel(Kernel):

@@ -126,7 +126,7 @@ def gram_matrices(kernels: Sequence[FittedKernel], X: Floats, Z: Floats | None =
     shared: dict[object, PointPairs] = {}
     for fitted, matrix in zip(kernels, matrices, strict=True):
         kernel = fitted.kernel
-        if (metric := (kernel.widths, kernel.mixing)) not in shared:
+        if (metric := kernel.view) not in shared:
             left = kernel.points(X)
             shared[metric] = PointPairs(left, left if Z is X else kernel.points(Z))
         fitted.write(shared[metric], matrix)

@@ -54,7 +54,7 @@ def shape_curve(kernel: Kernel, anchor: float = 0.3) -> tuple[Floats, Floats]:
     """x and K(x, anchor) in one dimension, across the range that scaled inputs cover."""
     reach = REACH if kernel.bounded_domain else 1.0
     x = np.linspace(-reach, reach, _CURVE_POINTS)
-    return x, kernel.replace(widths=None)(x[:, None], [[anchor]])[:, 0]
+    return x, kernel.replace(widths=None, variables=(), positions=None)(x[:, None], [[anchor]])[:, 0]
 
 
 def spread_rows(X: NDArray[Number], count: int) -> NDArray[Number]:

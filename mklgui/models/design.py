@@ -32,3 +32,8 @@ def design_matrix(dataset: Dataset, inputs: Sequence[str]) -> tuple[Floats, tupl
             columns.append(np.where(np.isnan(column.values), np.nan, column.values == position))
             names.append(f"{column.name} = {category}")
     return np.column_stack(columns), tuple(names)
+
+
+def design_sources(dataset: Dataset, inputs: Sequence[str]) -> list[str]:
+    """The input that each column of the design matrix comes from."""
+    return [name for name in inputs for _ in dataset.column(name).categories or [name]]

@@ -1,6 +1,7 @@
 """Everything that defines a kernel machine before it is fitted."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from mklgui.core.spec import Spec, setting
 from mklgui.kernels import AnyKernel, Gaussian, Linear, Normalization
@@ -63,6 +64,10 @@ class MachineSettings(Spec):
         "Automatic picks the quickest route. Clarabel is the general solver, far slower, for cross-checks.",
         labels=("Automatic", "Interior point", "Working set", "Low rank", "cvxpy + Clarabel"),
     )
+
+    def placed_among(self, sources: Sequence[str]) -> Self:
+        """For inputs that come from these variables, one for each."""
+        return self.replace(kernels=tuple(kernel.placed_among(sources) for kernel in self.kernels))
 
     @property
     def active_kernels(self) -> tuple[AnyKernel, ...]:

@@ -85,7 +85,7 @@ class Refits:
 
 
 def _matrix(kernel: FittedKernel, kept: _Kept) -> Floats:
-    if kernel.kernel.widths is not None:
+    if kernel.kernel.view is not None:
         return kernel(kept.X)
     matrix = np.empty((len(kept.X), len(kept.X)))
     kernel.write(kept.pairs, matrix)

@@ -119,7 +119,7 @@ LONGEST_DEAD_TIME = 100
 INPUT_GAIN = 0.03
 """The fall in loss that an input must bring, unless the screening picked it."""
 FOLLOWS_INPUTS = 0.3
-"""Where long runs stay within this many deviations, the inputs set the course, and chaos and chance do not."""
+"""Where long runs stay within this many deviations, the inputs set the course, not chaos or chance."""
 POOLING_GAIN = 0.02
 """The fall in loss that a pool must bring over its best member, and that must over a linear baseline."""
 POOLING_ROUNDS = 6

@@ -40,7 +40,9 @@ class Attempt:
     runs: Backtest
 
 
-def choose(record: Record, seed: int, monitor: Monitor, general: Callable[[Record, Monitor], Choice]) -> Choice:
+def choose(
+    record: Record, seed: int, monitor: Monitor, general: Callable[[Record, Monitor], Choice]
+) -> Choice:
     """`general` is the search that any series gets. It is left out where the inputs set the course."""
     monitor.report("Choosing the known inputs", 0.0)
     bench = Bench(record, seed, monitor.child())
@@ -134,7 +136,9 @@ class Bench:
         least, middle, most = np.nanquantile(self.record.values, [0, 0.5, 1], axis=0)
         if (least >= 0).all() and (most - middle > 2 * constants.SKEW * (middle - least)).all():
             offset = -float(max(2 * least - middle).clip(0, least.min()))
-            shapes += [each.replace(framing=self.framing.replace(power="root", offset=offset)) for each in kernels]
+            shapes += [
+                each.replace(framing=self.framing.replace(power="root", offset=offset)) for each in kernels
+            ]
         return list(shapes)
 
     def attempt(self, shapes: Iterable[Method], kept: Positions) -> list[Attempt]:
@@ -167,7 +171,9 @@ class Bench:
         first, picks = ranked[0].runs, [0]
 
         def loss(members: list[int]) -> float:
-            return self._loss(replace(first, central=np.mean([ranked[i].runs.central for i in members], axis=0)))
+            return self._loss(
+                replace(first, central=np.mean([ranked[i].runs.central for i in members], axis=0))
+            )
 
         for _ in range(constants.POOLING_ROUNDS - 1):
             picks.append(min(range(len(ranked)), key=lambda index: loss([*picks, index])))

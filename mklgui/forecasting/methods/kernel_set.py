@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import NonNegativeInt
@@ -178,6 +178,12 @@ class KernelSet(Method):
         "Follow a trend",
         "Kernels know nothing beyond their training range. Where the level drifts, this models its changes.",
     )
+
+    def named(self, units: Units) -> Self:
+        seen = self.framing.inputs
+        inputs = units.inputs if seen is None else tuple(n for i in seen for n in units.inputs[i : i + 1])
+        sources = units.names * self.embedding.dimension + inputs * self.embedding.dimension
+        return self.replace(machine=self.machine.placed_among(sources))
 
     def choose(self, record: Record, monitor: Monitor) -> Choice:
         """A linear model on the same window stands in for the kernels, since it answers in milliseconds."""

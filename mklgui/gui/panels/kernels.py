@@ -13,6 +13,7 @@ from mklgui.forecasting.report import Units
 from mklgui.gui.forms import SpecForm, VariantForm
 from mklgui.gui.panels.kernel_card import KernelCard
 from mklgui.gui.panels.kernel_list import KernelList
+from mklgui.gui.panels.kernel_variables import KernelVariables
 from mklgui.gui.panels.panel import Panel
 from mklgui.gui.panels.widths import WidthsPlot
 from mklgui.gui.state import edits
@@ -49,8 +50,8 @@ class KernelsPanel(Panel):
         self.widths.controls["widths"].describe(
             "Widths", "One number for each input, which is divided by it. Raise one to mute its input."
         )
-        self.widths_plot = WidthsPlot()
-        for widget in (self.list, self.parameters, self.widths_plot, self.widths, self.card):
+        self.widths_plot, self.variables = WidthsPlot(), KernelVariables()
+        for widget in (self.list, self.parameters, self.variables, self.widths_plot, self.widths, self.card):
             self.body.addWidget(widget)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.addAction("Duplicate", self.duplicate)
@@ -65,6 +66,10 @@ class KernelsPanel(Panel):
         self.list.switched.connect(self._switch)
         self.parameters.changed.connect(partial(self._edit, finished=True))
         self.parameters.dragged.connect(partial(self._edit, finished=False))
+        self.variables.chosen.connect(
+            lambda names: self._edit(self.chosen.replace(variables=names, positions=None), finished=True)
+        )
+        self.variables.spread.connect(self._spread)
         self.widths.changed.connect(self._set_widths)
         self.widths_plot.edited.connect(
             lambda widths, finished: self._edit(self.chosen.replace(widths=widths), finished=finished)
@@ -109,6 +114,12 @@ class KernelsPanel(Panel):
     def _add(self, kind: type[Kernel]) -> None:
         self._set_kernels("new kernel", (*self.kernels, kind()), len(self.kernels))
 
+    def _spread(self, names: Sequence[str]) -> None:
+        copies = (self.chosen.replace(variables=(name,)) for name in names)
+        self._set_kernels(
+            "a kernel for each column", self._around(self.list.position, *copies), self.list.position
+        )
+
     def _switch(self, position: int, on: bool) -> None:
         switched = self.kernels[position].replace(enabled=on)
         self._set_kernels("kernel switch", self._around(position, switched), position)
@@ -146,6 +157,7 @@ class KernelsPanel(Panel):
         self.widths.set_spec(Linear(widths=self.chosen.widths))
         self.widths.setVisible(self.chosen.widths is not None)
         self.widths_plot.show_widths(self.chosen.widths, _input_names(self.document.experiment))
+        self.variables.show_kernel(self.chosen, self.document.experiment)
         self.card.show_kernel(self.chosen)
         self.card.lane.abandon()
         self._pause.start()

@@ -63,8 +63,10 @@ def has_own_model(experiment: Experiment) -> bool:
 
 
 def with_model_of(other: Experiment, experiment: Experiment) -> Experiment:
-    """The other's settings on these data. Widths are dropped, since they belong to the other's inputs."""
-    kernels = tuple(kernel.replace(widths=None) for kernel in other.machine.kernels)
+    """The other's settings on these data. Widths and subsets belong to the other's inputs, so they go."""
+    kernels = tuple(
+        kernel.replace(widths=None, variables=(), positions=None) for kernel in other.machine.kernels
+    )
     machine = other.machine.replace(kernels=kernels)
     return other.replace(data=experiment.data, task=experiment.task, machine=machine)
 

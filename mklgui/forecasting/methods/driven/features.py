@@ -110,7 +110,9 @@ def forward_selection(candidates: Floats, Y: Floats, kept: int, most: int) -> li
     return _pruned(candidates, Y, chosen, kept, price, floor)
 
 
-def _pruned(candidates: Floats, Y: Floats, chosen: list[int], kept: int, price: float, floor: Floats) -> list[int]:
+def _pruned(
+    candidates: Floats, Y: Floats, chosen: list[int], kept: int, price: float, floor: Floats
+) -> list[int]:
     columns = candidates[:, chosen]
     gram = columns.T @ columns
     inverse = np.linalg.inv(gram + 1e-13 * np.diag(gram.diagonal() + 1))

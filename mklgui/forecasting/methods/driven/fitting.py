@@ -50,7 +50,9 @@ class Fit:
         origins = spread_rows(origins, max(values // (steps * channels), 2))
         start = record.start(origins, recursion.lags.window, steps)
         rows = np.repeat(origins[:, None] + np.arange(steps), channels)
-        targets = np.where(record.lengths[rows % len(record)] > 0, record.after(origins, steps).ravel(), np.nan)
+        targets = np.where(
+            record.lengths[rows % len(record)] > 0, record.after(origins, steps).ravel(), np.nan
+        )
         return cls(recursion, start, rows, targets, weights, recursion.run(start, weights[None]))
 
     @cached_property
@@ -78,7 +80,9 @@ class Fit:
 
     def parts(self) -> list[slice]:
         """Stretches that share out the rows."""
-        edges = np.quantile(self.rows, np.linspace(0, 1, _PARTS + 1)).astype(int) + (np.arange(_PARTS + 1) > 0)
+        edges = np.quantile(self.rows, np.linspace(0, 1, _PARTS + 1)).astype(int) + (
+            np.arange(_PARTS + 1) > 0
+        )
         return list(map(slice, edges.tolist(), edges[1:].tolist()))
 
     def without(self, blocks: Iterable[slice]) -> Floats:
@@ -110,7 +114,11 @@ class Fit:
                 damping = max(10 * damping, 0.3)
             else:
                 break
-            fit, settled, damping = moved, moved._cost > _SMALL_GAIN * fit._cost and damping < 0.1, damping / 8
+            fit, settled, damping = (
+                moved,
+                moved._cost > _SMALL_GAIN * fit._cost and damping < 0.1,
+                damping / 8,
+            )
             if settled:
                 break
         return fit
@@ -130,7 +138,7 @@ class Fit:
 
 
 def fit_runs(recursion: Recursion, record: Record, steps: int, monitor: Monitor) -> Fit:
-    """From the one-step fit, through short runs, to runs of `steps`. Each starts the next near its minimum."""
+    """From the one-step fit, through short runs, to runs of `steps`. Each gives the next its start."""
     unheld = recursion.replace(limits=np.array([[-np.inf], [np.inf]]).repeat(record.channels, axis=1))
     fit = Fit.of(unheld, record, 1, np.zeros((recursion.features.count, record.channels)))
     # A value at a limit only shows that the next would have been beyond it.

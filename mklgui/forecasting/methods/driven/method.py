@@ -79,7 +79,9 @@ class DrivenMachine(BlockMethod):
         blocked = partial(Folds.blocked, record, self.framing, _RUNS_IN_SERIES, _LONGEST_RUN)
         return record.remember(("long folds", self.framing), blocked)
 
-    def learn_by_fold(self, record: Record, frame: Frame, folds: Folds, monitor: Monitor) -> tuple[Rule, Rule]:
+    def learn_by_fold(
+        self, record: Record, frame: Frame, folds: Folds, monitor: Monitor
+    ) -> tuple[Rule, Rule]:
         rule, fit = record.remember(self, partial(self._learn, record, monitor))
         return rule, rule.replace(weights=fit.without(folds.blocks()))
 
@@ -128,7 +130,9 @@ class DrivenMachine(BlockMethod):
             some = spread_rows(np.arange(len(X)), _WIDTH_ROWS)
             prior = Prior(kernel=Gaussian().with_metric(metric), ridge=1e-3)
             for mixing in False, True:
-                prior = maximise_evidence(prior, X[some], changes[some], _WIDTH_STEPS, monitor, mixing=mixing).prior
+                prior = maximise_evidence(
+                    prior, X[some], changes[some], _WIDTH_STEPS, monitor, mixing=mixing
+                ).prior
             metric = prior.metric
         centres = X[farthest_points(X @ metric, self.points)] if self.points else X[:0]
         terms = polynomial_terms(X, changes, self.degree, _MOST_PRODUCTS)

@@ -26,7 +26,9 @@ class Recursion(Spec):
     limits: StoredFloats
     """Shaped (2, channels)."""
 
-    def run(self, start: Start, weights: Floats, shocks: Callable[[int, Floats], Floats] | None = None) -> Course:
+    def run(
+        self, start: Start, weights: Floats, shocks: Callable[[int, Floats], Floats] | None = None
+    ) -> Course:
         """`weights` are shaped (groups, features, channels), for that many equal groups of paths.
 
         Where the history is shorter than the window, its first row stands for those before it.
@@ -71,5 +73,7 @@ class Recursion(Spec):
         band = np.zeros((runs * steps, channels, reach + channels))
         for channel in range(channels):
             first = channels - 1 - channel
-            band[:, channel, first : first + reach] = -by_lag[:, channel].reshape(-1, reach) * free[:, channel]
+            band[:, channel, first : first + reach] = (
+                -by_lag[:, channel].reshape(-1, reach) * free[:, channel]
+            )
         return np.asarray(dtbtrs(band.reshape(len(direct), -1).T, direct, trans="T", diag="U")[0])

@@ -9,7 +9,16 @@ import numpy as np
 from mklgui.core.arrays import Floats, StoredFloats
 from mklgui.core.spec import Spec
 from mklgui.forecasting.methods.driven.recursion import Recursion
-from mklgui.forecasting.report import Formula, Report, Units, Widths, counted, latex_name, linear_formula, numbers
+from mklgui.forecasting.report import (
+    Formula,
+    Report,
+    Units,
+    Widths,
+    counted,
+    latex_name,
+    linear_formula,
+    numbers,
+)
 from mklgui.forecasting.rule import Rule
 from mklgui.forecasting.start import Runs, Start
 
@@ -22,7 +31,7 @@ _MOST_SHOCKS = 3000
 
 
 class Shocks(Spec):
-    """One-step errors, in order. A path takes an unbroken stretch, since neighbours offset or echo each other."""
+    """One-step errors, in order. A path takes an unbroken stretch, since they are not independent."""
 
     scores: StoredFloats
     """Each error over the usual size at its level, shaped (rows, channels)."""
@@ -88,7 +97,9 @@ class DrivenRule(Rule):
         if not start.samples:
             paths, seen = self.recursion.run(start, self.weights)
             low, high = self.extent
-            return Runs(paths, ((seen < low - _FAR * (high - low)) | (seen > high + _FAR * (high - low))).any(2))
+            return Runs(
+                paths, ((seen < low - _FAR * (high - low)) | (seen > high + _FAR * (high - low))).any(2)
+            )
         paths_count, parts = len(start.histories) * start.samples, len(self.doubts)
         draws = start.random.standard_normal((paths_count, parts)) * np.sqrt(1 - 1 / parts)
         weights = np.repeat(self.weights, paths_count // len(self.weights), axis=0)
@@ -100,7 +111,9 @@ class DrivenRule(Rule):
         names = lags.names(units)
         terms = [_product(names, term[term > 0] - 1) for term in features.terms]
         summary = "Each value is the last plus a weighted sum of features of the past and of the known inputs"
-        summary += f", fitted to free runs of {self.steps} steps." if self.steps > 1 else ", by least squares."
+        summary += (
+            f", fitted to free runs of {self.steps} steps." if self.steps > 1 else ", by least squares."
+        )
         if any("…" in name.text for name in names):
             summary += " A range of times stands for the mean over them."
         formulas = []
@@ -115,14 +128,18 @@ class DrivenRule(Rule):
         if self._degree > 1:
             facts.append(("Terms", f"{len(terms)}, up to degree {self._degree}, by forward selection"))
         if len(features.centres):
-            kernel = f"exp(−‖z − z′‖² / 2) on the inputs z over their widths, at {len(features.centres)} points"
+            kernel = (
+                f"exp(−‖z − z′‖² / 2) on the inputs z over their widths, at {len(features.centres)} points"
+            )
             facts.append(("Kernel, k", kernel))
             if np.count_nonzero(features.metric) > len(names):
                 facts.append(("Mixing", "a learned matrix, which the session holds"))
             lengths = 1 / np.linalg.norm(features.metric, axis=1)
             widths = Widths(tuple(name.text for name in names), tuple(lengths.tolist()))
         if self.saturates:
-            low, high = self.recursion.limits if units.scaler is None else units.scaler.restore(self.recursion.limits)
+            low, high = (
+                self.recursion.limits if units.scaler is None else units.scaler.restore(self.recursion.limits)
+            )
             facts.append(("Saturates", f"runs are held between {numbers(low)} and {numbers(high)}"))
         return Report(self.label, summary, tuple(formulas), tuple(facts), widths=widths)
 
