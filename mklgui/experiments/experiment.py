@@ -10,6 +10,7 @@ from mklgui.dynamics import Embedding
 from mklgui.experiments.data_pool import PooledDataset
 from mklgui.forecasting import METHODS, AnyMethod, Framing, KernelSet, Method, MethodName, Pairs, method_named
 from mklgui.forecasting.forecast import LONGEST_FORECAST
+from mklgui.forecasting.methods.kernel_set import KERNEL_SET_FOR_INPUTS
 from mklgui.forecasting.methods.prepared import Prepared
 from mklgui.forecasting.report import Units
 from mklgui.models.design import design_sources
@@ -175,7 +176,12 @@ class Experiment(Spec):
     def on(cls, data: Dataset, **settings: object) -> "Experiment":
         """Forecast the dataset's preferred column, with default settings except those given."""
         task = SeriesTask(columns=(data.preferred,), inputs=data.inputs)
-        return cls(data=data, task=task).replace(**settings)
+        return cls.usual(data, task).replace(**settings)
+
+    @classmethod
+    def usual(cls, data: Dataset, task: SeriesTask) -> "Experiment":
+        """With the default kernel set for such a task."""
+        return cls(data=data, task=task).with_method(KERNEL_SET_FOR_INPUTS if task.inputs else KernelSet())
 
 
 def default_experiment() -> Experiment:

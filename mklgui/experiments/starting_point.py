@@ -35,13 +35,15 @@ _MOST_ROWS, _TRIAL_PAIRS = 4000, 250
 
 def starting_point(data: Dataset, task: SeriesTask | None = None) -> Experiment:
     """The flattest fit that predicts the training part about as well as any."""
-    experiment = Experiment(data=data, task=task or SeriesTask(columns=(data.preferred,), inputs=data.inputs))
+    experiment = Experiment.usual(data, task or SeriesTask(columns=(data.preferred,), inputs=data.inputs))
     with suppress(Refusal):
         record = SplitSeries.of(experiment).training.tail(_MOST_ROWS)
         record = without_spikes(record, fences(record.values))[0]
         record = KernelSet().choose(record, Monitor()).method.framing.frame(record)[1]
         embedding, cycle = Embedding(), Embedding(dimension=min(strongest_period(record.values), 1000))
         error, machine = _best_machine(record, embedding)
+        if record.inputs.size:
+            return experiment if machine == MachineSettings() else experiment.replace(machine=machine)
         if embedding.dimension < cycle.dimension <= min(_LONGEST_CYCLE, len(record) // 6):
             cycle_error, cycle_machine = _best_machine(record, cycle)
             if cycle_error < _CYCLE_GAIN * error:

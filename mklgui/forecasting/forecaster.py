@@ -12,6 +12,7 @@ from mklgui.forecasting.arguments import Given
 from mklgui.forecasting.catalogue import method_named
 from mklgui.forecasting.forecast import LONGEST_FORECAST, Forecast
 from mklgui.forecasting.method import Method
+from mklgui.forecasting.methods.kernel_set import KERNEL_SET_FOR_INPUTS
 from mklgui.forecasting.model import Model, fit_model
 from mklgui.forecasting.model_file import ModelFile
 from mklgui.forecasting.reliability import reliability_sentence
@@ -41,6 +42,8 @@ class Forecaster:
             raise Refusal(f"The seed must not be negative, but it is {self.seed}.", "seed")
         method = method_named(self.method, self.seed) if isinstance(self.method, str) else self.method
         given = Given.of(series, inputs, groups)
+        if self.method == "kernels" and given.input_names:
+            method = KERNEL_SET_FOR_INPUTS
         self.model_, self._given = fit_model(method.named(given.units(None)), given.record, monitor), given
         return self
 

@@ -25,6 +25,7 @@ from mklgui.forecasting.rule import KernelProblem, Rule
 from mklgui.forecasting.series import drifts, strongest_period
 from mklgui.forecasting.start import Runs, Start
 from mklgui.forecasting.stepping import iterate
+from mklgui.kernels import Polynomial
 from mklgui.kernels.inspection import spread_rows
 from mklgui.models.machine import Machine, Snapshot, fit_machine
 from mklgui.models.scaling import Scaler
@@ -247,3 +248,10 @@ class KernelSet(Method):
     def _input_lags(self, record: Record) -> Integers:
         """From the row to be predicted, as far apart and as many as the values' lags."""
         return self.embedding.lags - self.embedding.horizon if record.inputs.shape[1] else NO_LAGS
+
+
+KERNEL_SET_FOR_INPUTS = KernelSet(
+    machine=MachineSettings(kernels=(*MachineSettings().kernels, Polynomial(degree=3)), loss="squared")
+)
+"""The defaults where there are known inputs. A run that follows them never gets lost, so the slack of an ε
+tube would add up in it. A drive also reaches new extremes, where only the cubic still bends."""

@@ -59,6 +59,8 @@ def defaults_for(data: Dataset) -> Experiment:
 
 def has_own_model(experiment: Experiment) -> bool:
     """Whether the user has changed anything beyond the data, its columns and its split."""
+    if isinstance(task := experiment.task, SeriesTask) and task.inputs:
+        return experiment != starting_point(experiment.data, task)
     return experiment != defaults_for(experiment.data).replace(task=experiment.task)
 
 
@@ -113,9 +115,13 @@ def with_columns(experiment: Experiment, main: str, others: Sequence[str]) -> Ex
 
 
 def with_inputs(experiment: Experiment, inputs: Sequence[str]) -> Experiment:
-    """A column that becomes a known input is no longer forecast."""
+    """A column that becomes a known input is no longer forecast. Untouched defaults follow the change."""
     columns = tuple(name for name in experiment.series_task.columns if name not in inputs)
-    return experiment.replace(task=experiment.task.replace(columns=columns, inputs=tuple(inputs)))
+    task = experiment.task.replace(columns=columns, inputs=tuple(inputs))
+    assert isinstance(task, SeriesTask)
+    if experiment == starting_point(experiment.data, experiment.series_task):
+        return starting_point(experiment.data, task)
+    return experiment.replace(task=task)
 
 
 def with_experiment(session: Session, experiment: Experiment) -> Session:

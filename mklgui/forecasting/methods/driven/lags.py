@@ -27,7 +27,7 @@ def steady_inputs(record: Record) -> list[bool]:
     """Whether each input keeps one value through each recording, so that its lags say nothing more."""
     firsts = list(record.starts)
     lowest, highest = (extreme.reduceat(record.inputs, firsts) for extreme in (np.fmin, np.fmax))
-    return [not varies for varies in (lowest < highest).any(axis=0)]
+    return [not varies.any() for varies in (lowest < highest).T]
 
 
 class Lags(Spec):

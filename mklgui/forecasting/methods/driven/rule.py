@@ -87,7 +87,7 @@ class DrivenRule(Rule):
 
     @property
     def cost(self) -> int:
-        return 200 + 4 * self.weights[0].size
+        return 200 + 4 * int(self.weights[0].size)
 
     @property
     def _degree(self) -> int:
