@@ -93,9 +93,12 @@ class Sources(QObject):
         from mklgui.gui.importing import ImportDialog
 
         dialog = ImportDialog(source, options or ReadOptions(), self._window)
-        dialog.accepted.connect(lambda: self._use(source, dialog.dataset))
+        dialog.accepted.connect(lambda: self._take_read(dialog.dataset, source))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
+
+    def _take_read(self, data: Dataset, source: Source) -> None:
+        self._load(lambda _: data, source)
 
     def _take_files(self, files: list[Path]) -> None:
         if len(files) == 1:
@@ -120,17 +123,23 @@ class Sources(QObject):
         self._loading.abandon()
         self._loading.submit(partial(load_model, path), keep, partial(self._refuse, None))
 
-    def _load(self, read: Callable[[Monitor], Dataset], source: Path | str | None = None) -> None:
-        self._loading.abandon()
-        self._loading.submit(read, partial(self._use, source), partial(self._refuse, source))
-
-    def _use(self, source: Source | None, data: Dataset) -> None:
-        """Earlier runs stay in the table, and Undo brings the earlier data back."""
+    def _load(self, read: Callable[[Monitor], Dataset], source: Source | None = None) -> None:
         before = self._document.experiment
+
+        def work(monitor: Monitor) -> tuple[Experiment, bool]:
+            # Each of these makes trial fits.
+            return edits.defaults_for(read(monitor)), edits.has_own_model(before)
+
+        self._loading.abandon()
+        self._loading.submit(work, lambda found: self._use(source, *found), partial(self._refuse, source))
+
+    def _use(self, source: Source | None, start: Experiment, had_own_model: bool) -> None:
+        """Earlier runs stay in the table, and Undo brings the earlier data back."""
+        before, data = self._document.experiment, start.data
         self._notice.hide()
         # Settings that suit a clean simulation overfit a measured series, so they carry over only on request.
-        self._document.revise("change of data", edits.defaults_for(data))
-        if edits.has_own_model(before):
+        self._document.revise("change of data", start)
+        if had_own_model:
             choices = {"Keep my settings": partial(self._carry_over, before)}
             self._notice.tell("New data starts with the default kernel set.", choices)
         if source is not None and isinstance(data.origin, FileOrigin):
@@ -141,7 +150,7 @@ class Sources(QObject):
     def _carry_over(self, before: Experiment) -> None:
         self._document.revise("keeping of settings", edits.with_model_of(before, self._document.experiment))
 
-    def _refuse(self, source: Path | str | None, error: BaseException) -> None:
+    def _refuse(self, source: Source | None, error: BaseException) -> None:
         if source is not None and isinstance(error, Refusal) and error.setting:
             self.ask_how_to_read(source)
         else:

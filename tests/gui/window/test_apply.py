@@ -179,6 +179,7 @@ def test_dropped_files_are_forecast_each_or_joined(user, tmp_path, monkeypatch):
     dialog.choose("constants", "load=1;2")
     user.wait()
     dialog.accept()
+    user.wait()
     assert (user.document.experiment.data.starts, user.document.experiment.task.inputs) == (
         (0, 100),
         ("load",),

@@ -54,6 +54,7 @@ def test_an_ambiguous_file_is_asked_about_and_can_be_read_again(user, tmp_path):
     user.open(path)
     open_dialog(user).choose("date_order", "dmy")
     open_dialog(user).import_button.click()
+    user.wait()
     assert user.document.experiment.data.origin.options.date_order == "dmy"
     user.choose("Change how", menu=user.sidebar.dataset.source.menu())
     assert open_dialog(user).form.spec.date_order == "dmy"
