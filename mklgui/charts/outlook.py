@@ -1,17 +1,21 @@
 """A model at work: its forecast from one row, the other futures tried, and its earlier forecasts."""
 
+from itertools import cycle
+
 import numpy as np
 
 from mklgui.charts import fan
 from mklgui.charts.axis import Axis, named, time_axis
 from mklgui.charts.chart import Chart
-from mklgui.charts.marks import Band, Colour, Line, Mark, Points, Rule
+from mklgui.charts.marks import Band, Line, Mark, Points, Rule
 from mklgui.charts.subject import Subject, times
 from mklgui.data import Preparation
 from mklgui.experiments import Prediction, Run, Wording
 from mklgui.experiments.applying import Outlook
 
 Rows = tuple[int, int]
+_WHAT_IFS, _EARLIER, _DEPARTURES = (1, 2, 3, 5, 7), 4, 6
+"""Places in the palette, after the run's own."""
 _ROWS_BEHIND = 100, 600
 """The fewest and the most rows of history in sight."""
 
@@ -38,12 +42,12 @@ def outlook_chart(outlook: Outlook, channel: int, rows: Rows, run: Run, wording:
     observed = _by_recording(outlook, name, "Observed")
     marks: list[Mark] = [Line([], [], label="Observed", width=1.1)]
     for each in outlook.use.earlier:
-        marks += _with_band(outlook, each, channel, "Earlier forecasts", "muted")
+        marks += _with_band(outlook, each, channel, "Earlier forecasts", run.colour + _EARLIER)
     if made is not None:
         marks += _with_fan(outlook, made, name, run)
-    for number, (other, _) in enumerate(outlook.what_ifs, run.colour + 1):
-        marks += _with_band(outlook, other, channel, f"If {other.label}", number)
-    marks += [observed, *_departures(outlook, name, run.colour + 6), *_rules(outlook)]
+    for shift, (other, _) in zip(cycle(_WHAT_IFS), outlook.what_ifs):
+        marks += _with_band(outlook, other, channel, f"If {other.label}", run.colour + shift)
+    marks += [observed, *_departures(outlook, name, run.colour + _DEPARTURES), *_rules(outlook)]
     caption = f"The forecast of {name} from {time.labels([origin_of(outlook)])[0]}. {outlook.summary}"
     return _chart(outlook.series.name, outlook, name, rows, marks, wording, caption)
 
@@ -53,8 +57,10 @@ def input_chart(outlook: Outlook, place: int, rows: Rows, run: Run, wording: Wor
     marks: list[Mark] = [_by_recording(outlook, name, "Given", listed=False)]
     if outlook.forecast is not None and outlook.inputs is not None:
         x = time.positions(outlook.forecast.rows)
-        for number, (other, inputs) in enumerate(outlook.what_ifs, run.colour + 1):
-            marks.append(Line(x, inputs[:, place], label=f"If {other.label}", colour=number, listed=False))
+        for shift, (other, inputs) in zip(cycle(_WHAT_IFS), outlook.what_ifs):
+            marks.append(
+                Line(x, inputs[:, place], label=f"If {other.label}", colour=run.colour + shift, listed=False)
+            )
         marks.append(Line(x, outlook.inputs[:, place], label="Future", colour=run.colour, listed=False))
     marks.append(Rule(_before(outlook, origin_of(outlook))))
     return _chart("Known input", outlook, name, rows, marks, wording, f"The known input {name}.")
@@ -89,9 +95,9 @@ def _with_fan(outlook: Outlook, made: Prediction, name: str, run: Run) -> list[M
     return [*fan.line(*drawn), *fan.fan(*drawn)]
 
 
-def _with_band(outlook: Outlook, made: Prediction, channel: int, label: str, colour: Colour) -> list[Mark]:
+def _with_band(outlook: Outlook, made: Prediction, channel: int, label: str, colour: int) -> list[Mark]:
     x = outlook.series.time.positions(made.rows)
-    marks: list[Mark] = [Line(x, made.values[:, channel], label=label, colour=colour, width=2.2)]
+    marks: list[Mark] = [Line(x, made.values[:, channel], label=label, colour=colour, width=2.6)]
     if made.lower is not None and made.upper is not None:
         edges = made.lower[:, channel], made.upper[:, channel]
         marks.append(Band(x, *edges, label=label, colour=colour, opacity=0.15, listed=False))

@@ -113,6 +113,8 @@ class Applied:
         later = np.concatenate([record.inputs[origin:end], self.match.later[: steps * (end == len(record))]])
         if origin < len(record) and how == "given":
             steps = min(steps, rows_given(history, later) or steps)
+        if end < len(record):
+            steps = min(steps, max(end - origin, 1))
         steps = min(steps, _SKETCH_STEPS) if sketch else steps
         try:
             inputs = future_inputs(history, later, steps, how, task.inputs)

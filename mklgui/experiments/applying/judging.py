@@ -83,7 +83,7 @@ class Judgement:
     def warning(self, time: TimeAxis) -> list[str]:
         """What must be said before any forecast."""
         if self.departed:
-            since = time.labels([self.departures[-1].start])[0]
+            since = _moment(time, self.departures[-1].start)
             return [f"Since {since}, the data have not behaved like the model."]
         if self.worse:
             factor = float(f"{self.worse:.2g}")
@@ -102,7 +102,7 @@ class Judgement:
                 f"repeating the last value has {last:.3g}."
             )
         if ended := self.departures[: len(self.departures) - self.departed]:
-            start, end = time.labels([ended[-1][0], ended[-1][-1]])
+            start, end = _moment(time, ended[-1][0]), _moment(time, ended[-1][-1])
             more = f", and {counted(len(ended) - 1, 'time')} before" * (len(ended) > 1)
             notes.append(f"The data did not behave like the model from {start} to {end}{more}.")
         return notes
@@ -120,6 +120,11 @@ def track_record(forecasts: tuple[Prediction, ...], values: Floats, assumed: boo
         return []
     caveat = ", with the inputs that were assumed then" * assumed
     return [f"Earlier forecasts' bands held {inside / count:.0%} of {counted(count, 'value')}{caveat}."]
+
+
+def _moment(time: TimeAxis, row: int) -> str:
+    label = time.labels([row])[0]
+    return label if time.is_date else f"{label} {time.unit}" if time.unit else f"{time.name} {label}"
 
 
 def _runs(model: Model, match: Match, first: int, monitor: Monitor) -> tuple[Scores | None, Skill | None]:

@@ -18,6 +18,7 @@ class Bench(QObject):
 
     changed = Signal()
     failed = Signal(object)
+    idle = Signal()
     left = Signal()
     """Another run has come into view, or an undo has taken back a change."""
 
@@ -30,6 +31,7 @@ class Bench(QObject):
         """As last asked for. The outlook may be behind."""
         self.dragging = False
         document.replaced.connect(lane.abandon)
+        lane.busy_changed.connect(self._settle)
 
     @property
     def result(self) -> SeriesResult:
@@ -87,6 +89,13 @@ class Bench(QObject):
             return applied.outlook(use, monitor)
 
         return outlook
+
+    def _settle(self, busy: bool) -> None:
+        """Work that was stopped leaves the session's own settings in the controls."""
+        kept = (self.run and self.run.use) or Use()
+        if not busy and not self.dragging and (self.use != kept or self.outlook is None):
+            self.use = kept
+            self.idle.emit()
 
     def _show(self, outlook: Outlook) -> None:
         self.outlook = outlook

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLabel, QLineEdit, QTreeWidgetItem, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLabel, QTreeWidgetItem, QWidget
 
 from mklgui.charts import Chart
 from mklgui.core.monitor import Progress
@@ -25,11 +26,12 @@ from mklgui.experiments.batch import FileForecast, forecast_files
 from mklgui.gui import export
 from mklgui.gui.export.progress import ExportJob
 from mklgui.gui.forms import SpecForm
+from mklgui.gui.importing import ImportDialog
 from mklgui.gui.messages import prompts
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.tools.job_dialog import JobDialog
-from mklgui.gui.widgets import ComboBox, describe, layouts, size_dialog, tooltip
+from mklgui.gui.widgets import ComboBox, describe, layouts, push_button, size_dialog, theme, tooltip
 from mklgui.gui.widgets.tree import WrappingTree
 from mklgui.publishing.forecast_files import summary_table, write_forecasts
 
@@ -45,17 +47,24 @@ class ManyFilesDialog(JobDialog):
         super().__init__(f"Forecast {len(paths):,} files", "&Forecast", parent)
         self._document, self._paths = document, paths
         self.files = [FileForecast(path) for path in paths]
-        self.method, self.column, self.steps = ComboBox(), QLineEdit(), SpecForm(Use(), ["steps"])
+        self.method, self.steps, self.options = ComboBox(), SpecForm(Use(), ["steps"]), ReadOptions()
+        reading = push_button(
+            "How to &read…",
+            "Choose the column and other options, for every file.",
+            lambda: self._ask_how_to_read(paths[0]),
+        )
         self._ways: dict[str, Callable[[ReadOptions, int | None], Work]] = {"Auto": partial(_fitting, None)}
         if isinstance(document.experiment.task, SeriesTask):
-            self._ways["The side panel's settings"] = partial(_fitting, as_edited(document.experiment))
+            edited = as_edited(document.experiment)
+            self._ways["Auto, on the side panel's columns and inputs"] = partial(
+                _fitting, edited.replace(method="auto")
+            )
+            self._ways["The side panel's settings"] = partial(_fitting, edited)
         for each in edits.selected_runs(document.session)[-1:]:
             if isinstance(each.result, SeriesResult):
                 self._ways[f"The model of {each.name}, with no refit"] = partial(_applying, each.result)
         self.method.addItems(list(self._ways))
-        self.column.setPlaceholderText("Automatic")
-        describe(self.method, "Method", "How each file is forecast. The side panel's columns are used too.")
-        describe(self.column, "Column", "The series in each file: a name, or a number from 1.")
+        describe(self.method, "Method", "How each file is forecast.")
         self.table = WrappingTree(wrapped=(len(_SHOWN),))
         self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels([*(title[0].upper() + title[1:] for title in _SHOWN), "Summary"])
@@ -65,14 +74,10 @@ class ManyFilesDialog(JobDialog):
             self.table.setColumnWidth(place, width)
         self.steps.layout().setColumnMinimumWidth(0, 0)  # type: ignore[union-attr]
         choices = layouts.row(spacing=8)
-        for part, share in (
-            (QLabel("With"), 0),
-            (self.method, 3),
-            (QLabel("Column"), 0),
-            (self.column, 1),
-            (self.steps, 1),
-        ):
-            choices.addWidget(part, share)
+        choices.addWidget(QLabel("With"))
+        choices.addWidget(self.method, 3)
+        choices.addWidget(self.steps, 1)
+        choices.addWidget(reading)
         self.body.addLayout(choices)
         self.body.addWidget(self.table, 1)
         self._export.hide()
@@ -86,8 +91,7 @@ class ManyFilesDialog(JobDialog):
         size_dialog(self, 1060, 560)
 
     def start(self) -> None:
-        options = ReadOptions(column=self.column.text().strip())
-        work = self._ways[self.method.currentText()](options, self.steps.spec.steps)
+        work = self._ways[self.method.currentText()](self.options, self.steps.spec.steps)
         self.run_job(partial(forecast_files, self._paths, work))
 
     def show_progress(self, progress: Progress) -> None:
@@ -114,11 +118,14 @@ class ManyFilesDialog(JobDialog):
                 [c if isinstance(c, str) else "" if c is None else table.rounded(c) for c in shown]
             )
             item.setToolTip(len(_SHOWN), tooltip(str(cells["notes"] or "")))
+            if cells["problem"]:
+                item.setForeground(len(_SHOWN), QColor(theme.current().problem))
             self.table.addTopLevelItem(item)
 
     def _open(self, item: QTreeWidgetItem) -> None:
-        outcome, session = self.files[self.table.indexOfTopLevelItem(item)].outcome, self._document.session
-        if outcome is None:
+        chosen, session = self.files[self.table.indexOfTopLevelItem(item)], self._document.session
+        if (outcome := chosen.outcome) is None:
+            self._ask_how_to_read(chosen.path)
             return
         result = outcome.applied.result if isinstance(outcome, Outlook) else outcome
         if not any(each.result == result for each in session.runs):
@@ -130,6 +137,12 @@ class ManyFilesDialog(JobDialog):
             "opening of a run", edits.with_model_in_view(session.replace(selected=(place,)))
         )
         self.opened.emit("Apply" if isinstance(outcome, Outlook) else "Forecast")
+
+    def _ask_how_to_read(self, path: Path) -> None:
+        dialog = ImportDialog(path, self.options, self)
+        dialog.accepted.connect(lambda: setattr(self, "options", dialog.form.spec))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _save(self) -> None:
         files = self.files

@@ -60,6 +60,7 @@ class ApplyPage(Page):
         for plots in (self.plot, self.what_if), (self.what_if, self.plot):
             plots[0].canvas.zoomed.connect(partial(_share_zoom, *plots))
         self.bench.changed.connect(self._show)
+        self.bench.idle.connect(self._show_idle)
         self.bench.failed.connect(self._tell)
         self.feed.following_changed.connect(self._show_tools)
         # A file that is being followed must stop with its run, even while the page is out of sight.
@@ -177,9 +178,12 @@ class ApplyPage(Page):
                 self.what_if.show_chart(input_chart(outlook, self.what_if.place, *look))
         _line_up([self.plot, self.what_if][: 1 + bool(outlook.task.inputs)])
 
+    def _show_idle(self) -> None:
+        self._show_tools()
+        if self.bench.outlook is None and self.bench.run is not None:
+            self.headline.say("There is no forecast yet. Choose what to apply the model to.")
+
     def _tell(self, error: BaseException) -> None:
-        if self.bench.outlook is None:
-            self.headline.say("The model could not be applied.")
         if not (isinstance(error, Refusal) and self.what_if.show_problem(error)):
             self.notice.tell(explain(error), self.feed.remedies(error))
 

@@ -164,7 +164,7 @@ def test_dropped_files_are_forecast_each_or_joined(user, tmp_path, monkeypatch):
     drop(user, paths)
     user.window.notice.buttons["Forecast each"].click()
     dialog = user.window.findChild(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    dialog.method.setCurrentIndex(2)
+    dialog.method.setCurrentIndex(3)
     dialog.start_button.click()
     user.wait()
     assert [bool(each.problem) for each in dialog.files] == [False, True, False]
