@@ -88,7 +88,7 @@ def marking():
             other = Simulation(system=system.replace(**change), length=1000, noise=noise).generate()
             outlooks = [apply(result, data).applied.judgement for data in (later, other)]
             marked = [f"{sum(map(len, each.departures)) / each.rows:.1%}" for each in outlooks]
-            warned = ["yes" if each.departed or each.worse else "no" for each in outlooks]
+            warned = ["yes" if each.warning(whole.time) else "no" for each in outlooks]
             ((name, value),) = change.items()
             what = f"{name} {getattr(system, name):g} to {value:g}"
             rows.append([system.label, f"{noise:.0%}", marked[0], warned[0], what, marked[1], warned[1]])

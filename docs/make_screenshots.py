@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QDialog
 
-from mklgui.data import EXAMPLES
+from docs import rig
+from mklgui.data import EXAMPLES, read_dataset
+from mklgui.experiments import starting_point
 from mklgui.gui.app import open_window
 from mklgui.gui.shell import appearance
 from mklgui.gui.state import storage
@@ -79,6 +81,28 @@ def comparison(window):
     shoot(window, "compare")
 
 
+def following(window):
+    """The tutorial's rig, which has logged for a minute and a half."""
+    with tempfile.TemporaryDirectory() as folder:
+        monday, tuesday = Path(folder, "monday.csv"), Path(folder, "tuesday.csv")
+        monday.write_text(rig.HEADER + "".join(rig.rows(rig.random_drive(600))))
+        lines = [rig.HEADER, *rig.rows(rig.random_drive(50) * 11, leaks_from=440)]
+        window.document.revise("data", starting_point(read_dataset(monday, inputs=["drive"])))
+        press(window, "auto")
+        page = window.pages.turn_to("Apply")
+        tuesday.write_text("".join(lines[:301]))
+        page.feed.open(tuesday)
+        settle()
+        page.notice.buttons["Repeat the last cycle"].click()
+        settle()
+        for count in 400, 500, 530:
+            tuesday.write_text("".join(lines[: count + 1]))
+            page.feed.reload()
+            settle()
+        shoot(window, "following")
+        window.pages.turn_to("Forecast")
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
@@ -88,7 +112,7 @@ def main():
         window.showNormal()
         window.resize(1366, 768)
         empty = window.document.session
-        for scene in (noisy_lorenz, equations, measured_series, comparison):
+        for scene in (noisy_lorenz, equations, measured_series, following, comparison):
             window.document.reset(empty)
             scene(window)
         window.document.reset(empty)

@@ -38,7 +38,8 @@ def forecast_files(
     monitor, files = monitor or Monitor(), [FileForecast(Path(path)) for path in paths]
     try:
         monitor.report("Forecasting", 0.0, list(files))
-        outcomes = parallel_map(forecast, [each.path for each in files], monitor, workers=workers)
+        # A worker that has served before keeps the working folder that it started in.
+        outcomes = parallel_map(forecast, [each.path.absolute() for each in files], monitor, workers=workers)
         for done, (index, outcome) in enumerate(outcomes, 1):
             files[index] = _filed(files[index].path, outcome)
             monitor.report(f"Forecast {done:,} of {len(files):,} files", done / len(files), list(files))

@@ -14,7 +14,7 @@ _LONGEST_CYCLE, _COMPARED = 10_000, 1000
 
 
 class MissingFuture(Refusal):
-    """Holding or repeating the inputs would settle it."""
+    """Another choice of future would settle it."""
 
 
 def rows_given(record: Record, later: Floats) -> int | None:
@@ -70,5 +70,7 @@ def _cycle(values: Floats, name: str) -> int:
     # Short lags suit anything smooth, so a cycle counts only after the values have moved away.
     errors[np.maximum.accumulate(errors) <= recent.var()] = np.inf
     if not errors.min(initial=np.inf) < recent.var():
-        raise Refusal(f"{name} has no cycle to repeat. Hold its last value, or give its future.", "future")
+        raise MissingFuture(
+            f"{name} has no cycle to repeat. Hold its last value, or give its future.", "future"
+        )
     return lags[int(errors.argmin())]

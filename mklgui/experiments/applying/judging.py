@@ -28,7 +28,8 @@ errors do that once in 10¹⁷ stretches, which leaves room for heavy tails."""
 _NEGLIGIBLE = 0.003
 """Of the series' spread. Without noise, errors range over many digits with the state."""
 _WORSE = 1.5
-"""With errors this many times those that it was tested with, a model's band no longer holds."""
+"""With errors this many times those that it was tested with, a model's band is measured again.
+Chance in a short test can give as much, so the user is warned only from `_FAR` times."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Judgement:
         if self.departed:
             since = _moment(time, self.departures[-1].start)
             return [f"Since {since}, the data have not behaved like the model."]
-        if self.worse:
+        if self.worse and self.worse > _FAR:
             factor = float(f"{self.worse:.2g}")
             return [f"On these data the model errs {factor:,g} times as much as in its tests."]
         return []

@@ -90,7 +90,7 @@ class Match:
 
 def is_same_recording(data: Dataset, earlier: Dataset) -> bool:
     """Whether it has only grown, though its last row may have been half written before."""
-    if data.names != earlier.names or len(data) < len(earlier):
+    if earlier.preferred not in data.names or len(data) < len(earlier):
         return False
     old, new = (
         each.column(earlier.preferred).values[: earlier.observed_rows() - 1] for each in (earlier, data)

@@ -59,3 +59,4 @@ class FutureOffer(QObject):
         if editor.task == before.experiment.task:
             editor = editor.replace(task=result.experiment.task)
         self._document.commit("choice of future inputs", session.replace(runs=runs, experiment=editor))
+        self._offer(busy=False)
