@@ -104,7 +104,7 @@ class Record:
             if not (present := complete(table)).all():
                 for lag in offsets:
                     rows = rows[present[rows - lag]]
-        return rows
+        return np.asarray(rows)
 
     def regressors(self, rows: Integers, lags: Integers, input_lags: Integers = NO_LAGS) -> Floats:
         """What predicts each of `rows`: the delay vector of the values, and then that of the inputs."""

@@ -167,9 +167,9 @@ def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
         each.machine.replace(ridge=each.machine.ridge + ridge / each.fit.amplitude) for each in cleanings
     ]
     ridge += best.machine.ridge * best.fit.amplitude
-    shapes = zip(search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2)), cycle([Cauchy, Gaussian]))
-    for lags, kind in dict.fromkeys(shapes):
-        machines.append(findings.machine(search, lags, kind.unit(), 1.2).replace(linear=lags, ridge=ridge))
+    shapes = zip(search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2)), cycle([Cauchy.unit(), Gaussian.unit()]))
+    for lags, kernel in dict.fromkeys(shapes):
+        machines.append(findings.machine(search, lags, kernel, 1.2).replace(linear=lags, ridge=ridge))
     yield "Running held-out forecasts", 0.55, []
     cleaned = search.map(filtered, [[machine] for machine in machines])
     if equations and search.loss(equations[0]) < min(map(search.loss, cleaned)):
