@@ -32,6 +32,10 @@ PRECISE_COST = -9.0
 NOISE_BELOW_ERROR = 2.5
 """Noise also soaks up some of a model's own error, but then its log is this far under the cost."""
 
+SMOOTH_ROWS, FAR_BACK_GAIN = 1.5, 0.1
+"""Lags are set apart only where the series takes this many rows to move by its spread, and a first try gains
+this much. On a relaxation oscillator it gained 0.4, and forecasts then lasted eight times as long."""
+
 # Series with no noise.
 
 EXACT_BASELINE = 1e-7

@@ -20,33 +20,61 @@ from mklgui.forecasting.methods.ensemble.cleaning import Cleaning
 from mklgui.forecasting.methods.ensemble.method import JITTER
 from mklgui.forecasting.methods.ensemble.rule import Combination
 from mklgui.forecasting.methods.equations import FittedEquations
+from mklgui.forecasting.methods.equations.guesses import time_scale
 from mklgui.forecasting.methods.equations.race import FEWEST_COORDINATES
+from mklgui.forecasting.rule import USUAL_HISTORY
 from mklgui.kernels import Cauchy, Gaussian, RadialKernel
 
 Shape = tuple[int, RadialKernel]
 """A machine's lags and its kernel."""
 
 _MOST_CHEBYSHEV_INPUTS = 8
+_SHORTEST_SPAN = 40
 _FILTERED_TEAMS: tuple[tuple[int, Combination], ...] = (2, "mean"), (3, "mean"), (3, "median")
 
 
 def stages(search: Search) -> Iterator[Stage]:
-    yield "Trying polynomials", 0.04, _first_look(search)
+    first = _first_look(search)
+    rival = min(first, key=search.loss)
+    yield "Trying polynomials", 0.04, first
     best = _chebyshev(search, (1, 2, 3), 500)[:1]
     polynomials = [search.judge_ensemble([machine]) for _, machine in best]
     yield "Choosing the window", 0.1, polynomials
     if any(cost < constants.ROUNDING_COST for cost, _ in best):
         return
     findings = pilot(search)
+    if findings.cost > constants.PRECISE_COST:
+        yield "Reaching further back", 0.15, _far_back(search, rival)
     yield from _noisy(search, findings) if findings.noisy else _exact(search, findings, polynomials)
 
 
 def _first_look(search: Search) -> list[Trial]:
-    def attempt(lags: int) -> Trial:
-        machine = search.machine(lags, Cauchy.unit()).replace(windows=600)
-        return search.judge_ensemble([_tuned(search, machine, 3, rows=300)])
+    machines = [search.machine(lags, Cauchy.unit()) for lags in sorted(set(search.windows(4, (1, 3))))]
+    return search.map(partial(_sketched, search), machines)
 
-    return search.map(attempt, sorted(set(search.windows(4, (1, 3)))))
+
+def _sketched(search: Search, machine: GaussianMachine) -> Trial:
+    return search.judge_ensemble([_tuned(search, machine.replace(windows=600), 3, rows=300)])
+
+
+def _far_back(search: Search, rival: Trial) -> list[Trial]:
+    """Lags set apart, so that a window spans several cycles. One-step errors cannot tell when that helps."""
+    record, framing = search.framed, search.framing
+    lengths = record.lengths[record.lengths > 0]
+    span = int(min(USUAL_HISTORY // framing.stride - framing.difference, np.median(lengths) / 4))
+    if span < _SHORTEST_SPAN or time_scale(record.values) < constants.SMOOTH_ROWS:
+        return []
+
+    def machine(lags: int) -> GaussianMachine:
+        delay = max(span // lags, 2)
+        lags = min((span - 1) // delay + 1, search.most_lags)
+        return search.machine(lags, Cauchy.unit()).replace(delay=delay, ridge=1e-4)
+
+    if search.loss(_sketched(search, machine(20))) > search.loss(rival) - constants.FAR_BACK_GAIN:
+        return []
+    machines = search.map(lambda each: _tuned(search, each, 6), dict.fromkeys(map(machine, (14, 25, 50))))
+    singles = search.map(search.judge_ensemble, [[each] for each in machines])
+    return [*singles, search.judge_ensemble(machines)]
 
 
 def _tuned(
@@ -167,7 +195,9 @@ def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
         each.machine.replace(ridge=each.machine.ridge + ridge / each.fit.amplitude) for each in cleanings
     ]
     ridge += best.machine.ridge * best.fit.amplitude
-    shapes = zip(search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2)), cycle([Cauchy.unit(), Gaussian.unit()]))
+    shapes = zip(
+        search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2)), cycle([Cauchy.unit(), Gaussian.unit()])
+    )
     for lags, kernel in dict.fromkeys(shapes):
         machines.append(findings.machine(search, lags, kernel, 1.2).replace(linear=lags, ridge=ridge))
     yield "Running held-out forecasts", 0.55, []

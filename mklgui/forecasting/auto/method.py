@@ -95,12 +95,15 @@ def _kernel_set(search: Search, trials: Sequence[Trial]) -> KernelSet | None:
     if not processes:
         return None
     leader = processes[0]
-    kernels = [each.kernel.replace(mirrored=False) for each in processes if each.lags == leader.lags][:3]
+    window = leader.lags, leader.delay
+    kernels = [
+        each.kernel.replace(mirrored=False) for each in processes if (each.lags, each.delay) == window
+    ][:3]
     # The ridge is about the one-step error's variance, which is what the tube should leave free.
     tube = float(f"{np.clip(0.5 * np.sqrt(leader.ridge), 1e-5, 0.1):.2g}")
     price = float(f"{np.clip(0.3 / tube, 1, 1e4):.2g}")
     return KernelSet(
-        embedding=Embedding(dimension=leader.lags, delay=search.framing.stride),
+        embedding=Embedding(dimension=leader.lags, delay=leader.delay * search.framing.stride),
         pairs=Pairs(count=1000),
         machine=MachineSettings(scaling="standard", C=price, epsilon=tube).replace(
             kernels=(*kernels, Linear())

@@ -70,6 +70,8 @@ class Cleaner(Spec):
         machine, noise = self.machine, np.array(self.noise)
         if len(noise) != record.channels:
             raise Refusal(f"This filter was made for {len(noise)} columns, not {record.channels}.", "columns")
+        if machine.delay > 1:
+            raise Refusal("A machine that cleans the series must have a delay of 1.", "delay")
         rows = machine.rows(record)[-max(machine.windows // record.channels, 3) :]
         # Taken as exact, the values leave an error of some three times the noise's variance.
         plain = machine.replace(ridge=machine.ridge + 3 * float(noise.mean())).tuned(record, rows, 0, monitor)

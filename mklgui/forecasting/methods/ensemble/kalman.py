@@ -29,7 +29,10 @@ class WindowFilter:
 
     def scatter(self, copies: int, random: np.random.Generator) -> None:
         """Replace each run with that many draws from its doubt."""
-        self.state = draws(self.state, self.covariance, copies, random)
+        if self.covariance.any():
+            self.state = draws(self.state, self.covariance, copies, random)
+        else:
+            self.state = np.repeat(self.state, copies, axis=0)
         self.covariance = np.repeat(self.covariance, copies, axis=0)
 
     def restart(self, runs: Integers, windows: Floats) -> None:

@@ -39,6 +39,7 @@ USUAL_REACH = 1.4
 
 class Member(Spec):
     lags: int
+    delay: int = 1
     input_lags: int = 0
     centre: StoredFloats
     """Taken from the values, one for each channel."""
@@ -48,10 +49,23 @@ class Member(Spec):
 
     @property
     def label(self) -> str:
-        fit = self.regression
+        fit, lags = self.regression, counted(self.lags, "lag") + f", {self.delay} apart" * (self.delay > 1)
         if isinstance(fit, Posterior):
-            return f"{fit.prior.kernel.label} + linear, {counted(self.lags, 'lag')}"
-        return f"Chebyshev{' ratio' * bool(fit.dividing)}, degree {fit.degree}, {counted(self.lags, 'lag')}"
+            return f"{fit.prior.kernel.label} + linear, {lags}"
+        return f"Chebyshev{' ratio' * bool(fit.dividing)}, degree {fit.degree}, {lags}"
+
+    @property
+    def span(self) -> int:
+        """The rows of the window that it reaches into."""
+        return (self.lags - 1) * self.delay + 1
+
+    @cached_property
+    def columns(self) -> Integers | slice:
+        """Its own part of a delay vector of consecutive rows."""
+        channels = len(self.centre)
+        if self.delay == 1:
+            return slice(self.lags * channels)
+        return (self.delay * channels * np.arange(self.lags)[:, None] + np.arange(channels)).ravel()
 
     @cached_property
     def _centres(self) -> Floats:
@@ -62,10 +76,10 @@ class Member(Spec):
     ) -> Estimate:
         """From delay vectors and inputs shaped (runs, lags, inputs), newest first. Both may be longer.
 
-        The gradient is with respect to the member's own part of the delay vector.
+        The gradient is with respect to its `columns`.
         """
         size, channels = len(self._centres), len(self.centre)
-        X = windows[:, :size] - self._centres
+        X = windows[:, self.columns] - self._centres
         if self.input_lags and inputs is not None:
             X = np.hstack([X, inputs[:, : self.input_lags].reshape(len(X), -1)])
         value, variance, gradient = self.regression.estimate(X, with_gradient)
@@ -75,7 +89,7 @@ class Member(Spec):
         return Estimate(value + windows[:, :channels], variance, gradient)
 
     def report(self, units: Units) -> Report:
-        names = units.regressors(range(1, self.lags + 1), range(self.input_lags))
+        names = units.regressors(range(1, self.span + 1, self.delay), range(self.input_lags))
         fit, facts = self.regression, [("Inputs", ", ".join(names))]
         if self.centre.any():
             facts.append(("Measured from", numbers(self.centre)))
@@ -127,6 +141,9 @@ class _Machine(Spec):
     changes: ClassVar[bool] = False
 
     lags: int = setting(4, "Lags", "How many past rows make one input.", ge=1, le=200, usual=(1, 30))
+    delay: int = setting(
+        1, "Delay", "Rows between the lags. Raise it to reach further back.", ge=1, le=20, usual=(1, 10)
+    )
     input_lags: int = setting(
         1, "Input lags", "How many rows of each known input it sees, from the present one back.", ge=0, le=200
     )
@@ -140,28 +157,31 @@ class _Machine(Spec):
     centre: tuple[float, ...] | None = None
     """A point of symmetry, in deviations from the mean: reflecting a window reflects what follows."""
 
+    @property
+    def offsets(self) -> Integers:
+        """How far before the predicted row each lag lies."""
+        return 1 + self.delay * np.arange(self.lags)
+
     def size(self, record: Record) -> int:
         return self.lags * record.channels + self.input_lags * len(record.inputs.T)
 
     def rows(self, record: Record) -> Integers:
-        rows = record.rows_after(max(self.lags, (self.input_lags - 1) * bool(record.inputs.shape[1])))
+        span = int(self.offsets[-1])
+        rows = record.rows_after(max(span, (self.input_lags - 1) * bool(record.inputs.shape[1])))
         if len(rows) < 3:
-            raise Refusal(
-                f"Too few stretches of {self.lags + 1} values are complete. Use fewer lags.", "lags"
-            )
+            raise Refusal(f"Too few stretches of {span + 1} values are complete. Use fewer lags.", "lags")
         return rows
 
     def pairs(self, record: Record, rows: Integers) -> tuple[Floats, Floats]:
         centre = self._centre(record)
-        X = record.regressors(
-            rows, np.arange(1, self.lags + 1), np.arange(self.input_lags * bool(record.inputs.size))
-        )
+        X = record.regressors(rows, self.offsets, np.arange(self.input_lags * bool(record.inputs.size)))
         X[:, : self.lags * record.channels] -= np.tile(centre, self.lags)
         return X, record.values[rows] - (record.values[rows - 1] if self.changes else centre)
 
     def member(self, regression: Regression, record: Record) -> Member:
         return Member(
             lags=self.lags,
+            delay=self.delay,
             input_lags=self.input_lags * bool(record.inputs.size),
             centre=self._centre(record),
             regression=regression,

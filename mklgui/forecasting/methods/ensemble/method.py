@@ -74,7 +74,7 @@ class KernelEnsemble(BlockMethod):
             return source.remember(key, partial(machine.fit, source, folds, self.seed, jitter))
 
         fits = thread_map(fit, self.members)
-        lags = max(longest_window(record, self.framing), *(machine.lags for machine in self.members))
+        lags = max(longest_window(record, self.framing), *(each.whole.span for each in fits))
         low, high = np.nanmin(record.values, axis=0), np.nanmax(record.values, axis=0)
         rule = EnsembleRule(
             members=tuple(each.whole for each in fits),

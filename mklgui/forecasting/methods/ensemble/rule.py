@@ -58,7 +58,7 @@ class EnsembleRule(Rule):
 
     @cached_property
     def _lags(self) -> int:
-        return max(member.lags for member in self.members)
+        return max(member.span for member in self.members)
 
     @cached_property
     def _input_lags(self) -> int:
@@ -74,7 +74,7 @@ class EnsembleRule(Rule):
 
     @property
     def shortest_window(self) -> int:
-        return min(member.lags for member in self.members)
+        return min(member.span for member in self.members)
 
     @property
     def cost(self) -> int:
@@ -83,7 +83,7 @@ class EnsembleRule(Rule):
 
     def launch(self, start: Start) -> Runs:
         if (known := start.histories.shape[1]) < self._lags:
-            return self.replace(members=[each for each in self.members if each.lags <= known]).launch(start)
+            return self.replace(members=[each for each in self.members if each.span <= known]).launch(start)
         if self.combination == "median":
             return self._median(start)
         window = self._filtered(start)
@@ -164,7 +164,7 @@ class EnsembleRule(Rule):
         for index, member in enumerate(self.members):
             values[:, index], variances[:, index], gradient = member.estimate(windows, inputs, with_gradients)
             if with_gradients:
-                gradients[:, index, :, : gradient.shape[2]] = gradient
+                gradients[:, index][..., member.columns] = gradient
         return values, variances, gradients
 
     def _weights(self, variances: Floats) -> Floats:
