@@ -168,7 +168,7 @@ def units_of(data: Dataset, columns: Sequence[str], inputs: Sequence[str] = ()) 
     time = data.time
     if time.is_date or time.step_text is None:
         return Units(tuple(columns), tuple(inputs), time_unit=time.step_text or "row")
-    return Units(tuple(columns), tuple(inputs), time.step, time.unit or f"that of {time.name}")
+    return Units(tuple(columns), tuple(inputs), time.step, time.unit or "the data's own")
 
 
 def _share_a_clock(one: Dataset, other: Dataset) -> bool:

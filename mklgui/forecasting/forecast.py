@@ -14,7 +14,7 @@ from mklgui.forecasting.horizon import (
     TYPICAL_LEVEL,
     ordered_quantile,
     quantile,
-    steps_within,
+    steps_past_brief_misses,
 )
 from mklgui.forecasting.rule import Rule
 from mklgui.forecasting.skill import Skill
@@ -106,7 +106,7 @@ class Forecast:
             return 0
         steps = min(len(self._central), skill.errors.steps)
         misses = np.abs(self._cloud[:, :steps] - self._central[:steps])
-        steps = steps_within(quantile(misses, TYPICAL_LEVEL) / TYPICAL_DEVIATIONS, skill.yardstick)
+        steps = steps_past_brief_misses(quantile(misses, TYPICAL_LEVEL) / TYPICAL_DEVIATIONS, skill.yardstick)
         return max(min(steps, steps if self._astray is None else int(self._astray)) - self.unseen, 0)
 
     @property

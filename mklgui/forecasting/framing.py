@@ -11,7 +11,7 @@ from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.errors import Refusal
 from mklgui.core.spec import Spec, setting
 from mklgui.forecasting.record import Record
-from mklgui.forecasting.report import Units, counted, numbers
+from mklgui.forecasting.report import Units, counted, numbers, scaling_fact
 from mklgui.forecasting.start import Runs, Start
 from mklgui.models.scaling import Scaler
 
@@ -186,7 +186,7 @@ class Frame(Spec):
             facts.append(("Less a line", f"from {numbers(self.trend[0])} by {numbers(self.trend[1])} a step"))
         for name, scaler in ("Values", self.scaler), ("Known inputs", self.input_scaler):
             if scaler is not None:
-                facts.append((name, f"less {numbers(scaler.centre, 6)}, over {numbers(scaler.spread, 6)}"))
+                facts.append(scaling_fact(name, scaler.centre, scaler.spread))
         return facts
 
     def notes(self) -> list[str]:

@@ -18,6 +18,8 @@ TYPICAL_LEVEL, TYPICAL_DEVIATIONS = 0.9, 1.645
 """The typical error is the one that nine runs in ten stay under, over this. For normal errors that is their
 root mean square, but an outlier does not move it."""
 
+_BRIEF, _MUCH_LONGER = 0.15, 1.5
+"""Errors are averaged over this share of the horizon either side, where that gains this factor."""
 _WANDERING_STRETCHES = 120
 
 
@@ -91,6 +93,17 @@ def steps_within(typical: Floats, yardstick: Floats) -> int:
     """How long errors shaped (steps, channels) stay reliable, over all channels."""
     relative = np.sqrt(np.mean((typical / yardstick) ** 2, axis=1))
     return int(np.argmax(np.append(~(relative <= RELIABLE_ERROR), True)))
+
+
+def steps_past_brief_misses(typical: Floats, yardstick: Floats) -> int:
+    """Likewise, but a brief miss, such as a spike's timing, is forgiven if errors then stay low for long."""
+    steps = np.arange(len(typical))
+    reach = (_BRIEF * steps).astype(int)
+    first, stop = steps - reach, np.minimum(steps + reach + 1, len(typical))
+    totals = np.cumsum(np.pad(typical, ((1, 0), (0, 0))), axis=0)
+    smoothed = (totals[stop] - totals[first]) / (stop - first)[:, None]
+    strict, lenient = steps_within(typical, yardstick), steps_within(smoothed, yardstick)
+    return lenient if lenient >= _MUCH_LONGER * strict else strict
 
 
 def quantile(samples: Floats, level: float) -> Floats:

@@ -99,6 +99,10 @@ def numbers(values: Iterable[float], digits: int = 4) -> str:
     return ", ".join(f"{value:.{digits}g}" for value in values)
 
 
+def scaling_fact(name: str, centre: Iterable[float], spread: Iterable[float]) -> tuple[str, str]:
+    return f"{name} scaled", f"by subtracting {numbers(centre, 6)} and dividing by {numbers(spread, 6)}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

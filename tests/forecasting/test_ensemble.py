@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from mklgui.core.monitor import Monitor
-from mklgui.forecasting import ChebyshevMachine, Forecaster, KernelEnsemble, NoiseFilter, Record
+from mklgui.forecasting import (
+    ChebyshevMachine,
+    Forecaster,
+    GaussianMachine,
+    KernelEnsemble,
+    NoiseFilter,
+    Record,
+)
 from mklgui.forecasting.auto.pilot import clean
 from mklgui.forecasting.auto.trials import Search
 from mklgui.kernels import Gaussian
@@ -54,3 +61,13 @@ def test_thinning_an_oversampled_series_is_undone(slope):
 def test_a_random_walk_is_not_thinned():
     walk = np.random.default_rng(0).standard_normal((20_000, 1)).cumsum(axis=0)
     assert Search(Record.of(walk), 0, Monitor()).framing.stride == 1
+
+
+def test_lags_set_apart_reach_a_value_from_long_before():
+    series = list(np.random.default_rng(0).uniform(-1, 1, 13))
+    while len(series) < 420:
+        series.append(np.sin(3 * series[-13]))
+    method = KernelEnsemble(members=(GaussianMachine(lags=2, delay=12, ridge=1e-9),) * 2, combination="fused")
+    forecaster = Forecaster(method=method).fit(series[:400])
+    assert forecaster.forecast(20).mean == pytest.approx(series[400:], abs=0.02)
+    assert "x(t−1), x(t−13)" in forecaster.describe()

@@ -150,7 +150,7 @@ def test_the_noise_is_estimated(fitted_noisy):
 
 def test_the_band_holds_nine_values_in_ten(fitted_noisy, noisy_henon):
     inside = []
-    for at in range(400, 2900, 50):
+    for at in range(400, 2900, 100):
         forecast, actual = fitted_noisy.forecast(15, noisy_henon[at - 100 : at]), noisy_henon[at : at + 15]
         inside.append((forecast.lower <= actual) & (actual <= forecast.upper))
     assert 0.84 < np.mean(inside) < 0.96

@@ -8,6 +8,7 @@ from mklgui.data import StepAxis
 from mklgui.forecasting import Forecaster, HorizonErrors, Record, Seasonal, Skill, reliability_sentence
 from mklgui.forecasting.backtest import crps
 from mklgui.forecasting.folds import choose_origins
+from mklgui.forecasting.horizon import steps_past_brief_misses
 
 NOISE = np.random.default_rng(0).standard_normal(6000)
 
@@ -81,3 +82,11 @@ def test_the_sentence_gives_steps_time_and_lyapunov_times():
     assert sentence(poor, [1.4] * 25, poor).startswith("Not forecastable")
     assert sentence(good[:5], poor, poor).startswith("Reliable for at least 5 steps")
     assert sentence([0.7] * 5, poor, poor).startswith("Not reliable even one step ahead")
+
+
+def test_a_brief_miss_ends_the_horizon_only_if_the_rest_soon_follows():
+    typical = np.full((200, 1), 0.1)
+    typical[50:53], typical[150:] = 0.6, 1.0
+    assert steps_past_brief_misses(typical, np.ones(1)) == pytest.approx(150, rel=0.08)
+    typical[60:] = 1.0
+    assert steps_past_brief_misses(typical, np.ones(1)) == 50

@@ -11,6 +11,8 @@ MOST_ROWS = 20_000
 """After any thinning. More would add little to the 2,000 windows that a machine keeps."""
 TUNING_ROWS = 1000
 """Widths are learned on the latest of these. Each step is a Cholesky factor and an inverse of this size."""
+RACING_WINDOWS = 1000
+"""Each machine keeps this many while they compete. The winner's 2,000 take six times as long to fit."""
 MOST_COUPLED = 1200
 """Cleaning couples the channels, so its size is rows times channels."""
 
@@ -40,8 +42,8 @@ this much. On a relaxation oscillator it gained 0.4, and forecasts then lasted e
 
 EXACT_BASELINE = 1e-7
 """A baseline whose free runs keep errors this small makes the kernel search needless."""
-ROUNDING_COST = -30.0
-"""A polynomial with errors this small, about 1e-13, leaves nothing to search for."""
+ROUNDING_COST, ROUNDING_LOSS = -30.0, -15.0
+"""A polynomial with errors this small, about 1e-13, leaves nothing to search for. Nor do such close runs."""
 CHEBYSHEV_LAG_PRICE = 0.1
 """In cost, for each lag. Each one multiplies the ways in which a polynomial can leave the attractor."""
 CHEBYSHEV_HOPELESS = 2.0

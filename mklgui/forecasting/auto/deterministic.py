@@ -4,6 +4,7 @@ The stages have fixed sizes, so the search is bounded by work and never by the c
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from operator import call
@@ -15,7 +16,7 @@ from mklgui.core.errors import Refusal
 from mklgui.forecasting.auto import constants
 from mklgui.forecasting.auto.pilot import Findings, clean, pilot
 from mklgui.forecasting.auto.trials import Outcome, Search, Stage, Trial
-from mklgui.forecasting.methods.ensemble import ChebyshevMachine, GaussianMachine, NoiseFilter
+from mklgui.forecasting.methods.ensemble import ChebyshevMachine, GaussianMachine, KernelEnsemble, NoiseFilter
 from mklgui.forecasting.methods.ensemble.cleaning import Cleaning
 from mklgui.forecasting.methods.ensemble.method import JITTER
 from mklgui.forecasting.methods.ensemble.rule import Combination
@@ -34,6 +35,19 @@ _FILTERED_TEAMS: tuple[tuple[int, Combination], ...] = (2, "mean"), (3, "mean"),
 
 
 def stages(search: Search) -> Iterator[Stage]:
+    """Machines compete on few windows each, and only the best ensemble is then given all that it can hold."""
+    trials: list[Trial] = []
+    for stage, fraction, made in _race(search):
+        trials += made
+        yield stage, fraction, made
+    best = min((trial for trial in trials if trial.machines), key=search.loss)
+    if len(search.framed) > 1.2 * constants.RACING_WINDOWS and search.loss(best) > constants.ROUNDING_LOSS:
+        method = KernelEnsemble.model_validate(best.method).with_windows(GaussianMachine().windows)
+        grown = replace(search.judge(method, best.optimism, search.steps), machines=method.members)
+        yield "Comparing with the baselines", 0.88, [grown]
+
+
+def _race(search: Search) -> Iterator[Stage]:
     first = _first_look(search)
     rival = min(first, key=search.loss)
     yield "Trying polynomials", 0.04, first
@@ -133,8 +147,8 @@ def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iter
     In that order they grow more precise and less steady, and fusing them gets the best of both.
     """
 
-    def family(shape: Shape, windows: int) -> list[GaussianMachine]:
-        machine = findings.machine(search, *shape).replace(windows=windows)
+    def family(shape: Shape) -> list[GaussianMachine]:
+        machine = findings.machine(search, *shape)
         widths = _tuned(search, machine, 6)
         return [machine.replace(ridge=widths.ridge), widths, _tuned(search, widths, 14, mixing=True)]
 
@@ -147,16 +161,13 @@ def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iter
     first, second = findings.kernels[:2]
     lengths = search.windows(findings.lags, (1.4, 2.6, 1.9, 1))
     shapes = list(dict.fromkeys(zip(lengths, (first, first, second, first), strict=True)))
-    shapes, windows = (
-        (shapes[:2], constants.TUNING_ROWS) if far_ahead else (shapes, GaussianMachine().windows)
-    )
     # Equations in the data's own coordinates are quick to find, and worth showing even where they lose.
     wanted = not far_ahead or search.framed.channels >= FEWEST_COORDINATES
     yield "Learning kernel widths", 0.3, []
     equations, families = _beside(
         search,
         partial(_equations, search, findings) if wanted else list,
-        [partial(family, shape, windows) for shape in shapes],
+        [partial(family, shape) for shape in shapes[: 2 if far_ahead else None]],
     )
     yield "Running held-out forecasts", 0.6, []
     singles = search.map(search.judge_ensemble, [[machine] for each in families for machine in each])

@@ -65,7 +65,8 @@ class Search:
 
     def machine(self, lags: int, kernel: RadialKernel, reach: float = USUAL_REACH) -> GaussianMachine:
         machine = GaussianMachine(lags=lags, input_lags=1 if all(steady_inputs(self.framed)) else lags)
-        return machine.replace(kernel=kernel.with_metric(machine.fading_metric(self.framed, reach)))
+        kernel = kernel.with_metric(machine.fading_metric(self.framed, reach))
+        return machine.replace(kernel=kernel, windows=constants.RACING_WINDOWS)
 
     def judge(self, method: Method, optimism: float = 0.0, steps: int | None = None) -> Trial:
         return Trial(method, backtest(method, self.record, self.folds, steps, self.monitor), optimism)

@@ -19,7 +19,7 @@ from mklgui.forecasting.landmarks import Landmarks
 from mklgui.forecasting.method import Choice, Method
 from mklgui.forecasting.methods.linear import Autoregression
 from mklgui.forecasting.record import NO_LAGS, Record
-from mklgui.forecasting.report import Formula, Report, Shares, Units, Widths, numbers
+from mklgui.forecasting.report import Formula, Report, Shares, Units, Widths, scaling_fact
 from mklgui.forecasting.residuals import Residuals
 from mklgui.forecasting.rule import KernelProblem, Rule
 from mklgui.forecasting.series import drifts, strongest_period
@@ -153,9 +153,8 @@ def machine_report(machine: Machine, inputs: list[str]) -> Report:
         ("Support vectors", f"{len(machine.support):,}"),
         ("Constant, b", f"{machine.expansion.intercept:.6g}"),
     ]
-    for name, scaler in ("Inputs scaled", machine.input_scaler), ("Target scaled", machine.target_scaler):
-        centre, spread = (numbers(np.atleast_1d(part)) for part in (scaler.centre, scaler.spread))
-        facts.append((name, f"less {centre}, over {spread}"))
+    for name, scaler in ("Inputs", machine.input_scaler), ("Target", machine.target_scaler):
+        facts.append(scaling_fact(name, np.atleast_1d(scaler.centre), np.atleast_1d(scaler.spread)))
     widths = [k.widths for _, k in sorted(zip(-machine.weights, kernels, strict=True), key=itemgetter(0))]
     return Report(
         machine_label(settings),

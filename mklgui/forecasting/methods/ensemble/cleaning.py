@@ -9,7 +9,7 @@ from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.forecasting.methods.ensemble.members import GaussianMachine
+from mklgui.forecasting.methods.ensemble.members import GaussianMachine, cleaned_rows
 from mklgui.forecasting.record import Record
 from mklgui.models.gaussian_process import Optimum, Prior
 from mklgui.models.gaussian_process.denoising import NoisyPairs
@@ -72,7 +72,7 @@ class Cleaner(Spec):
             raise Refusal(f"This filter was made for {len(noise)} columns, not {record.channels}.", "columns")
         if machine.delay > 1:
             raise Refusal("A machine that cleans the series must have a delay of 1.", "delay")
-        rows = machine.rows(record)[-max(machine.windows // record.channels, 3) :]
+        rows = machine.rows(record)[-cleaned_rows(machine.windows, record) :]
         # Taken as exact, the values leave an error of some three times the noise's variance.
         plain = machine.replace(ridge=machine.ridge + 3 * float(noise.mean())).tuned(record, rows, 0, monitor)
         cleaning = Cleaning.start(machine, plain[1], record, noise)

@@ -14,7 +14,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec, setting
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.record import Record
-from mklgui.forecasting.report import Formula, Report, Units, Widths, counted, numbers
+from mklgui.forecasting.report import Formula, Report, Units, Widths, counted, numbers, scaling_fact
 from mklgui.kernels import AnyRadialKernel, Cauchy
 from mklgui.kernels.distances import farthest_points
 from mklgui.models.gaussian_process import (
@@ -35,6 +35,13 @@ Regression = Posterior | ChebyshevRegression
 _FADING = 1.5
 """Before widths are learned, the oldest lag counts e^1.5 times less than the newest."""
 USUAL_REACH = 1.4
+_MOST_COUPLED = 2000
+"""Cleaning couples the channels, so its size is rows times channels."""
+
+
+def cleaned_rows(windows: int, record: Record) -> int:
+    """How many of the latest rows are cleaned of noise."""
+    return max(min(windows, _MOST_COUPLED // record.channels), 3)
 
 
 class Member(Spec):
@@ -123,7 +130,7 @@ def _chebyshev_report(fit: ChebyshevRegression) -> Report:
     formula = Formula(f"change = Σ a T(x){below[0]}", rf"\Delta = \sum a\,T(x){below[1]}")
     facts = (
         ("Features", f"{len(fit.orders):,}, of which {fit.dividing:,} divide"),
-        ("Inputs scaled", f"less {numbers(fit.middle)}, over {numbers(fit.half_range)}"),
+        scaling_fact("Inputs", fit.middle, fit.half_range),
     )
     summary = f"Least squares on products T of Chebyshev polynomials, up to total degree {fit.degree}."
     return Report("", summary, (formula,), facts)
@@ -259,7 +266,7 @@ class GaussianMachine(_Machine):
             rows = self._varied_rows(record, prior.metric)
             fits = fit_exactly(prior, *self.pairs(record, rows), folds.held_out(rows), seed)
         else:
-            rows = self.rows(record)[-max(self.windows // record.channels, 3) :]
+            rows = self.rows(record)[-cleaned_rows(self.windows, record) :]
             jitters = np.pad(np.tile(jitter, self.lags), (0, self.size(record) - self.lags * len(jitter)))
             fits = fit_nystrom(prior, *self.pairs(record, rows), jitters, folds.held_out(rows), seed)
         return self._fits(fits, record, rows)

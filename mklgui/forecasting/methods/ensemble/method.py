@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -59,6 +59,18 @@ class KernelEnsemble(BlockMethod):
     filter: NoiseFilter | None = None
     """With this, an extended Kalman filter reads the history before each run."""
     seed: int = Field(default=0, ge=0)
+
+    def with_windows(self, count: int) -> Self:
+        """With this many for each Gaussian process, those that clean the series included."""
+
+        def resized(machine: AnyMachine) -> AnyMachine:
+            return machine.replace(windows=count) if isinstance(machine, GaussianMachine) else machine
+
+        method = self.replace(members=tuple(map(resized, self.members)))
+        if self.filter is None:
+            return method
+        cleaners = tuple(each.replace(machine=resized(each.machine)) for each in self.filter.cleaners)
+        return method.replace(filter=self.filter.replace(cleaners=cleaners))
 
     def learn_by_fold(
         self, record: Record, frame: Frame, folds: Folds, monitor: Monitor
