@@ -44,7 +44,7 @@ class LongAutoregression(StochasticMethod):
     label = "Long autoregression"
     type: Literal["long-autoregression"] = "long-autoregression"
     most_lags: int = setting(
-        400, "Most lags", "It never uses more than a third of the series.", ge=1, le=1000
+        800, "Most lags", "It never uses more than a third of the series.", ge=1, le=1000
     )
 
     def learn_by_fold(

@@ -18,7 +18,7 @@ from mklgui.forecasting.report import Formula, Report, Units
 from mklgui.forecasting.rule import Rule
 
 _MOST_ROWS = 4096
-_USUAL_ORDER, _CYCLES, _MOST_ORDER = 400, 4, 1200
+_USUAL_ORDER, _CYCLES, _MOST_ORDER = 800, 4, 1200
 
 
 class TimeKernelRule(LatticeRule):
@@ -60,7 +60,7 @@ class TimeKernels(StochasticMethod):
         pairs = zip(values.T, changes.T, strict=True)
         components = tuple(learn_components(*pair, self.season, monitor) for pair in pairs)
         longest = max(each.period for channel in components for each in channel)
-        order = int(min(max(_USUAL_ORDER, _CYCLES * longest), _MOST_ORDER, 2 * recent.lengths.max()))
+        order = int(min(max(_USUAL_ORDER, _CYCLES * longest), _MOST_ORDER, 2 * len(recent)))
         covariances = [sum(each.covariance_of_changes(order + 1) for each in c) for c in components]
         reflections = np.column_stack([_reflections(np.asarray(each)) for each in covariances])
         rule = TimeKernelRule(reflections=reflections[None], of_changes=True, components=components)

@@ -4,6 +4,8 @@ The expected periodogram is linear in the kernels' weights, so each step of Fish
 non-negative least-squares problem, however long the series is.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from mklgui.core.arrays import Floats
@@ -12,10 +14,8 @@ from mklgui.forecasting.methods.lattice.components import Component
 from mklgui.forecasting.series import strongest_period
 
 _TAPER = 0.1
-_PEAKS = 3
-_MOST_CYCLES, _TRIED_AT_ONCE = 6, 4
-_LEAST_GAIN = 4.0
-"""In log likelihood, for each cycle or season. It is the best of about a hundred."""
+_PEAKS = 2
+_MOST_CYCLES, _PROMISING, _TRIED_AT_ONCE = 12, 16, 5
 
 
 class Periodogram:
@@ -25,10 +25,11 @@ class Periodogram:
         self.count = len(changes)
         inward = np.minimum(np.arange(self.count), np.arange(self.count)[::-1]) + 0.5
         taper = np.isfinite(changes) * np.sin(np.pi / 2 * np.minimum(inward / (_TAPER * self.count), 1)) ** 2
-        self.tapered = taper * np.nan_to_num(changes)
+        tapered = taper * np.nan_to_num(changes)
         # Twice as many frequencies as are independent, so that no peak falls between two.
         self.size = 2 << (self.count - 1).bit_length()
-        self.power = np.abs(np.fft.rfft(self.tapered, self.size)) ** 2
+        self.power = np.abs(np.fft.rfft(tapered, self.size)) ** 2
+        self._fine_power = np.abs(np.fft.rfft(tapered, 8 * self.size)) ** 2
         self._overlaps = np.fft.irfft(np.abs(np.fft.rfft(taper, self.size)) ** 2)[: self.count]
         self._overlaps[1:] *= 2
         self._independent = np.count_nonzero(taper) / self.size
@@ -66,7 +67,7 @@ class Periodogram:
 
     def peaks(self, expected: Floats) -> list[float]:
         """The periods of the sharpest peaks above `expected` that repeat at least twice."""
-        power = np.abs(np.fft.rfft(self.tapered, 8 * self.size)) ** 2
+        power = self._fine_power
         places = np.arange(len(power))
         excess = power / np.interp(places / 8, np.arange(len(expected)), expected)
         tops = (
@@ -74,7 +75,9 @@ class Periodogram:
             & (power > np.roll(power, -1))
             & (places * self.count >= 16 * self.size)
         )
-        return [8 * self.size / place for place in places[tops][np.argsort(-excess[tops])[:_PEAKS]].tolist()]
+        periods = (8 * self.size / places[tops][np.argsort(-excess[tops])[:_PEAKS]]).tolist()
+        # A peak places its period to about a tenth of a cycle over the series. Calendars have whole ones.
+        return [round(p) if abs(round(p) - p) < 0.1 * p * p / self.count else p for p in periods]
 
 
 def learn_components(
@@ -87,40 +90,67 @@ def learn_components(
     for memory in memories:
         chosen += [Component(kind="rough", memory=memory), Component(kind="smooth", memory=memory)]
     spectra = periodogram.expected(chosen)
-    loss, weights, expected = periodogram.fitted(
-        spectra, np.full(spectra.shape[1], periodogram.power.mean() + 1e-100), 20
-    )
-    others = _periodic(
-        count, [*filter(None, [season]), strongest_period(values[:, None])], periodogram.peaks(expected)
-    )
+    flat = np.full(spectra.shape[1], periodogram.power.mean() + 1e-100)
+    loss, weights, expected = periodogram.fitted(spectra, flat, 20)
+    strongest = strongest_period(values[:, None])
+    seasons = [*filter(None, [season]), strongest, 2 * strongest, *periodogram.peaks(expected)[:1]]
+    others = [*_fading_cycles(count), *_seasons([p for p in dict.fromkeys(seasons) if 4 <= p <= count / 2])]
     other_spectra = periodogram.expected(others)
     for _ in range(_MOST_CYCLES):
+        if fresh := [each for each in _lasting_cycles(periodogram.peaks(expected)) if each not in others]:
+            others, other_spectra = others + fresh, np.vstack([other_spectra, periodogram.expected(fresh)])
         monitor.check()
-        likeliest = np.argsort(-periodogram.promise(other_spectra, expected))[:_TRIED_AT_ONCE].tolist()
+        order = np.argsort(-periodogram.promise(other_spectra, expected)).tolist()
+        # The score statistic favours sharp peaks, so the best of each family is tried.
+        families = {(others[i].kind, _sharpness(others[i], count)): i for i in reversed(order[:_PROMISING])}
+        likeliest = sorted(families.values(), key=order.index)[:_TRIED_AT_ONCE]
         fits = {i: periodogram.fitted(np.vstack([spectra, other_spectra[i]]), expected, 8) for i in likeliest}
-        best = min(fits, key=lambda index: fits[index][0])
-        if fits[best][0] > loss - _LEAST_GAIN:
+        gains = {i: loss - fit[0] - _price(others[i], count) for i, fit in fits.items()}
+        if gains[best := max(gains, key=gains.__getitem__)] < 0:
             break
-        chosen, spectra = [*chosen, others[best]], np.vstack([spectra, other_spectra[best]])
+        # Every shape and memory at that period comes in, and any that gets no weight leaves again.
+        alike = [i for i, each in enumerate(others) if each.period == others[best].period]
+        chosen, spectra = chosen + [others[i] for i in alike], np.vstack([spectra, other_spectra[alike]])
         loss, weights, expected = periodogram.fitted(spectra, fits[best][2], 12)
-    matters = (weights[:, None] * spectra / expected).max(axis=1) > 0.01
-    kept = (each.replace(weight=w) for each, w, keep in zip(chosen, weights, matters, strict=True) if keep)
-    return tuple(kept) or (Component(kind="walk"),)
+        stays = _matter(weights, spectra, expected) | [not each.period for each in chosen]
+        chosen, spectra, weights = list(compress(chosen, stays)), spectra[stays], weights[stays]
+    weighted = (each.replace(weight=weight) for each, weight in zip(chosen, weights, strict=True))
+    return tuple(compress(weighted, _matter(weights, spectra, expected))) or (Component(kind="walk"),)
 
 
-def _periodic(count: int, seasons: list[float], peaks: list[float]) -> list[Component]:
-    """Seasons and lasting cycles at the periods that stand out, and fading cycles at every period."""
-    # A peak places its period to about a tenth of a cycle over the series. Calendars have whole ones.
-    peaks = [round(p) if abs(round(p) - p) < 0.1 * p * p / count else p for p in peaks]
-    found = []
-    for period in dict.fromkeys(p for p in [*seasons, *peaks] if p >= 2):
-        for memory in 4 * period, 20 * period, None:
-            found.append(Component(kind="cycle", period=period, memory=memory))
-            if period >= 4 and period in [*seasons, *peaks[:1]]:
-                found += [
-                    Component(kind="season", period=period, memory=memory, smoothness=s) for s in (0, 2, 4)
-                ]
-    for period in 1.25 ** np.arange(4, np.log(max(count / 3, 3)) / np.log(1.25)):
-        found.append(Component(kind="cycle", period=period, memory=period))
-        found.append(Component(kind="cycle", period=period, memory=period / 3, smoothness=1))
-    return found
+def _matter(weights: Floats, spectra: Floats, expected: Floats) -> np.typing.NDArray[np.bool_]:
+    """Which kernels give a hundredth of the power at some frequency."""
+    return np.asarray((weights[:, None] * spectra / expected).max(axis=1) > 0.01)
+
+
+def _sharpness(component: Component, count: int) -> int:
+    """About the log of the cycles that it lasts for, and so of how many periods could be told from its own."""
+    return round(np.log(max(min(component.memory or count, count) / component.period, 1)))
+
+
+def _price(component: Component, count: int) -> float:
+    """The log likelihood that it must gain: Occam's factor for its weight, and for its period unless whole."""
+    return 3.0 + (0.3 if component.period % 1 == 0 else 1.5) * _sharpness(component, count)
+
+
+def _seasons(periods: list[float]) -> list[Component]:
+    return [
+        Component(kind="season", period=period, memory=memory, smoothness=smoothness)
+        for period in periods
+        for memory in (4 * period, 20 * period, None)
+        for smoothness in (0, 2, 4)
+    ]
+
+
+def _lasting_cycles(periods: list[float]) -> list[Component]:
+    return [Component(kind="cycle", period=p, memory=m) for p in periods for m in (4 * p, 20 * p, None)]
+
+
+def _fading_cycles(count: int) -> list[Component]:
+    """At every period: those of a damped oscillator, and smoother ones."""
+    periods = 1.25 ** np.arange(4, np.log(max(count / 3, 3)) / np.log(1.25))
+    return [
+        Component(kind="cycle", period=period, memory=period / (1 + 2 * smoothness), smoothness=smoothness)
+        for period in periods.tolist()
+        for smoothness in (0, 1)
+    ]
