@@ -33,13 +33,13 @@ def rounds(pool: Candidates, found: Trial) -> Iterator[list[Method]]:
     """A few of each kind, and then the rest unless `found` is far ahead of those."""
     search = pool.search
     first, *others = framings = _framings(search)
-    lengths = search.framed.lengths[search.framed.lengths > 0]
-    room, channels = 2 * int(np.median(lengths)), search.framed.channels
+    record, channels = search.framed, search.framed.channels
+    room, unbroken = len(record) // len(record.starts), 2 * int(np.median(record.lengths[record.lengths > 0]))
 
     def direct(framing: Framing, span: int, ahead: int, relative: bool = False) -> list[Method]:
         if span > max(0.6 * room, 18):
             return []
-        span, ahead = max(min(span, room // 3), 1), max(min(ahead, room // 6, _MOST_OUTPUTS // channels), 1)
+        span, ahead = max(min(span, room // 3), 1), max(min(ahead, unbroken // 6, _MOST_OUTPUTS // channels), 1)
         # Held-out blocks flatter a machine that knows only the levels so far, where the level drifts on.
         relative |= bool(search.framing.difference)
         return [DirectMachine(framing=framing, span=span, ahead=ahead, relative=relative)]

@@ -92,4 +92,5 @@ class DirectMachine(StochasticMethod):
         fading = np.exp(-windows.ages())
         metric = np.diag(0.7 * fading / (np.sqrt(X.var(axis=0) @ fading**2) + 1e-12))
         prior = Prior(kernel=Matern.unit().with_metric(metric), linear=1.0, ridge=0.2)
-        return maximise_evidence(prior, X, Y, _TUNING_STEPS, monitor).prior
+        # With few windows, widths that go far from their start only learn which windows overlap.
+        return maximise_evidence(prior, X, Y, min(1 + len(rows) // 150, _TUNING_STEPS), monitor).prior

@@ -11,7 +11,7 @@ from mklgui.core.spec import Spec
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Units
 
-_MEANS, _MEANS_IN_ALL = 14, 32
+_MEANS, _MEANS_IN_ALL = 12, 32
 _NEWEST = 3
 """These rows of a training window must have been observed. Older gaps are crossed by lines."""
 
