@@ -95,16 +95,16 @@ class Candidates:
         return Pool(members=tuple(PoolMember(method=trials[i].method, share=shares[i]) for i in best))
 
     def _lead(self, found: Trial) -> float:
-        """In the loss that counts digits, over the best of the pool's own, on the runs that they share."""
-        search, own = self.search, slice(None, None, len(self._origins) // len(self._folds.origins))
-        steps = min(search.steps, self._steps, found.runs.steps)
-        rivals = (
-            trial
-            for trial in self.trials
-            if len(trial.runs.origins) == len(self._origins) and trial.runs.cloud is not None
-        )
-        best = min(trial.runs.log_errors(steps)[own].mean() for trial in rivals)
-        return float(best - found.runs.log_errors(steps).mean() - max(found.optimism, 0))
+        """In the log of the mean error, over the best of the pool's own, on the runs that they share."""
+        steps = min(self.search.steps, self._steps, found.runs.steps)
+
+        def loss(trial: Trial) -> float:
+            shared = trial.runs.squared_errors(steps)[:: len(trial.runs.origins) // len(found.runs.origins)]
+            totals = np.nansum(np.sqrt(shared) + trial.runs.resolution, axis=0)
+            return float(np.log(totals[totals > 0]).mean())
+
+        rivals = (trial for trial in self.trials if trial.runs.cloud is not None)
+        return min(map(loss, rivals)) - loss(found) - max(found.optimism, 0)
 
     def _sparse_scores(self, trial: Trial) -> Floats:
         """From the folds' own origins alone, for a method whose paths are costly."""
