@@ -25,6 +25,7 @@ _METHODS = Family("Method")
 _VALUES_AT_ONCE = 200_000
 _LONGEST_BRIDGE = 5000
 """How many rows before the end a complete stretch is looked for."""
+_MOST_BRIDGES = 20
 
 
 class Method(Spec):
@@ -120,6 +121,10 @@ class Predictor(Rule):
         return self.frame.framing.rows_for(self.rule.direct_window)
 
     @property
+    def long_window(self) -> int:
+        return self.rule.long_window and self.frame.framing.rows_for(self.rule.long_window)
+
+    @property
     def steps_ahead(self) -> int:
         return self.rule.steps_ahead
 
@@ -160,6 +165,7 @@ class Predictor(Rule):
         # A rule that looks several rows ahead predicts that many from true values alone.
         origins = np.arange(max(start, window), stop, ahead)
         origins = origins[(record.lengths[origins - 1] >= window) & (record.firsts(origins) < origins)]
+        window = max(window, self.long_window)
         at_once = int(np.clip(_VALUES_AT_ONCE // (window + ahead), 1, 2000 // ahead + 1))
         for some in np.split(origins, range(at_once, len(origins), at_once)) if len(origins) else ():
             (monitor or Monitor()).check()
@@ -184,6 +190,9 @@ class Predictor(Rule):
                 f"but the history has at most {lengths.max(initial=0)}."
             )
         row = int(ready[-1]) + 1
+        # A long window is worth bridging for, so such a start goes back to an earlier stretch.
+        ends = ready[np.append(np.diff(ready) > 1, True)] + 1
+        row = int(ends[ends > row - self.long_window][-_MOST_BRIDGES:].min(initial=row))
         oldest = row - int(lengths[row - 1])
 
         def start(row: int, stop: int) -> Start:

@@ -175,7 +175,7 @@ class Model(Spec):
     def _surprise(self, history: Record) -> Floats | None:
         if self.skill is None or self.predictor.steps_ahead > 1:
             return None
-        recent = history.tail(self.predictor.direct_window + 1)
+        recent = history.tail(max(self.predictor.direct_window, self.predictor.long_window) + 1)
         miss = recent.values[-1] - self.predictor.direct(recent, len(recent) - 1, len(recent))[0]
         limit = np.maximum(_SURPRISE * self.skill.errors.typical[0], 0.5 * self.skill.yardstick)
         # A series that often jumps has shown so in its root-mean-square error.

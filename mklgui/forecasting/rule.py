@@ -64,6 +64,11 @@ class Rule(Spec):
         return self.window
 
     @property
+    def long_window(self) -> int:
+        """The rows that it also reads where there are that many, though gaps in them have to be bridged."""
+        return 0
+
+    @property
     def steps_ahead(self) -> int:
         """How far each of those looks past the last value that it is given."""
         return 1

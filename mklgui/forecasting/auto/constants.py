@@ -91,8 +91,9 @@ SAFE_LEAD = 0.2
 
 CLEAN_ERROR = 3e-3
 """Where a first look misses the next value by less, in deviations, the methods for chance are not tried."""
-SIGN_OF_A_RULE = 0.12
-"""The deterministic search goes on only where a kernel's first steps beat every linear method's by this."""
+SIGN_OF_A_RULE = 0.3
+"""The deterministic search goes on only where a kernel's first steps beat every linear method's by this.
+Chaos under 20% noise gives twice as much, and breathing or a worm's posture half."""
 SKEW, STRONG_SKEW = 1.3, 2.5
 """The upper tail's length over the lower's, from which a root is tried, and then a logarithm before none."""
 GROWTH = 1.5
@@ -111,9 +112,9 @@ POOL_HANDICAP = 0.02
 """For an ensemble, which is the best of many."""
 TIME_KERNEL_OPTIMISM = 20.0
 """Over the number of rows. Their dozen weights and periods have seen the blocks."""
-PLAIN_WINDOW, PLAIN_GAP, PLAIN_ERRORS = 2, 0.02, 1.0
-"""A baseline that reads no more rows than this is used alone if it is within this loss and these standard
-errors of the best. Then there is nothing to find, and a pool would only invent swings."""
+PLAIN_WINDOW, PLAIN_GAP, PLAIN_DOUBT = 2, 0.02, 0.08
+"""A baseline that reads no more rows than this is used alone if it is within this loss of the best, plus
+a standard error of at most this. Then there is nothing to find, and a pool would only invent swings."""
 
 # Known inputs.
 

@@ -20,6 +20,8 @@ from mklgui.forecasting.methods.stochastic import LONGEST_JUDGED
 
 _COPIES, _SAMPLES = 4, 12
 _FIRST_STEPS = 4
+_NARROWEST = 0.03
+"""Of the usual width. It bounds what one value can count for."""
 
 
 class Candidates:
@@ -81,9 +83,8 @@ class Candidates:
             self._baseline = baseline, self._inside_blocks(runs.sampled(_SAMPLES).crps())
         trials = [*self.trials, baseline]
         gaps, errors = self._gaps([*self._scores, self._baseline[1]], [t.optimism for t in trials])
-        if (
-            baseline.runs.rule.window <= constants.PLAIN_WINDOW
-            and gaps[-1] < constants.PLAIN_ERRORS * errors[-1] + constants.PLAIN_GAP
+        if baseline.runs.rule.window <= constants.PLAIN_WINDOW and gaps[-1] < constants.PLAIN_GAP + min(
+            errors[-1], constants.PLAIN_DOUBT
         ):
             return baseline.method
         shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
@@ -124,13 +125,19 @@ class Candidates:
         """How far each method's loss is above the least, and the standard error of that.
 
         The loss is the log of the mean CRPS at each step, so the sure first steps count beside the rest.
-        Late runs count for more, since they are more like what comes next.
+        Likewise a value counts for more where the clouds are narrow, which keeps the score proper, since it
+        goes by the forecasts alone. Late runs count for more, since they are more like what comes next.
         """
-        recency = (self._origins / self._origins.max())[:, None]
+        clouds = (trial.runs.cloud for trial in self.trials if trial.runs.cloud is not None)
+        spreads = np.median(
+            [(each.std(axis=1) / self.trials[0].runs.scale).mean(axis=2) for each in clouds], 0
+        )
+        widths = spreads / (spreads.mean(axis=0) + 1e-300) + _NARROWEST
+        importance = self._origins[:, None] / widths
         floor = self.trials[0].runs.resolution
 
         def gap(own: Floats, other: Floats) -> tuple[float, float]:
-            weights = recency * np.isfinite(own + other)
+            weights = importance * np.isfinite(own + other)
             totals = weights.sum(axis=0)
             by_step = (totals > 0) / np.sqrt(np.arange(1, self._steps + 1))
             by_step, weights = by_step / by_step.sum(), weights / np.maximum(totals, 1e-300)

@@ -39,7 +39,10 @@ def rounds(pool: Candidates, found: Trial) -> Iterator[list[Method]]:
     def direct(framing: Framing, span: int, ahead: int, relative: bool = False) -> list[Method]:
         if span > max(0.6 * room, 18):
             return []
-        span, ahead = max(min(span, room // 3), 1), max(min(ahead, unbroken // 6, _MOST_OUTPUTS // channels), 1)
+        span, ahead = (
+            max(min(span, room // 3), 1),
+            max(min(ahead, unbroken // 6, _MOST_OUTPUTS // channels), 1),
+        )
         # Held-out blocks flatter a machine that knows only the levels so far, where the level drifts on.
         relative |= bool(search.framing.difference)
         return [DirectMachine(framing=framing, span=span, ahead=ahead, relative=relative)]

@@ -43,6 +43,10 @@ class PoolRule(Rule):
         return max(member.direct_window for member in self.members)
 
     @property
+    def long_window(self) -> int:
+        return max(member.long_window for member in self.members)
+
+    @property
     def cost(self) -> int:
         return int(self.shares @ [member.cost for member in self.members])
 

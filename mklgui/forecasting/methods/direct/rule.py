@@ -19,7 +19,7 @@ from mklgui.kernels.inspection import spread_rows
 from mklgui.models.gaussian_process import Prior
 
 MOST_WINDOWS = 5000
-_FEWEST_ROWS = 8
+_FEWEST_ROWS = 4
 _BEYOND = 0.5
 """How far past the training range, in such ranges, a prediction may go."""
 _SUMMARY_STEPS = 6
@@ -67,6 +67,14 @@ class DirectRule(Rule):
     @property
     def shortest_window(self) -> int:
         return min(self.windows.span, _FEWEST_ROWS)
+
+    @property
+    def direct_window(self) -> int:
+        return self.shortest_window
+
+    @property
+    def long_window(self) -> int:
+        return self.window
 
     @property
     def cost(self) -> int:

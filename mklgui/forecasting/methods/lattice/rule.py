@@ -30,15 +30,19 @@ class LatticeRule(Rule):
 
     @property
     def window(self) -> int:
-        return self.direct_window + MEMORY
+        return self.long_window + MEMORY
 
     @property
     def direct_window(self) -> int:
+        return self.shortest_window
+
+    @property
+    def long_window(self) -> int:
         return int(self.reflections.shape[1]) + self.of_changes
 
     @property
     def shortest_window(self) -> int:
-        return min(self.direct_window, _FEWEST_ROWS)
+        return min(self.long_window, _FEWEST_ROWS)
 
     def launch(self, start: Start) -> Runs:
         order = self.reflections.shape[1]

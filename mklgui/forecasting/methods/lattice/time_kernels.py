@@ -34,7 +34,7 @@ class TimeKernelRule(LatticeRule):
         summary = (
             "A Gaussian process over time, whose kernel is a weighted sum. The kernels and their weights "
             "maximise the Whittle likelihood. The forecast is its mean, given up to "
-            f"{self.direct_window:,} steps."
+            f"{self.long_window:,} steps."
         )
         formula = Formula("k(t, s) = Σ w(i) k(i)(|t − s|)", r"k(t, s) = \sum_i w_i\, k_i(|t - s|)")
         kernels = zip(units.names, self.components, strict=True)
@@ -55,10 +55,8 @@ class TimeKernels(StochasticMethod):
     ) -> tuple[Rule, Rule]:
         """A run learns from its own history alone. Only the few weights have seen the blocks."""
         recent = record.tail(_MOST_ROWS)
-        values = np.where(recent.lengths[:, None] > 0, recent.values, np.nan)
-        changes = np.where(recent.lengths[1:, None] > 1, np.diff(values, axis=0), np.nan)
-        pairs = zip(values.T, changes.T, strict=True)
-        components = tuple(learn_components(*pair, self.season, monitor) for pair in pairs)
+        channels = (np.split(values, recent.starts[1:]) for values in recent.values.T)
+        components = tuple(learn_components(each, self.season, monitor) for each in channels)
         longest = max(each.period for channel in components for each in channel)
         order = int(min(max(_USUAL_ORDER, _CYCLES * longest), _MOST_ORDER, 2 * len(recent)))
         covariances = [sum(each.covariance_of_changes(order + 1) for each in c) for c in components]

@@ -19,20 +19,22 @@ _MOST_CYCLES, _PROMISING, _TRIED_AT_ONCE = 12, 16, 5
 
 
 class Periodogram:
-    """Of a series' changes, which are tapered, and count as 0 in a gap."""
+    """Of each recording's changes, summed. They are tapered, and count as 0 in a gap."""
 
-    def __init__(self, changes: Floats) -> None:
-        self.count = len(changes)
-        inward = np.minimum(np.arange(self.count), np.arange(self.count)[::-1]) + 0.5
-        taper = np.isfinite(changes) * np.sin(np.pi / 2 * np.minimum(inward / (_TAPER * self.count), 1)) ** 2
-        tapered = taper * np.nan_to_num(changes)
+    def __init__(self, recordings: list[Floats]) -> None:
+        self.count = max(map(len, recordings))
         # Twice as many frequencies as are independent, so that no peak falls between two.
         self.size = 2 << (self.count - 1).bit_length()
-        self.power = np.abs(np.fft.rfft(tapered, self.size)) ** 2
-        self._fine_power = np.abs(np.fft.rfft(tapered, 8 * self.size)) ** 2
-        self._overlaps = np.fft.irfft(np.abs(np.fft.rfft(taper, self.size)) ** 2)[: self.count]
+        self._fine_power, leakage = np.zeros(4 * self.size + 1), np.zeros(self.size // 2 + 1)
+        for changes in recordings:
+            inward = (np.minimum(places := np.arange(len(changes)), places[::-1]) + 0.5) / len(changes)
+            taper = np.isfinite(changes) * np.sin(np.pi / 2 * np.minimum(inward / _TAPER, 1)) ** 2
+            self._fine_power += np.abs(np.fft.rfft(taper * np.nan_to_num(changes), 8 * self.size)) ** 2
+            leakage += np.abs(np.fft.rfft(taper, self.size)) ** 2
+        self.power = self._fine_power[::8]
+        self._overlaps = np.fft.irfft(leakage)[: self.count]
         self._overlaps[1:] *= 2
-        self._independent = np.count_nonzero(taper) / self.size
+        self._independent = sum(int(np.isfinite(each).sum()) for each in recordings) / self.size
         self._floor = 1e-13 * self.power.mean() + 1e-100
 
     def expected(self, components: list[Component]) -> Floats:
@@ -81,10 +83,11 @@ class Periodogram:
 
 
 def learn_components(
-    values: Floats, changes: Floats, season: float | None, monitor: Monitor
+    recordings: list[Floats], season: float | None, monitor: Monitor
 ) -> tuple[Component, ...]:
     """The kernels without a period are all fitted. Those with one are added while each gains enough."""
-    periodogram, count = Periodogram(changes), len(changes)
+    periodogram = Periodogram([np.diff(values) for values in recordings if len(values) > 1])
+    count, longest = periodogram.count, max(recordings, key=lambda values: int(np.isfinite(values).sum()))
     memories = [memory for memory in (1.5, 4.0, 12.0, 36.0, 108.0) if memory < count / 4]
     chosen = [Component(kind="noise"), Component(kind="walk"), Component(kind="slope")]
     for memory in memories:
@@ -92,7 +95,7 @@ def learn_components(
     spectra = periodogram.expected(chosen)
     flat = np.full(spectra.shape[1], periodogram.power.mean() + 1e-100)
     loss, weights, expected = periodogram.fitted(spectra, flat, 20)
-    strongest = strongest_period(values[:, None])
+    strongest = strongest_period(longest[:, None])
     seasons = [*filter(None, [season]), strongest, 2 * strongest, *periodogram.peaks(expected)[:1]]
     others = [*_fading_cycles(count), *_seasons([p for p in dict.fromkeys(seasons) if 4 <= p <= count / 2])]
     other_spectra = periodogram.expected(others)
