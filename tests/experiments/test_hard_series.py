@@ -1,4 +1,4 @@
-"""Kinds of series that trip forecasters, for the kernel set with each interface's defaults."""
+"""Kinds of series that trip forecasters, for the kernel set and Auto, with each interface's defaults."""
 
 import numpy as np
 import pytest
@@ -7,17 +7,27 @@ from mklgui.data import EXAMPLES, Dataset
 from mklgui.experiments import SeriesTask, run, starting_point
 
 
-@pytest.fixture(params=[(0, 0.25, 240), (1, 0.0, 200), (2, 0.25, 320)], ids=["window", "command", "longer"])
+TRIALS = {
+    "window": ("kernels", 0, 0.25, 240),
+    "command": ("kernels", 1, 0.0, 200),
+    "longer": ("kernels", 2, 0.25, 320),
+    "auto": ("auto", 1, 0.25, 200),
+    "auto-command": ("auto", 0, 0.0, 240),
+    "auto-longer": ("auto", 2, 0.25, 320),
+}
+
+
+@pytest.fixture(params=TRIALS)
 def trial(request):
-    seed, share, usual_rows = request.param
+    method, seed, share, usual_rows = TRIALS[request.param]
 
     def outcome(series, rows=usual_rows, steps=40):
         """`series` takes the times, standard normal noise, the number of rows, and a rate near 1."""
         t = np.arange(rows + steps)
         values = series(t, np.random.default_rng(seed).standard_normal(len(t)), rows, 1 + 0.15 * seed)
         data = Dataset.from_array(values[:rows])
-        result = run(starting_point(data, SeriesTask(columns=data.names, steps=steps, test_fraction=share)))
-        return Outcome(result, values[rows:])
+        task = SeriesTask(columns=data.names, steps=steps, test_fraction=share)
+        return Outcome(run(starting_point(data, task).replace(method=method)), values[rows:])
 
     return outcome
 
@@ -55,8 +65,10 @@ def test_a_trend_goes_on(trial):
     assert got.held > 0.75
 
 
-def test_the_shipped_carbon_dioxide_keeps_rising():
-    result = run(starting_point(next(make for title, make in EXAMPLES.items() if "CO" in title)()))
+@pytest.mark.parametrize("method", ["kernels", "auto"])
+def test_the_shipped_carbon_dioxide_keeps_rising(method):
+    data = next(make for title, make in EXAMPLES.items() if "CO" in title)()
+    result = run(starting_point(data).replace(method=method))
     assert result.forecast.values[-24:].mean() > np.nanmean(result.actual[-24:]) + 2
 
 

@@ -99,6 +99,13 @@ def test_the_band_is_narrow_in_a_calm_stretch(method):
     assert (calm.upper - calm.lower).mean() < 0.5 * (stormy.upper - stormy.lower).mean()
 
 
+def test_auto_is_certain_of_closed_days():
+    sales = np.round(45 * np.exp(0.5 * noise(268))) * (np.arange(268) % 7 < 5)
+    upper = Forecaster().fit(sales[:240]).forecast(28).upper
+    assert upper[sales[240:] == 0].mean() < 5
+    assert upper[sales[240:] > 0].min() > 50
+
+
 def test_held_out_runs_of_a_direct_machine_know_nothing_of_their_blocks():
     record = Record.of(noise((400, 1)))
     memorising = Prior(kernel=Matern.unit().replace(widths=(0.5,) * 5), ridge=1e-6)

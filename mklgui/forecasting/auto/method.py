@@ -56,18 +56,20 @@ class Auto(Method):
         def chosen() -> Method:
             return pool.choice(best_baseline(search, baselines), found)
 
+        first_few, others = stochastic.candidates(search)
         if not stochastic.is_clean(search, found):
-            for methods in stochastic.rounds(pool, found):
-                pool.add(methods)
-                monitor.report("Trying machines for noisy data", fraction, Choice(chosen()))
-        else:
-            monitor.report(stage, fraction, Choice(chosen()))
-        if not stochastic.shows_no_rule(pool, found):
+            monitor.report("Trying machines for noisy data", fraction)
+            pool.add(first_few)
+        monitor.report(stage, fraction, Choice(chosen()))
+        if follows_rule := stochastic.may_follow_a_rule(pool, found):
             for stage, fraction, made in stages:
                 trials += made
                 earlier, found = found, min(trials, key=search.loss)
                 better = found is not earlier and pool.is_outrun_by(found)
                 monitor.report(stage, fraction, Choice(chosen()) if better else None)
+        if not pool.is_outrun_by(found):
+            monitor.report("Pooling the best", 0.85 if follows_rule else 0.4)
+            pool.add(others)
             pool.admit(found)
 
         if not pool.trials:

@@ -56,9 +56,9 @@ class Candidates:
                     self._scores.append(self._inside_blocks(trial.runs.crps()))
 
     def admit(self, found: Trial) -> None:
-        """The deterministic search's best, if it is neither far ahead nor far behind."""
-        if self.trials and abs(self._lead(found)) < constants.OUTRIGHT_LEAD:
-            self.trials.append(replace(found, optimism=max(found.optimism, 0) + constants.POOL_HANDICAP))
+        """The deterministic search's best, unless it is behind, since its paths are costly."""
+        if self._lead(found) > -constants.POOL_TOLERANCE:
+            self.trials.append(replace(found, optimism=self._optimism(found)))
             self._scores.append(self._sparse_scores(found))
 
     def is_outrun_by(self, found: Trial) -> bool:
@@ -105,7 +105,11 @@ class Candidates:
             return float(np.log(totals[totals > 0]).mean())
 
         rivals = (trial for trial in self.trials if trial.runs.cloud is not None)
-        return min(map(loss, rivals)) - loss(found) - max(found.optimism, 0)
+        return min(map(loss, rivals)) - loss(found) - self._optimism(found)
+
+    def _optimism(self, found: Trial) -> float:
+        drifting = constants.DRIFT_HANDICAP * bool(self.search.framing.difference)
+        return max(found.optimism, 0) + max(constants.POOL_HANDICAP, drifting)
 
     def _sparse_scores(self, trial: Trial) -> Floats:
         """From the folds' own origins alone, for a method whose paths are costly."""

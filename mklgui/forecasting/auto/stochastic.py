@@ -1,7 +1,5 @@
 """Candidates for a series whose own course is partly chance, or that is skewed, seasonal or drifting."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from mklgui.forecasting.auto import constants
@@ -22,16 +20,14 @@ def is_clean(search: Search, found: Trial) -> bool:
     return not search.framing.difference and _first_error(found) < constants.CLEAN_ERROR
 
 
-def shows_no_rule(pool: Candidates, found: Trial) -> bool:
-    """Whether the next value is rough, and no kernel on a window predicts it much better than a line."""
-    if not pool.trials or pool.is_outrun_by(found) or pool.search.record.inputs.size:
-        return False
-    return pool.nonlinear_gain() < constants.SIGN_OF_A_RULE
+def may_follow_a_rule(pool: Candidates, found: Trial) -> bool:
+    """It does not where no kernel on a window predicts the next values much better than a line."""
+    driven = pool.search.record.inputs.size > 0
+    return driven or pool.is_outrun_by(found) or pool.nonlinear_gain() >= constants.SIGN_OF_A_RULE
 
 
-def rounds(pool: Candidates, found: Trial) -> Iterator[list[Method]]:
-    """A few of each kind, and then the rest unless `found` is far ahead of those."""
-    search = pool.search
+def candidates(search: Search) -> tuple[list[Method], list[Method]]:
+    """A few of each kind, which give a first model, and the rest."""
     first, *others = framings = _framings(search)
     record, channels = search.framed, search.framed.channels
     room, unbroken = len(record) // len(record.starts), 2 * int(np.median(record.lengths[record.lengths > 0]))
@@ -48,9 +44,7 @@ def rounds(pool: Candidates, found: Trial) -> Iterator[list[Method]]:
         return [DirectMachine(framing=framing, span=span, ahead=ahead, relative=relative)]
 
     linear = [TimeKernels(framing=each) for each in framings[: 3 * (channels <= _MOST_SEPARATE_CHANNELS)]]
-    yield [*linear[:1], LongAutoregression(framing=first), *direct(first, 18, 6), *direct(first, 160, 64)]
-    if pool.is_outrun_by(found):
-        return
+    few = [*linear[:1], LongAutoregression(framing=first), *direct(first, 18, 6), *direct(first, 160, 64)]
     rest = [*linear[1:], *direct(first, 18, 24), *direct(first, 54, 32), *direct(first, 54, 32, True)]
     rest += direct(first, 5, 2)
     if (period := strongest_period(search.framed.values)) > 140:
@@ -59,7 +53,7 @@ def rounds(pool: Candidates, found: Trial) -> Iterator[list[Method]]:
         rest += direct(first, 160, 64, True)
     for framing in others[:1]:
         rest += [*direct(framing, 18, 6), *direct(framing, 160, 64)]
-    yield rest
+    return few, rest
 
 
 def _framings(search: Search) -> list[Framing]:
