@@ -92,6 +92,7 @@ def learn_components(
     chosen = [Component(kind="noise"), Component(kind="walk"), Component(kind="slope")]
     for memory in memories:
         chosen += [Component(kind="rough", memory=memory), Component(kind="smooth", memory=memory)]
+    chosen += [Component(kind="slope", memory=memory) for memory in (16.0, 128.0)]
     spectra = periodogram.expected(chosen)
     flat = np.full(spectra.shape[1], periodogram.power.mean() + 1e-100)
     loss, weights, expected = periodogram.fitted(spectra, flat, 20)
