@@ -29,6 +29,9 @@ _SAMPLES = 24, 399
 _MOST_NUMBERS = 2e7
 """160 MB. A longer forecast has fewer paths."""
 _ROUNDING = 1e-13
+_BEND, _FAR_BEYOND = 0.65, 0.04
+"""Growth that has doubled the range may well have stopped, as an S-curve does. A note tells of it from a
+quarter of a range on."""
 _MARGIN = 0.25
 """How far past the range that it has shown, in such ranges, a bounded series' paths may go."""
 
@@ -55,6 +58,8 @@ class Forecast:
         self._central = np.maximum(paths[0], lowest)
         strays = np.flatnonzero(astray[0]) if astray is not None else ()
         self._astray = 0 if surprise is not None else next(iter(strays), None)
+        self.seen: Floats | None = None
+        """The lowest and highest values so far, for a series with no known inputs to explain a move."""
         self.passed_over = 0
         """How many spikes near the end of the history were treated as gaps."""
         self.most_samples = _SAMPLES[1]
@@ -134,6 +139,9 @@ class Forecast:
                 f"From step {step + 1:,} the forecast is outside the states seen in training. "
                 "The model may hold it near them, so the band is wider from there."
             )
+        seen, beyond = self.seen, self._beyond
+        if seen is not None and beyond is not None and (beyond > _FAR_BEYOND * np.ptp(seen, axis=0)).any():
+            notes.append("The forecast goes far beyond the values seen, so the band is wider there.")
         return tuple(notes)
 
     def to_frame(self) -> Any:
@@ -170,6 +178,8 @@ class Forecast:
                 # The slide may go on, or the series may stop where it is.
                 moved = np.abs(self._central - self._start.histories[0, -1]) / TYPICAL_DEVIATIONS
                 _widen(cloud, np.hypot(moved, self.slide * np.arange(1, len(moved) + 1)[:, None]))
+            if (beyond := self._beyond) is not None:
+                _widen(cloud, beyond)
             if (extent := skill.errors.extent) is not None:
                 # Step by step, so that a later input changes nothing before it.
                 central, held = self._central[: self._astray], cloud[:, : self._astray]
@@ -177,6 +187,15 @@ class Forecast:
                 high = np.maximum(extent[1], np.maximum.accumulate(central))
                 held.clip(low - _MARGIN * (high - low), high + _MARGIN * (high - low), out=held)
         return np.asarray(np.maximum(cloud, self._lowest, out=cloud))
+
+    @cached_property
+    def _beyond(self) -> Floats | None:
+        """The doubt that a drift goes on. It is slight near the values seen, and grows as the square."""
+        if self.seen is None or self.skill is None or self.skill.errors.extent is not None:
+            return None
+        distance = np.abs(self._central - self._central.clip(*self.seen))
+        ranges = distance / (np.ptp(self.seen, axis=0) + 1e-300)
+        return _BEND * distance * np.minimum(ranges, 1) if distance.any() else None
 
     def _doubt_astray(self, skill: Skill) -> Floats:
         """Off known ground, the model is taken to know no more than persistence does."""

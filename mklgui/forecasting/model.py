@@ -23,7 +23,7 @@ from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Report, Units, counted
 from mklgui.forecasting.series import check_series, drifts
 from mklgui.forecasting.skill import Skill, assess
-from mklgui.forecasting.spikes import fences, without_spikes
+from mklgui.forecasting.spikes import fences, seen_range, without_spikes
 from mklgui.models.settings import MachineSettings
 
 _HURRIED_STEPS = 12
@@ -144,6 +144,8 @@ class Model(Spec):
         forecast.slide = self._slide(cleaned)
         if (unfamiliar := np.flatnonzero(self._are_unfamiliar(future))).size:
             forecast.doubt_from(int(unfamiliar[0]))
+        if not future.size:
+            forecast.seen = seen_range(self.fences, cleaned.values)
         recent = slice(-self.predictor.direct_window, None)
         forecast.passed_over = int(
             (np.isnan(cleaned.values[recent]) > np.isnan(history.values[recent])).sum()

@@ -35,3 +35,10 @@ def without_spikes(record: Record, limits: Floats) -> tuple[Record, int]:
     lone = outside & ~around[:-2] & ~around[2:]
     count = int(np.count_nonzero(lone))
     return (replace(record, values=np.where(lone, np.nan, record.values)) if count else record), count
+
+
+def seen_range(limits: Floats, history: Floats) -> Floats:
+    """The lowest and highest of the values that gave these `fences`, and of a history."""
+    margin = _FAR / (1 + 2 * _FAR) * (limits[1] - limits[0])
+    low, high = np.fmin.reduce(history), np.fmax.reduce(history)
+    return np.array([np.fmin(limits[0] + margin, low), np.fmax(limits[1] - margin, high)])

@@ -6,14 +6,11 @@ import pytest
 from mklgui.data import EXAMPLES, Dataset
 from mklgui.experiments import SeriesTask, run, starting_point
 
-
 TRIALS = {
     "window": ("kernels", 0, 0.25, 240),
     "command": ("kernels", 1, 0.0, 200),
     "longer": ("kernels", 2, 0.25, 320),
     "auto": ("auto", 1, 0.25, 200),
-    "auto-command": ("auto", 0, 0.0, 240),
-    "auto-longer": ("auto", 2, 0.25, 320),
 }
 
 

@@ -111,10 +111,12 @@ MOST_POOLED, LEAST_SHARE = 8, 0.04
 POOL_HANDICAP = 0.02
 """For an ensemble, which is the best of many."""
 TIME_KERNEL_OPTIMISM = 20.0
-"""Over the number of rows. Their dozen weights and periods have seen the blocks."""
+"""Over the number of rows, or over 130. Their dozen weights and periods have seen the blocks."""
 PLAIN_WINDOW, PLAIN_GAP, PLAIN_DOUBT = 2, 0.02, 0.08
 """A baseline that reads no more rows than this is used alone if it is within this loss of the best, plus
 a standard error of at most this. Then there is nothing to find, and a pool would only invent swings."""
+PLAIN_ROWS = 6.0
+"""Over the number of rows, this is added to that, and to an ensemble's handicap: few rows mean more luck."""
 
 # Known inputs.
 

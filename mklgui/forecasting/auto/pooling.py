@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.method import Method
 from mklgui.forecasting.methods.direct import DirectMachine
 from mklgui.forecasting.methods.lattice import TimeKernels
+from mklgui.forecasting.methods.linear import Autoregression
 from mklgui.forecasting.methods.pool import Pool, PoolMember
 from mklgui.forecasting.methods.stochastic import LONGEST_JUDGED
 
@@ -32,9 +34,9 @@ class Candidates:
         folds = TimeKernels(framing=search.framing.replace(difference=0)).folds(search.record)
         self._folds, self._origins = folds, folds.with_more_runs(_COPIES, search.record).origins
         self._steps = min(folds.steps, LONGEST_JUDGED * search.framing.stride)
-        self._rows = np.count_nonzero(search.framed.lengths)
+        self._rows = int(np.count_nonzero(search.framed.lengths))
         self._scores: list[Floats] = []
-        self._baseline: tuple[Trial, Floats] | None = None
+        self._luck = constants.PLAIN_ROWS / self._rows
 
     def add(self, methods: Sequence[Method]) -> None:
         """One that the series is too short or too broken for is passed over."""
@@ -45,7 +47,9 @@ class Candidates:
                 method = method.choose(search.record, search.monitor).method
                 rule = method.hold_out(search.record, self._folds, search.monitor)
                 runs = Backtest.of(rule, search.record, self._origins, self._steps, search.monitor)
-                optimism = constants.TIME_KERNEL_OPTIMISM / self._rows * isinstance(method, TimeKernels)
+                optimism = (
+                    constants.TIME_KERNEL_OPTIMISM / max(self._rows, 130) * isinstance(method, TimeKernels)
+                )
                 return [Trial(method, runs.sampled(_SAMPLES, monitor=search.monitor), optimism)]
             return []
 
@@ -78,15 +82,13 @@ class Candidates:
         """The pool, unless `found` is far ahead of it, or a plain baseline does as well."""
         if self.is_outrun_by(found):
             return winner(self.search, baseline, found).method
-        if self._baseline is None or self._baseline[0] is not baseline:
-            runs = Backtest.of(baseline.runs.rule, self.search.record, self._origins, self._steps)
-            self._baseline = baseline, self._inside_blocks(runs.sampled(_SAMPLES).crps())
-        trials = [*self.trials, baseline]
-        gaps, errors = self._gaps([*self._scores, self._baseline[1]], [t.optimism for t in trials])
-        if baseline.runs.rule.window <= constants.PLAIN_WINDOW and gaps[-1] < constants.PLAIN_GAP + min(
-            errors[-1], constants.PLAIN_DOUBT
-        ):
-            return baseline.method
+        rivals = [baseline] if self.search.framing.difference else [baseline, self._plain]
+        trials, scores = self.trials + rivals, self._scores + [self._baseline_scores(each) for each in rivals]
+        gaps, errors = self._gaps(scores, [trial.optimism for trial in trials])
+        allowed = constants.PLAIN_GAP + np.minimum(errors, constants.PLAIN_DOUBT) + self._luck
+        for index in sorted(range(len(self.trials), len(trials)), key=gaps.__getitem__):
+            if trials[index].runs.rule.window <= constants.PLAIN_WINDOW and gaps[index] < allowed[index]:
+                return trials[index].method
         shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
         best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
         best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
@@ -94,6 +96,19 @@ class Candidates:
             return trials[int(best[0])].method
         shares = np.round(shares / shares[best].sum(), 3)
         return Pool(members=tuple(PoolMember(method=trials[i].method, share=shares[i]) for i in best))
+
+    @cached_property
+    def _plain(self) -> Trial:
+        """The mean, or a pull towards it."""
+        framing = self.search.framing.replace(stride=1, difference=0)
+        return self.search.judge(Autoregression(framing=framing, most_lags=1, season=0))
+
+    def _baseline_scores(self, trial: Trial) -> Floats:
+        def score() -> Floats:
+            runs = Backtest.of(trial.runs.rule, self.search.record, self._origins, self._steps)
+            return self._inside_blocks(runs.sampled(_SAMPLES).crps())
+
+        return self.search.record.remember(("pool scores", trial.method), score)
 
     def _lead(self, found: Trial) -> float:
         """In the log of the mean error, over the best of the pool's own, on the runs that they share."""
@@ -109,7 +124,7 @@ class Candidates:
 
     def _optimism(self, found: Trial) -> float:
         drifting = constants.DRIFT_HANDICAP * bool(self.search.framing.difference)
-        return max(found.optimism, 0) + max(constants.POOL_HANDICAP, drifting)
+        return max(found.optimism, 0) + max(constants.POOL_HANDICAP + self._luck, drifting)
 
     def _sparse_scores(self, trial: Trial) -> Floats:
         """From the folds' own origins alone, for a method whose paths are costly."""

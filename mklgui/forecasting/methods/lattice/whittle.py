@@ -4,6 +4,7 @@ The expected periodogram is linear in the kernels' weights, so each step of Fish
 non-negative least-squares problem, however long the series is.
 """
 
+import math
 from itertools import compress
 
 import numpy as np
@@ -128,12 +129,12 @@ def _matter(weights: Floats, spectra: Floats, expected: Floats) -> np.typing.NDA
 
 
 def _sharpness(component: Component, count: int) -> int:
-    """About the log of the cycles that it lasts for, and so of how many periods could be told from its own."""
-    return round(np.log(max(min(component.memory or count, count) / component.period, 1)))
+    """About the log of the cycles that it lasts for. As many periods could be told from its own."""
+    return round(math.log(max(min(component.memory or count, count) / component.period, 1)))
 
 
 def _price(component: Component, count: int) -> float:
-    """The log likelihood that it must gain: Occam's factor for its weight, and for its period unless whole."""
+    """The log likelihood that it must gain: Occam's factor for its weight, and any period not whole."""
     return 3.0 + (0.3 if component.period % 1 == 0 else 1.5) * _sharpness(component, count)
 
 
