@@ -1,6 +1,6 @@
 """Experiments, their results and the session file: `run(experiment)` is how all work gets done."""
 
-from mklgui.experiments.comparison import as_edited, default_name, editable, is_outdated, with_learned_widths
+from mklgui.experiments.comparison import as_edited, default_name, editable, with_learned_widths
 from mklgui.experiments.describe import describe_settings, differences, setting_text
 from mklgui.experiments.experiment import Experiment, SeriesTask, TableTask, default_experiment
 from mklgui.experiments.gallery import GALLERY
@@ -37,7 +37,6 @@ __all__ = [
     "describe_settings",
     "differences",
     "editable",
-    "is_outdated",
     "kernel_shares",
     "load_session",
     "measures",

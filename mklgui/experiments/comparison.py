@@ -2,20 +2,11 @@
 
 from collections import Counter
 
-from mklgui.experiments.describe import differences
 from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.result import Result, SeriesResult
 from mklgui.forecasting.methods.kernel_set import machine_label
 from mklgui.kernels import PRESETS
 from mklgui.models.settings import MachineSettings
-
-
-def is_outdated(result: Result, experiment: Experiment) -> bool:
-    """Whether running the result's method on `experiment` would be a different run."""
-    ran = result.experiment
-    tuning = None if ran.tuning is None else experiment.tuning or ran.tuning
-    method = experiment.method if type(experiment.method) is type(ran.method) is not str else ran.method
-    return bool(differences([ran, experiment.replace(method=method, tuning=tuning)]))
 
 
 def default_name(result: Result) -> str:

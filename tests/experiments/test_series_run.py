@@ -13,7 +13,6 @@ from mklgui.experiments import (
     differences,
     drafts,
     editable,
-    is_outdated,
     kernel_shares,
     run,
 )
@@ -218,15 +217,12 @@ def test_the_kernels_shares_add_up_to_the_prediction():
     assert np.ptp(result.direct.values[rows, 0] - shares.sum(axis=0)) < 1e-9
 
 
-def test_only_settings_that_a_method_uses_can_outdate_its_result():
+def test_only_settings_that_a_method_uses_are_stated():
     experiment = experiment_on(henon(60))
     wider = experiment.replace(embedding=Embedding(dimension=3))
-    kernels, baseline = run(experiment), run(experiment.replace(method="persistence"))
-    assert is_outdated(kernels, wider)
-    assert not is_outdated(baseline, wider)
-    assert is_outdated(baseline, experiment.replace(data=Dataset.from_array(-henon(60))))
+    baseline = experiment.replace(method="persistence")
     assert differences([experiment, wider]) == {"Dimension": ["2", "3"]}
-    assert "Dimension" not in describe_settings(baseline.experiment)
+    assert "Dimension" not in describe_settings(baseline)
 
 
 def test_a_tuned_choice_opens_as_the_same_model():
