@@ -54,9 +54,7 @@ UNSEEN = {
 def true_exponent(simulation):
     """Per step, from the equations: 300 orbits of 1,500 steps, after 500 in which they part."""
     stepper = system_stepper(simulation)
-    states = stepper.visited(300)
-    offsets = 1e-4 * np.random.default_rng(0).normal(size=(len(states), 1, len(stepper.scales)))
-    tangents = Tangents(stepper, stepper.displaced(states, offsets)[:, 0])
+    tangents = Tangents(stepper, stepper.scattered(300))
     return np.nanmean([tangents.advance(5)[1] for _ in range(400)][100:]) / 5
 
 

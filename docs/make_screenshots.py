@@ -36,7 +36,7 @@ def press(window, name):
 
 
 def noisy_lorenz(window):
-    window.sidebar.dataset.sampling.controls["noise"].edited.emit(0.01)
+    window.sidebar.dataset.system.sampling.controls["noise"].edited.emit(0.01)
     settle()
     for button in ("auto", "baselines"):
         press(window, button)
@@ -45,7 +45,7 @@ def noisy_lorenz(window):
 
 def equations(window):
     dataset = window.sidebar.dataset
-    dataset.sampling.controls["length"].edited.emit(1000)
+    dataset.system.sampling.controls["length"].edited.emit(1000)
     settle()
     dataset.columns.others.chosen.emit(["y", "z"])
     press(window, "auto")

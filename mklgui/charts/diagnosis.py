@@ -90,7 +90,7 @@ def _models(diagnosis: Diagnosis) -> Chart:
     marks: list[Mark] = [Rule(0.0, vertical=False, dash="dotted")]
     for colour, (window, spectrum) in enumerate(zip(found.windows, found.spectra, strict=True)):
         # One exponent more than is supported shows why it is not.
-        shown, label = spectrum[: count + 1], f"window {window}"
+        shown, label = spectrum[: count + 1], f"{'ABC'[colour]}: {window} back"
         marks.append(
             Points(1 + np.arange(len(shown)) + 0.08 * (colour - 1), shown, label=label, colour=colour)
         )

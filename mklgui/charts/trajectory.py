@@ -11,12 +11,12 @@ from mklgui.charts.marks import Colour, Line, Mark, Points, Text
 from mklgui.charts.subject import Subject
 from mklgui.core.arrays import Floats, Integers
 from mklgui.data import Simulation
+from mklgui.dynamics.delay import unfolding_lag
 from mklgui.experiments import SeriesResult
 
 MOST_POINTS = 100_000
-_LONGEST_LAG = 200
 _FEWEST_STEPS, _MOST_CYCLES, _MOST_ROUNDED_POINTS = 40, 6, 15_000
-_REACH = 1.4
+_REACH, _DEGREES_PER_PIXEL = 1.4, 0.6
 _SMOOTH_STEP, _COARSE_STEP, _LEAP = 0.05, 0.45, 1.18
 """A series' typical step, in standard deviations: small enough to look smooth, so large that the whole
 series joined up is a blob, and so large that joining would invent a path, as for a map."""
@@ -29,6 +29,11 @@ class Pose:
     elevation: float = 16.0
     steps: int | None = None
     """How much of the runs to draw. None leaves it to the trajectory."""
+
+    def turned(self, across: float, down: float) -> "Pose":
+        """After a drag of so many pixels."""
+        elevation = min(max(self.elevation + down * _DEGREES_PER_PIXEL, -90.0), 90.0)
+        return Pose(self.azimuth + across * _DEGREES_PER_PIXEL, elevation, self.steps)
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         turn, tilt = np.radians([self.azimuth, self.elevation])
@@ -155,7 +160,7 @@ def trajectory(subject: Subject, delayed: bool = False) -> Trajectory:
     split = subject.task.split(len(data))
     first = max(min(split - MOST_POINTS // 2, len(data) - MOST_POINTS), 0)
     kept = slice(first, first + MOST_POINTS)
-    lag, stride = _lag(data.column(subject.column).values[kept])
+    lag, stride = unfolding_lag(data.column(subject.column).values[kept])
     if not delayed and (names := real_coordinates(subject)):
         sources = [(name, 0) for name in names]
     else:
@@ -202,16 +207,3 @@ def _run_points(result: SeriesResult, sources: list[tuple[str, int]]) -> tuple[F
         predicted.append(np.concatenate([known[:back], own])[:steps])
     points = np.column_stack(predicted)
     return (np.column_stack(true), points) if np.isfinite(points).all(axis=1).any() else None
-
-
-def _lag(values: Floats) -> tuple[int, float]:
-    """The lag at which the series has lost enough of itself to unfold, and its stride."""
-    values = values[np.isfinite(values)][:20_000]
-    if len(values) < 4 or not np.ptp(values):
-        return 1, _SMOOTH_STEP
-    centred = (values - values.mean()) / np.ptp(values)
-    longest = max(min(len(values) // 20, _LONGEST_LAG), 1)
-    lag = next(
-        (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.9 * centred @ centred), longest
-    )
-    return lag, float(np.sqrt(np.mean(np.diff(centred) ** 2)) / centred.std())

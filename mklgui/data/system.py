@@ -15,6 +15,8 @@ from mklgui.data.integrators import Kicks, steps_within
 class System(Spec):
     label: ClassVar[str]
     formula: ClassVar[str]
+    main_control: ClassVar[str] = ""
+    """The parameter that a bifurcation diagram varies first, where that is not the first."""
     usual_step: ClassVar[float] = 1.0
     escaped: ClassVar[float] = 1e6
     """No attractor of a built-in system comes near this size."""

@@ -18,6 +18,7 @@ class Lorenz(BuiltIn):
     label = "Lorenz"
     formula = "x′ = σ(y − x),  y′ = x(ρ − z) − y,  z′ = xy − βz"
     equations = "x' = sigma*(y - x); y' = x*(rho - z) - y; z' = x*y - beta*z"
+    main_control = "rho"
     usual_step = 0.05
     published = (
         ({"sigma": 10, "rho": 28, "beta": 8 / 3}, 0.906),
@@ -38,6 +39,7 @@ class Rossler(BuiltIn):
     label = "Rössler"
     formula = "x′ = −y − z,  y′ = x + ay,  z′ = b + z(x − c)"
     equations = "x' = -y - z; y' = x + a*y; z' = b + z*(x - c)"
+    main_control = "c"
     usual_step = 0.4
     published = (({"a": 0.2, "b": 0.2, "c": 5.7}, 0.0714),)
 
@@ -165,7 +167,7 @@ class Logistic(BuiltIn):
     published = (({"r": 4}, math.log(2)),)
 
     r: float = setting(
-        4.0, "r", "The growth rate. Chaos starts near 3.57; past 4, x escapes.", usual=(3.5, 4)
+        4.0, "r", "The growth rate. Chaos starts near 3.57; past 4, x escapes.", usual=(2.8, 4)
     )
     x0: float = start_setting(0.1, "x")
 

@@ -16,8 +16,8 @@ EXAMPLE = """\
 x' = sigma*(y - x)
 y' = x*(rho - z) - y
 z' = x*y - beta*z
-sigma = 10
 rho = 28 in [20, 200]
+sigma = 10
 beta = 8/3
 x(0) = 1"""
 
@@ -31,7 +31,7 @@ class Equations(Written):
     usual_step = 0.05
     escaped = 1e30  # Typed equations may be in any units.
 
-    text: str = Field(EXAMPLE, title="Equations")
+    text: str = Field(default=EXAMPLE, title="Equations")
     integration_step: float = integration_setting(0.01)
 
     @field_validator("text")

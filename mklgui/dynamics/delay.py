@@ -94,3 +94,16 @@ def _first_minimum(lags: Integers, information: Floats) -> int | None:
     """The lowest point before the curve first climbs again by more than a ripple."""
     climbed = np.flatnonzero(information - np.minimum.accumulate(information) > 0.005 * information[0])
     return int(lags[information[: climbed[0]].argmin()]) if climbed.size else None
+
+
+def unfolding_lag(values: Floats) -> tuple[int, float]:
+    """For pictures: the lag at which a series starts to unfold, and its typical step in deviations."""
+    values = values[np.isfinite(values)][:20_000]
+    if len(values) < 4 or not np.ptp(values):
+        return 1, 0.05
+    centred = (values - values.mean()) / np.ptp(values)
+    longest = max(min(len(values) // 20, MOST_LAGS), 1)
+    lag = next(
+        (k for k in range(1, longest) if centred[k:] @ centred[:-k] < 0.9 * centred @ centred), longest
+    )
+    return lag, float(np.sqrt(np.mean(np.diff(centred) ** 2)) / centred.std())

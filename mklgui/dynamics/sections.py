@@ -1,5 +1,7 @@
 """Cuts through an orbit: its maxima, its return map, and where it crosses a plane."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
@@ -57,7 +59,15 @@ def poincare_section(points: Floats, axis: int, level: float) -> Floats:
     return np.asarray(crossings[np.isfinite(crossings).all(axis=1)])
 
 
-def is_smooth(values: Floats) -> bool:
-    """Whether a series was sampled from a flow finely enough to have maxima and crossings."""
-    centred = np.nan_to_num(values - np.nanmean(values))
+def most_crossed(points: Floats) -> int:
+    """The coordinate that rises through its mean most often. A near tie goes to the earlier."""
+    above = points > np.nanmean(points, axis=0)
+    counts = np.count_nonzero(above[1:] > above[:-1], axis=0)
+    return int(np.argmax(counts >= 0.8 * counts.max()))
+
+
+def is_smooth(values: Floats, starts: Sequence[int] = (0,)) -> bool:
+    """Whether recordings were sampled from a flow finely enough to have maxima and crossings."""
+    parts = (part for part in np.split(values, starts[1:]) if np.isfinite(part).any())
+    centred = np.nan_to_num(np.concatenate([part - np.nanmean(part) for part in parts]))
     return bool(centred[1:] @ centred[:-1] > 0.45 * (centred @ centred))

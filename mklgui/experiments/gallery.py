@@ -6,6 +6,9 @@ GALLERY = {
     title: resource("examples", f"{name}.json")
     for name, title in {
         "lorenz": "Why Lorenz cannot be forecast for ever",
+        "butterfly": "Lesson: the butterfly effect",
+        "route": "Lesson: the route to chaos",
+        "learned-route": "Lesson: the route to chaos, learned from five recordings",
         "henon-kernels": "Four kernel sets on the Hénon map",
         "noisy-rossler": "Rössler with noise, against the baselines",
         "sunspots": "Yearly sunspots: the next cycles",

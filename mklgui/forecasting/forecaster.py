@@ -6,9 +6,11 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.forecasting.arguments import Given
+from mklgui.forecasting.as_system import ModelStepper, model_exponents
 from mklgui.forecasting.catalogue import method_named
 from mklgui.forecasting.forecast import LONGEST_FORECAST, Forecast
 from mklgui.forecasting.method import Method
@@ -103,6 +105,14 @@ class Forecaster:
         forecaster = cls(method=saved.model.method)
         forecaster.model_, forecaster._given = saved.model, saved.given
         return forecaster
+
+    def lyapunov_exponents(self, monitor: Monitor | None = None) -> Floats:
+        """Per step, largest first. After the largest come only those that the data support."""
+        return model_exponents(self._fitted().predictor, self._given.record, monitor or Monitor())
+
+    def stepper(self, control: int | None = None) -> ModelStepper:
+        """The model as a system, for `bifurcation_diagram`. `control` is the known input that will vary."""
+        return ModelStepper(self._fitted().predictor, self._given.record, control)
 
     def _fitted(self) -> Model:
         if not hasattr(self, "model_"):

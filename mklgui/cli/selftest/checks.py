@@ -129,7 +129,8 @@ def _session_file(folder: Path) -> None:
 
 def _examples(folder: Path) -> None:
     _require(all(len(load()) for load in EXAMPLES.values()), "an example series is empty")
-    _require(all(load_session(path).runs for path in GALLERY.values()), "an example session is empty")
+    examples = map(load_session, GALLERY.values())
+    _require(all(each.runs or each.exploration.lesson for each in examples), "an example session is empty")
 
 
 def _figures(folder: Path) -> None:

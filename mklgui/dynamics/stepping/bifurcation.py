@@ -11,12 +11,12 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics.sections import maxima_by_run
 from mklgui.dynamics.stepping.stepper import Stepper
-from mklgui.dynamics.stepping.tangents import Tangents
+from mklgui.dynamics.stepping.tangents import FEWEST_E_FOLDS, Tangents
 
-COLUMNS, MOST_COLUMNS = 600, 2000
+MOST_COLUMNS = 2000
 MAP_STEPS, MAP_POINTS, FLOW_POINTS = 2000, 256, 96
 LONGEST = 12_000
-LONGEST_PERIOD = 16
+LONGEST_PERIOD, UNSETTLED = 16, 4
 SAME = 0.004
 """Points this close, as a share of the height of the motion, count as one."""
 
@@ -31,6 +31,13 @@ class Diagram:
     """Per step. NaN where the orbit escaped."""
     height: float
     """The range of the coordinate over all the columns."""
+    of_maxima: bool
+    steps: int
+    """Those that the exponents are means over."""
+
+    @property
+    def chaotic_share(self) -> float:
+        return float(np.mean((self.exponents * self.steps > FEWEST_E_FOLDS) & (self.periods == 0)))
 
     @cached_property
     def periods(self) -> Integers:
@@ -47,11 +54,12 @@ class Diagram:
     @property
     def doublings(self) -> list[tuple[float, int]]:
         """The first cascade: each value at which the period doubles, with the period after it."""
-        found: list[tuple[float, int]] = []
-        periods = self.periods
-        for column in np.flatnonzero((periods[1:] == 2 * periods[:-1]) & (periods[1:] > 0)):
-            if not found or periods[column] == found[-1][1]:
-                found.append((float(self.values[column : column + 2].mean()), int(periods[column + 1])))
+        # Near a doubling the motion settles slowly, so a few columns there may show no period.
+        columns = np.flatnonzero(self.periods)
+        periods, found = self.periods[columns], list[tuple[float, int]]()
+        for at in np.flatnonzero((periods[1:] == 2 * periods[:-1]) & (np.diff(columns) <= UNSETTLED)):
+            if not found or periods[at] == found[-1][1]:
+                found.append((float(self.values[columns[at : at + 2]].mean()), int(periods[at + 1])))
         return found
 
 
@@ -60,17 +68,17 @@ def bifurcation_diagram(
     stepper: Stepper,
     low: float,
     high: float,
-    columns: int = COLUMNS,
+    columns: int | None = None,
     coordinate: int = 0,
     monitor: Monitor | None = None,
 ) -> Diagram:
     """All columns run together, and the diagram so far is reported whenever the run has grown by half."""
+    columns = stepper.columns if columns is None else columns
     if not (0 < high - low < np.inf and 2 <= columns <= MOST_COLUMNS):
         raise Refusal(f"A diagram takes a rising range of the parameter, and 2 to {MOST_COLUMNS:,} columns.")
     monitor, values = monitor or Monitor(), np.linspace(low, high, columns)
     longest = int(np.clip(stepper.most_steps, 40, LONGEST if stepper.is_flow else MAP_STEPS))
-    # A map can shrink a displacement to rounding within a few steps.
-    block = 10 if stepper.is_flow else 2
+    block = stepper.block
     tangents, paths, growths = Tangents(stepper, stepper.starts(values)), [], []
     picture = max(20, longest // 40)
     while True:
@@ -95,7 +103,7 @@ def _diagram(values: Floats, runs: Floats, exponents: Floats, is_flow: bool) -> 
     runs = np.where(kept[:, None], runs, np.nan)
     height = float(np.ptp(runs[kept])) if kept.any() else 0.0
     if not is_flow:
-        return Diagram(values, runs[:, -MAP_POINTS:], exponents, height), 1.0
+        return Diagram(values, runs[:, -MAP_POINTS:], exponents, height, False, runs.shape[1]), 1.0
     run, tops = maxima_by_run(runs)
     counts = np.bincount(run, minlength=len(runs))
     age = np.cumsum(counts)[run] - np.arange(len(run))
@@ -105,4 +113,4 @@ def _diagram(values: Floats, runs: Floats, exponents: Floats, is_flow: bool) -> 
     resting = (counts == 0) | (np.ptp(runs, axis=1) <= 1e-6 * height)
     points[resting] = runs[resting, -1:]
     filled = np.median(counts[~resting]) / FLOW_POINTS if not resting.all() else 0.0
-    return Diagram(values, points, exponents, height), float(filled)
+    return Diagram(values, points, exponents, height, True, runs.shape[1]), float(filled)

@@ -49,6 +49,12 @@ class _System(Stepper):
         self._values = {name: getattr(system.parameters, name) for name in system.controls}
         self._step, self._updates = simulation.sampling_step, simulation.checked_updates()
 
+    def scattered(self, count: int) -> Floats:
+        """Unmoved, they would all retrace the one orbit that they were taken from."""
+        states = self.visited(count)
+        offsets = OFF_CENTRE * np.random.default_rng(0).standard_normal((len(states), 1, len(self.scales)))
+        return self.displaced(states, offsets)[:, 0]
+
     def _parameters(self, states: Floats) -> dict[str, Floats]:
         return self._values | ({self._control: states[:, -1].copy()} if self._control else {})
 

@@ -7,6 +7,8 @@ from mklgui.core.monitor import Monitor
 from mklgui.dynamics.stepping.stepper import Stepper
 
 STRETCHES, WARM_UP = 8, 150
+FEWEST_E_FOLDS = 5
+"""Over a whole run. A displacement that grows less may do so only by shear, as on a cycle."""
 ROUNDING = 1e-12
 """A displacement that shrinks to less than this share of itself is lost in rounding."""
 

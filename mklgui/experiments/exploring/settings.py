@@ -15,8 +15,8 @@ class Exploration(Spec):
     """The parameter or known input that a bifurcation diagram varies. None takes the usual one."""
     span: tuple[float, float] | None = None
     """Its range."""
-    axis: int = Field(default=0, ge=0, le=2)
-    """The coordinate that is constant on the plane of a Poincaré section."""
+    axis: int | None = Field(default=None, ge=0, le=2)
+    """The coordinate that is constant on the plane of a Poincaré section. None takes the most crossed."""
     level: float | None = None
     """Its value there. None takes its mean."""
     start: float = Field(default=0.5, ge=0, le=1)
@@ -25,3 +25,5 @@ class Exploration(Spec):
     """The steps of Diagnose's divergence curve that give the exponent. None leaves that to Diagnose."""
     lesson: str = ""
     """Shown over the plots. A session that has one opens on the Explore page."""
+    lesson_view: View = "butterfly"
+    """The view that it speaks of."""

@@ -139,11 +139,12 @@ class DiagnosisPage(Page):
         with suppress(Refusal):  # A range that was saved for a longer curve.
             found = found.fitted_over(*steps) if steps else found
         said = findings(found, self._time)
-        exponent = (
-            f"Largest Lyapunov exponent: {said['Lyapunov exponent']}." if found.lyapunov_per_step else ""
-        )
-        sentence = verdict_sentence(self.column.currentText(), found.verdict)
-        self.headline.say(f"{sentence} {exponent}".strip(), [found.reason, *found.notes])
+        sentence, notes = verdict_sentence(self.column.currentText(), found.verdict), [found.reason]
+        if found.lyapunov_per_step:
+            exponent, *more = said["Lyapunov exponent"].split(". ")
+            sentence += f" Largest Lyapunov exponent: {exponent}."
+            notes += (f"{each}." for each in more)
+        self.headline.say(sentence, [*notes, *found.notes])
         if found.exponents and found.verdict == "chaotic":
             said[charts.MODELS] += f". Kaplan-Yorke dimension: {said['Kaplan-Yorke dimension']}"
         for chart in charts.diagnosis_charts(found, self.embedding):
@@ -177,7 +178,9 @@ class DiagnosisPage(Page):
         except Refusal as refusal:
             self.said.emit(str(refusal))
         else:
-            self.document.revise("change of embedding", self.document.experiment.replace(embedding=embedding))
+            self.document.revise(
+                "change of embedding", self.document.experiment.replace(embedding=embedding, method="kernels")
+            )
             self.said.emit(f"The embedding is now dimension {embedding.dimension}, delay {embedding.delay}.")
 
 

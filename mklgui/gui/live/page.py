@@ -20,6 +20,7 @@ from mklgui.gui.live.what_if import WhatIfPlot
 from mklgui.gui.messages.errors import explain, explaining
 from mklgui.gui.pages.page import Page, Workspace
 from mklgui.gui.plots import Plot
+from mklgui.gui.plots.stacking import line_up, share_zoom
 from mklgui.gui.state import edits
 from mklgui.gui.widgets import ComboBox, MenuButton, ToolButton, describe, layouts
 from mklgui.gui.widgets.actions import action
@@ -58,7 +59,7 @@ class ApplyPage(Page):
         self.columns.activated.connect(self._draw)
         self.what_if.shown_changed.connect(self._draw)
         for plots in (self.plot, self.what_if), (self.what_if, self.plot):
-            plots[0].canvas.zoomed.connect(partial(_share_zoom, *plots))
+            plots[0].canvas.zoomed.connect(partial(share_zoom, *plots))
         self.bench.changed.connect(self._show)
         self.bench.idle.connect(self._show_idle)
         self.bench.failed.connect(self._tell)
@@ -176,7 +177,7 @@ class ApplyPage(Page):
             self.plot.show_chart(outlook_chart(outlook, max(self.columns.currentIndex(), 0), *look))
             if outlook.task.inputs:
                 self.what_if.show_chart(input_chart(outlook, self.what_if.place, *look))
-        _line_up([self.plot, self.what_if][: 1 + bool(outlook.task.inputs)])
+        line_up([self.plot, self.what_if][: 1 + bool(outlook.task.inputs)])
 
     def _show_idle(self) -> None:
         self._show_tools()
@@ -203,15 +204,3 @@ class ApplyPage(Page):
     def _export(self) -> None:
         assert isinstance(self.bench.outlook, Outlook)
         export.export_table(self, plain_forecast(self.bench.outlook))
-
-
-def _line_up(plots: list[Plot]) -> None:
-    """One time then lies at one place in each, however wide their numbers are."""
-    edges = [round(plot.canvas.drawn.frame.left()) - plot.canvas.margin for plot in plots]
-    for plot, edge in zip(plots, edges, strict=True):
-        plot.canvas.indent(max(edges) - edge)
-
-
-def _share_zoom(leader: Plot, other: Plot) -> None:
-    if other.canvas.zoom[0] != leader.canvas.zoom[0]:
-        other.canvas.zoom_to(leader.canvas.zoom[0])

@@ -4,15 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from mklgui.core.spec import Spec
-from mklgui.data import Dataset, Preparation, Simulation
+from mklgui.core.monitor import Monitor
+from mklgui.data import Dataset, Equations, Preparation, Simulation
 from mklgui.experiments import Experiment, SeriesTask
-from mklgui.gui.forms import SpecForm, VariantForm
 from mklgui.gui.forms.fold import Fold, FoldRow, unusual
 from mklgui.gui.messages.errors import explain
 from mklgui.gui.panels.columns import ColumnChooser
 from mklgui.gui.panels.names import NamesDialog
 from mklgui.gui.panels.panel import Panel
+from mklgui.gui.panels.system import SystemEditor
+from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import MenuButton, Note, ToolButton, describe
@@ -48,10 +49,8 @@ class DatasetPanel(Panel):
 
         self.notes = Note()
         self.notes_fold = Fold("Notes", "How the data was read, and where it is from.", self.notes)
-        self.formula, self.system, self.sampling = Note(), VariantForm(), SpecForm(Simulation())
-        self.system_fold = Fold(
-            "System", "The equations, and how they are sampled.", self.formula, self.system, self.sampling
-        )
+        self.system = SystemEditor()
+        self.system_fold = Fold("System", "The equations, and how they are sampled.", self.system)
         self.preparation = self.form("task.preparation", Preparation())
         self.preparation_fold = Fold(
             "Preparation",
@@ -66,9 +65,7 @@ class DatasetPanel(Panel):
         for widget in (self.source, facts, self.columns, self.future, self.split, folds):
             self.body.addWidget(widget)
 
-        for form in (self.system, self.sampling):
-            form.changed.connect(partial(self._simulate, finished=True))
-            form.dragged.connect(partial(self._simulate, finished=False))
+        self.system.edited.connect(self._simulate)
         loading.busy_changed.connect(self._show_simulation)
 
     def show_experiment(self, experiment: Experiment) -> None:
@@ -97,25 +94,34 @@ class DatasetPanel(Panel):
         self.system_fold.offer(isinstance(simulation, Simulation))
         # While a simulation is being made, the forms are ahead of the data.
         if isinstance(simulation, Simulation) and not self._loading.busy:
-            self.formula.say(simulation.system.formula.replace(",  ", "\n"))
-            self.system.set_spec(simulation.system)
-            self.sampling.set_spec(simulation)
-            assert self.system.form
-            self.system_fold.summarise(unusual(self.system.form, self.sampling))
+            self.system.show_simulation(simulation)
+            self.system_fold.summarise(self.system.summary)
 
-    def _simulate(self, edited: Spec, *, finished: bool) -> None:
-        assert self.system.form
-        simulation = self.sampling.spec.replace(system=self.system.form.spec)
+    def type_equations(self) -> None:
+        """Open the editor, on an example unless there are typed equations already."""
+        if not (self.system_fold.button.isVisibleTo(self) and self.system.is_typed):
+            self._simulate(Simulation(system=Equations()), True)
+        self.fold.set_open(True)
+        self.system_fold.set_open(True)
+
+    def _simulate(self, simulation: Simulation, finished: bool) -> None:
         if finished:
             self._loading.abandon()
-        self._loading.submit(simulation.generate, partial(self._use, finished=finished), self._refuse)
+        before = self.document.experiment
 
-    def _use(self, data: Dataset, *, finished: bool) -> None:
-        experiment = self.document.experiment.replace(data=data)
+        def simulated(monitor: Monitor) -> Dataset | Experiment:
+            data = simulation.generate(monitor)
+            same_columns = edits.is_simulated(before) and data.names == before.data.names
+            return data if same_columns else edits.defaults_for(data)
+
+        self._loading.submit(simulated, partial(self._use, finished=finished), self._refuse)
+
+    def _use(self, made: Dataset | Experiment, *, finished: bool) -> None:
+        experiment = self.document.experiment.replace(data=made) if isinstance(made, Dataset) else made
         self.document.revise("change of system", experiment, finished=finished)
 
     def _refuse(self, error: BaseException) -> None:
-        self.problem.say(explain(error))
+        (self.system.equations.problem if self.system.is_typed else self.problem).say(explain(error))
 
 
 def _facts(data: Dataset) -> str:

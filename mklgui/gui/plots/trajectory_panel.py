@@ -11,8 +11,6 @@ from mklgui.charts.trajectory import Pose, Trajectory, real_coordinates, traject
 from mklgui.gui.plots.panel import PlotPanel
 from mklgui.gui.widgets import ToolButton, describe
 
-_DEGREES_PER_PIXEL = 0.6
-
 
 class TrajectoryPanel(PlotPanel):
     """Turns under the mouse, and has a slider for how far the free run has gone."""
@@ -52,8 +50,7 @@ class TrajectoryPanel(PlotPanel):
             super().show_subject(subject)
 
     def turn(self, across: float, down: float) -> None:
-        elevation = min(max(self.pose.elevation + down * _DEGREES_PER_PIXEL, -90.0), 90.0)
-        self.pose = Pose(self.pose.azimuth + across * _DEGREES_PER_PIXEL, elevation, self.pose.steps)
+        self.pose = self.pose.turned(across, down)
         self._draw_trajectory()
 
     def reset_zoom(self) -> None:

@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         for moved_on in (self.document.replaced, self.commands.starting):
             moved_on.connect(self.notice.hide)
         self.sidebar.parted.connect(self.status.warn)
+        self.document.replaced.connect(self._turn_to_lesson, Qt.ConnectionType.QueuedConnection)
         self.commands.starting.connect(self.sidebar.clear_problems)
         self.commands.starting.connect(self._turn_to_result)
         self.commands.diagnosis_asked.connect(lambda: self.pages.turn_to("Diagnose"))
@@ -82,6 +83,10 @@ class MainWindow(QMainWindow):
     def _turn_to_result(self) -> None:
         if self.pages.title == "Diagnose":
             self.pages.turn_to("Forecast")
+
+    def _turn_to_lesson(self) -> None:
+        if self.document.session.exploration.lesson:
+            self.pages.turn_to("Explore")
 
     def _show_title(self) -> None:
         path = self.document.path

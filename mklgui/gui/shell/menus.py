@@ -77,6 +77,7 @@ def source_menu(window: Window) -> QMenu:
     menu.aboutToShow.connect(lambda: reread.setEnabled(sources.can_reread))
     menu.addSeparator()
     _add_each(menu, SYSTEM_PRESETS, sources.simulate)
+    _add(menu, "Type your own equations", lambda: window.sidebar.dataset.type_equations())
     menu.addSeparator()
     _add_each(menu, EXAMPLES, sources.open_example)
     return menu
@@ -104,6 +105,7 @@ def _file(menu: QMenu, window: Window) -> None:
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(_recent, recent, window))
     _add_each(menu.addMenu("Chaotic s&ystem"), SYSTEM_PRESETS, sources.simulate)
+    _add(menu, "&Type your own equations", window.sidebar.dataset.type_equations)
     _add_each(menu.addMenu("&Example data"), EXAMPLES, sources.open_example)
     menu.addSeparator()
     _add(menu, "&Save", files.save, _Keys.Save, "The data, the settings and every run, in one file.")

@@ -24,6 +24,7 @@ PAGES = {
     "Diagnose": PageEntry(
         "Is it chaotic? Which dimension and delay suit it?", "mklgui.gui.diagnosis.page:DiagnosisPage"
     ),
+    "Explore": PageEntry("Experiment on the system and on its model.", "mklgui.gui.explore.page:ExplorePage"),
     "Apply": PageEntry(
         "Use the model on other data, from any row, with other inputs, or on a file that grows.",
         "mklgui.gui.live.page:ApplyPage",

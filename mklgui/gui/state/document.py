@@ -120,5 +120,6 @@ class Document(QObject):
 
 
 def _same_work(left: Session, right: Session) -> bool:
-    """Which runs are selected is not work that could be lost."""
-    return left.model_copy(update={"selected": right.selected}) == right
+    """Which runs are selected, and which view is open, is not work that could be lost."""
+    exploration = left.exploration.replace(view=right.exploration.view)
+    return left.model_copy(update={"selected": right.selected, "exploration": exploration}) == right

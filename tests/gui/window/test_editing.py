@@ -46,7 +46,7 @@ def test_every_kind_of_edit_can_be_undone_and_redone(user):
     for edit in (
         lambda: user.enter(side.solver.fit, "C", "10"),
         lambda: user.enter(side.dataset.preparation, "downsample", "2"),
-        lambda: user.enter(side.dataset.sampling, "noise", "0.01"),
+        lambda: user.enter(side.dataset.system.sampling, "noise", "0.01"),
         lambda: user.choose("Gaussian ladder", menu=side.kernels.preset_menu),
         lambda: user.press("run"),
         lambda: table.rows[0].setText(0, "Mine"),
@@ -95,16 +95,16 @@ def test_a_problem_unfolds_and_shows_beside_its_control(user):
 def test_a_system_that_runs_away_is_refused_and_its_form_goes_back(user):
     user.choose("File", "Chaotic system", "Hénon")
     panel, data = user.sidebar.dataset, user.document.experiment.data
-    user.enter(panel.system.form, "a", "9")
+    user.enter(panel.system.system.form, "a", "9")
     user.press("run")
     assert "infinity" in panel.problem.text()
     assert user.document.experiment.data is data
-    assert panel.system.form.controls["a"].field.text() == "1.4"
+    assert panel.system.system.form.controls["a"].field.text() == "1.4"
     assert not user.runs
 
 
 def test_run_waits_for_data_that_is_on_its_way(user):
-    user.enter(user.sidebar.dataset.sampling, "length", "400")
+    user.enter(user.sidebar.dataset.system.sampling, "length", "400")
     user.press("run")
     assert len(user.runs[0].result.experiment.data) == 400
 

@@ -79,7 +79,8 @@ def test_every_example_and_gallery_session_opens(user):
     for title in GALLERY:
         user.choose("Gallery", title)
         assert not user.window.notice.isVisible(), user.window.notice.message.text()
-        assert len(user.window.runs.table.rows) == len(user.runs) > 0
+        assert len(user.window.runs.table.rows) == len(user.runs)
+        assert user.runs or user.document.session.exploration.lesson
         assert (user.document.path, user.document.modified) == (None, False)
 
 

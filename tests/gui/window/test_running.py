@@ -46,7 +46,7 @@ def test_run_becomes_cancel(user, held_run):
 
 
 def test_a_real_solve_streams_and_can_be_cancelled(user):
-    user.enter(user.sidebar.dataset.sampling, "length", "3000")
+    user.enter(user.sidebar.dataset.system.sampling, "length", "3000")
     user.wait()
     experiment = user.document.experiment
     machine = experiment.machine.replace(solver="interior-point", epsilon=1e-4)

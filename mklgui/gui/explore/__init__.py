@@ -1,0 +1,1 @@
+"""The Explore page: experiments by hand on a system, its data and a fitted model."""
