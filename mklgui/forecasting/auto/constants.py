@@ -96,8 +96,9 @@ SIGN_OF_A_RULE = 0.3
 Chaos under 20% noise gives twice as much, and breathing or a worm's posture half."""
 SKEW, STRONG_SKEW = 1.3, 2.5
 """The upper tail's length over the lower's, from which a root is tried, and then a logarithm before none."""
-GROWTH = 1.5
-"""They are also tried on a drifting series whose greatest value is this many times its least."""
+GROWTH, LEAST_RATIO = 1.5, 3.0
+"""The greatest value over the least, from which they are tried on a drifting series, and on a skewed one.
+Over a narrower range they are nearly straight lines."""
 
 # The pool. Its losses are logs of the CRPS.
 
@@ -112,8 +113,8 @@ POOL_HANDICAP = 0.02
 """For an ensemble, which is the best of many."""
 TIME_KERNEL_OPTIMISM = 20.0
 """Over the number of rows, or over 130. Their dozen weights and periods have seen the blocks."""
-PLAIN_WINDOW, PLAIN_GAP, PLAIN_DOUBT = 2, 0.02, 0.08
-"""A baseline that reads no more rows than this is used alone if it is within this loss of the best, plus
+PLAIN_GAP, PLAIN_DOUBT = 0.01, 0.04
+"""The last value or the mean is used alone if it is within this loss of the best, plus
 a standard error of at most this. Then there is nothing to find, and a pool would only invent swings."""
 PLAIN_ROWS = 6.0
 """Over the number of rows, this is added to that, and to an ensemble's handicap: few rows mean more luck."""

@@ -13,10 +13,11 @@ from mklgui.forecasting.auto import constants
 from mklgui.forecasting.auto.selection import winner
 from mklgui.forecasting.auto.trials import Search, Trial
 from mklgui.forecasting.backtest import Backtest, backtest
+from mklgui.forecasting.framing import Framing
 from mklgui.forecasting.method import Method
 from mklgui.forecasting.methods.direct import DirectMachine
 from mklgui.forecasting.methods.lattice import TimeKernels
-from mklgui.forecasting.methods.linear import Autoregression
+from mklgui.forecasting.methods.linear import Autoregression, Persistence
 from mklgui.forecasting.methods.pool import Pool, PoolMember
 from mklgui.forecasting.methods.stochastic import LONGEST_JUDGED
 
@@ -82,13 +83,14 @@ class Candidates:
         """The pool, unless `found` is far ahead of it, or a plain baseline does as well."""
         if self.is_outrun_by(found):
             return winner(self.search, baseline, found).method
-        rivals = [baseline] if self.search.framing.difference else [baseline, self._plain]
-        trials, scores = self.trials + rivals, self._scores + [self._baseline_scores(each) for each in rivals]
+        others = [baseline, *self._plain]
+        trials, scores = self.trials + others, self._scores + [self._baseline_scores(each) for each in others]
         gaps, errors = self._gaps(scores, [trial.optimism for trial in trials])
         allowed = constants.PLAIN_GAP + np.minimum(errors, constants.PLAIN_DOUBT) + self._luck
-        for index in sorted(range(len(self.trials), len(trials)), key=gaps.__getitem__):
-            if trials[index].runs.rule.window <= constants.PLAIN_WINDOW and gaps[index] < allowed[index]:
-                return trials[index].method
+        count = len(self.trials) + 1
+        if gaps[plain := count + int(np.argmin(gaps[count:]))] < allowed[plain]:
+            return trials[plain].method
+        gaps, errors = gaps[:count], errors[:count]
         shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
         best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
         best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
@@ -98,10 +100,11 @@ class Candidates:
         return Pool(members=tuple(PoolMember(method=trials[i].method, share=shares[i]) for i in best))
 
     @cached_property
-    def _plain(self) -> Trial:
-        """The mean, or a pull towards it."""
-        framing = self.search.framing.replace(stride=1, difference=0)
-        return self.search.judge(Autoregression(framing=framing, most_lags=1, season=0))
+    def _plain(self) -> list[Trial]:
+        """For where there is nothing to find: the last value and, unless the level drifts, the mean."""
+        framing = Framing(recent=self.search.framing.recent)
+        methods = Persistence(framing=framing), Autoregression(framing=framing, most_lags=0, season=0)
+        return [self.search.judge(method) for method in methods[: 2 - self.search.framing.difference]]
 
     def _baseline_scores(self, trial: Trial) -> Floats:
         def score() -> Floats:

@@ -67,7 +67,8 @@ def _framings(search: Search) -> list[Framing]:
         # Such a series has a floor, like a river's base flow, that need not be 0.
         floor = float(2 * least[0] - middle[0])
         offset = -floor if least[0] < middle[0] and not floor < 0 <= least[0] else 0.0
-    if (least + offset < 0).any() or not (grows or skew > constants.SKEW):
+    skewed = skew > constants.SKEW and (most + offset > constants.LEAST_RATIO * (least + offset)).all()
+    if (least + offset < 0).any() or not (grows or skewed):
         return [plain]
     root = plain.replace(power="root", offset=offset)
     zeros = float(0.05 * np.nanmean(values)) if (least + offset == 0).any() else 0.0

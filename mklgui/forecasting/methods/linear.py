@@ -124,8 +124,8 @@ class Autoregression(Method):
     most_lags: int = setting(
         _MOST_REGRESSORS,
         "Most lags",
-        "The order is the best up to this, by the Hannan-Quinn criterion.",
-        ge=1,
+        "The order is the best up to this, by the Hannan-Quinn criterion. With 0 it gives the mean.",
+        ge=0,
         le=_MOST_REGRESSORS,
     )
     season: int | None = setting(
@@ -206,7 +206,7 @@ def _least_squares(record: Record, most: int, period: int | None) -> tuple[int, 
     table = np.hstack([series, np.roll(record.inputs, -1, axis=0)])
     columns, seasonal = table.shape[1], _seasonal_lags(lengths, period)
     reach = int(seasonal.max(initial=0))
-    most, fewest = max(1, min(most, _MOST_REGRESSORS // columns)), np.count_nonzero(lengths > reach) // 3
+    most, fewest = min(most, max(1, _MOST_REGRESSORS // columns)), np.count_nonzero(lengths > reach) // 3
     while most and np.count_nonzero(lengths > max(most, reach)) < max(3 * most * columns, fewest):
         most -= 1
     rows = record.rows_after(max(most, reach))[-_MOST_ROWS:]
