@@ -54,6 +54,8 @@ class ExplorePage(Page):
         for (title, help, _), view in zip(VIEWS.values(), self.views.values(), strict=True):
             self.tabs.setTabToolTip(self.tabs.addTab(title), tooltip(help))
             self._stack.addWidget(view)
+            # All at once, they would widen the window.
+            view.controls.hide()
             bar.addWidget(view.controls)
             view.headed.connect(self.headline.say)
             view.said.connect(self.said)

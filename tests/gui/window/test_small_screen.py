@@ -121,6 +121,8 @@ def test_every_fold_and_every_method_fits_the_side_panel(on_laptop):
     for fold in user.sidebar.findChildren(Fold):
         fold.set_open(True)
         assert (fold.objectName(), misfits(user.window)) == (fold.objectName(), [])
+    user.choose("File", "Type your own")
+    assert (misfits(user.window), user.window.size()) == ([], SCREEN)
     for kind in EDITABLE_METHODS:
         panel.chooser.activated.emit(panel.chooser.findText(kind.label))
         for row in [None, *panel.rows.values()] if panel.tree.isVisible() else [None]:
@@ -152,6 +154,10 @@ def test_every_dialog_fits(on_laptop, monthly_csv):
         assert dialog.width() <= SCREEN.width(), entry
         assert dialog.height() + TITLE_BAR <= SCREEN.height(), entry
         dialog.close()
+    user.window.sources.many_chosen.emit([monthly_csv] * 2)
+    (dialog,) = (each for each in user.window.findChildren(QDialog) if each.isVisible())
+    assert (misfits(dialog), dialog.size().boundedTo(SCREEN - QSize(0, TITLE_BAR))) == ([], dialog.size())
+    dialog.close()
 
 
 def test_the_check_sees_a_label_that_is_cut(user):
