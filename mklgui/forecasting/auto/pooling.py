@@ -90,8 +90,14 @@ class Candidates:
         count = len(self.trials) + 1
         if gaps[plain := count + int(np.argmin(gaps[count:]))] < allowed[plain]:
             return trials[plain].method
-        gaps, errors = gaps[:count], errors[:count]
+        # A baseline that only repeats has nothing to add to the kernels over time.
+        count -= not isinstance(baseline.method, Autoregression)
+        gaps, errors = gaps[:count] - gaps[:count].min(), errors[:count]
         shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
+        # Variants of one method err alike, so together they get little more than the best of them would.
+        labels = np.array([trial.runs.rule.label for trial in trials[:count]])
+        alike = (labels[:, None] == labels) * shares
+        shares *= (alike.max(axis=1) / (alike.sum(axis=1) + 1e-300)) ** constants.LIKENESS
         best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
         best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
         if len(best) == 1:

@@ -16,6 +16,8 @@ from mklgui.forecasting.series import strongest_period
 
 _TAPER = 0.1
 _PEAKS = 2
+_CALENDAR = 7, 12, 24, 168, 365
+"""Seasons that are always tried: with only two or three cycles, a peak places them badly."""
 _MOST_CYCLES, _PROMISING, _TRIED_AT_ONCE = 12, 16, 5
 
 
@@ -78,7 +80,10 @@ class Periodogram:
             & (power > np.roll(power, -1))
             & (places * self.count >= 16 * self.size)
         )
-        periods = (8 * self.size / places[tops][np.argsort(-excess[tops])[:_PEAKS]]).tolist()
+        best = places[tops][np.argsort(-excess[tops])[:_PEAKS]]
+        # The top of a parabola through each peak. A lasting cycle needs its period to many digits.
+        before, top, after = np.pad(power, (0, 1), "reflect")[best + np.array([[-1], [0], [1]])]
+        periods = (8 * self.size / (best + 0.5 * (after - before) / (2 * top - before - after))).tolist()
         # A peak places its period to about a tenth of a cycle over the series. Calendars have whole ones.
         return [round(p) if abs(round(p) - p) < 0.1 * p * p / self.count else p for p in periods]
 
@@ -98,7 +103,13 @@ def learn_components(
     flat = np.full(spectra.shape[1], periodogram.power.mean() + 1e-100)
     loss, weights, expected = periodogram.fitted(spectra, flat, 20)
     strongest = strongest_period(longest[:, None])
-    seasons = [*filter(None, [season]), strongest, 2 * strongest, *periodogram.peaks(expected)[:1]]
+    seasons = [
+        *filter(None, [season]),
+        strongest,
+        2 * strongest,
+        *_CALENDAR,
+        *periodogram.peaks(expected)[:1],
+    ]
     others = [*_fading_cycles(count), *_seasons([p for p in dict.fromkeys(seasons) if 4 <= p <= count / 2])]
     other_spectra = periodogram.expected(others)
     for _ in range(_MOST_CYCLES):
