@@ -6,10 +6,13 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.forecasting.record import Record
+from mklgui.forecasting.series import spread_of
 
 _MOST_SHARE = 0.01
 _FAR = 1.0
 """How many ranges of the other values a spike lies beyond them. A heavy tail has no such empty stretch."""
+_PULSE, _RESPONSE_ROWS = 4.0, 20
+"""An input this many deviations out may explain any value in so many rows."""
 
 
 def fences(values: Floats) -> Floats:
@@ -29,10 +32,14 @@ def fences(values: Floats) -> Floats:
 
 
 def without_spikes(record: Record, limits: Floats) -> tuple[Record, int]:
-    """The record, and how many values went. A value is kept if a neighbour is far out too."""
+    """The record, and how many values went. One is kept if a neighbour is far out too, or an input was."""
     outside = (record.values < limits[0]) | (record.values > limits[1])
     around = np.pad(outside, ((1, 1), (0, 0)))
     lone = outside & ~around[:-2] & ~around[2:]
+    if record.inputs.size and lone.any():
+        inputs = record.inputs
+        pulses = (np.abs(inputs - np.nanmedian(inputs, axis=0)) > _PULSE * spread_of(inputs)).any(axis=1)
+        lone &= (np.convolve(pulses, np.ones(_RESPONSE_ROWS))[: len(lone)] == 0)[:, None]
     count = int(np.count_nonzero(lone))
     return (replace(record, values=np.where(lone, np.nan, record.values)) if count else record), count
 

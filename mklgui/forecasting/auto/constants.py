@@ -127,9 +127,14 @@ MOST_UNSCREENED_INPUTS = 6
 """Of more inputs than this, only those that the screening picks are tried."""
 MOST_DRIVEN_CHANNELS = 6
 """A driven machine's weights grow as the square of the channels."""
+FEWEST_DRIVEN_ROWS = 60
+"""Fewer would be followed too closely by its weights. Learning its metric takes three times as many."""
 LONGEST_DEAD_TIME = 100
-INPUT_GAIN = 0.03
-"""The fall in loss that an input must bring, unless the screening picked it."""
+INPUT_GAIN, INPUT_ERRORS = 0.03, 2.0
+"""The fall in loss that an input must bring unless the screening picked it, and in standard errors over the
+blocks, which overlap."""
+ROUGH_WITH_INPUTS = 0.15
+"""A one-step error, in deviations, that leaves no rule for the slow search to refine."""
 FOLLOWS_INPUTS = 0.3
 """Where long runs stay within this many deviations, the inputs set the course, not chaos or chance."""
 POOLING_GAIN = 0.02

@@ -85,6 +85,11 @@ def _seeing(method: Method, kept: Positions, record: Record) -> Method:
     return method if whole else method.replace(framing=method.framing.replace(inputs=seen))
 
 
+def _chance(gains: Floats) -> float:
+    """The mean gain over the blocks that luck could bring."""
+    return float(constants.INPUT_ERRORS * gains.std() / np.sqrt(len(gains)))
+
+
 class Bench:
     """Tries methods on the same long held-out runs."""
 
@@ -95,6 +100,7 @@ class Bench:
         self.framed = framed = self.framing.frame(self.record, standardised=True)[1]
         self.folds = DrivenMachine(framing=self.framing).folds(self.record)
         rows = np.flatnonzero(framed.lengths)
+        self._rows = len(rows)
         recording = np.median(framed.ends(rows) - framed.firsts(rows))
         unbroken = np.quantile(framed.lengths[rows], 0.9)
         self.room = max(int(min(len(rows) // 8, recording // 4, unbroken if unbroken < 50 else np.inf)), 1)
@@ -116,7 +122,7 @@ class Bench:
             for without in self.attempt([] if acting[position] else [best.shape], rest):
                 gains = self._block_losses(without.runs) - self._block_losses(best.runs)
                 # The window of values can stand in for a recording's constant, but not answer for a new one.
-                needed = max(constants.INPUT_GAIN, gains.std() / np.sqrt(len(gains))) * (not steady[position])
+                needed = max(constants.INPUT_GAIN, _chance(gains)) * (not steady[position])
                 if gains.mean() <= needed:
                     best, kept = without, rest
         if kept and kept != offered:
@@ -164,22 +170,26 @@ class Bench:
         """Whether the general search has nothing to add: no rule to learn more finely, and little chance."""
         late = np.nanmean(best.runs.squared_errors()[:, self.folds.steps // 2 :]) ** 0.5
         follows = late < constants.FOLLOWS_INPUTS and not all(steady_inputs(self.framed))
+        follows &= self._rows >= constants.FEWEST_DRIVEN_ROWS
         return self._is_exact(best) or bool(follows and not isinstance(best.method, KernelEnsemble))
 
     def pooled(self, ranked: Sequence[Attempt]) -> Method:
         """Caruana's ensemble selection: each round adds the one that most improves the mean forecast."""
+        if exact := [each for each in ranked if self._is_exact(each)]:
+            return min(exact, key=lambda each: (each.runs.rule.window, each.runs.rule.cost)).method
         first, picks = ranked[0].runs, [0]
 
-        def loss(members: list[int]) -> float:
-            return self._loss(
-                replace(first, central=np.mean([ranked[i].runs.central for i in members], axis=0))
-            )
+        def losses(members: list[int]) -> Floats:
+            mean = np.mean([ranked[index].runs.central for index in members], axis=0)
+            return self._block_losses(replace(first, central=mean))
 
         for _ in range(constants.POOLING_ROUNDS - 1):
-            picks.append(min(range(len(ranked)), key=lambda index: loss([*picks, index])))
-        good_enough = loss(picks) + constants.POOLING_GAIN
+            picks.append(min(range(len(ranked)), key=lambda index: losses([*picks, index]).mean()))
         for index in (*(i for i, each in enumerate(ranked) if each.method.baseline), 0):
-            if loss([index]) <= good_enough:
+            gains, is_baseline = losses([index]) - losses(picks), ranked[index].method.baseline
+            if gains.mean() <= constants.POOLING_GAIN + is_baseline * min(
+                _chance(gains), constants.SAFE_LEAD
+            ):
                 return ranked[index].method
         shares = Counter[Method]()
         for method in (ranked[index].method for index in picks):
@@ -197,9 +207,10 @@ class Bench:
         moving = sum(not steady_inputs(self.framed)[position] for position in kept)
         dense = int(np.clip((_REGRESSORS - len(kept)) // (channels + moving), 1, min(room, 10)))
         shapes: list[Method] = [Autoregression(season=0, most_lags=min(2 * room, 48))]
-        probe = KernelEnsemble(members=(GaussianMachine(lags=min(dense, 4), windows=800),), seed=self.seed)
-        if channels > constants.MOST_DRIVEN_CHANNELS:
-            return [*shapes, probe]
+        for lags in {min(dense, 4)} if moving else sorted({1, min(dense, 2), min(dense, 4)}):
+            shapes.append(KernelEnsemble(members=(GaussianMachine(lags=lags, windows=800),), seed=self.seed))
+        if channels > constants.MOST_DRIVEN_CHANNELS or self._rows < constants.FEWEST_DRIVEN_ROWS:
+            return shapes
 
         def machine(span: int, means: int, input_span: int, input_means: int) -> DrivenMachine:
             return DrivenMachine(
@@ -213,15 +224,17 @@ class Bench:
         for lags in sorted({min(2, dense), dense} if moving else {1, min(3, dense)}):
             shapes.append(machine(lags, lags, lags + 1, lags + 1).replace(degree=3, points=0, steps=1))
         if not moving:
-            return [*shapes, probe]
+            return shapes
         windows = [(4, 4, 6, 6), (10, 6, 16, 10), (1, 1, 48, 6), (24, 4, 48, 6)]
         if (memory := self._memory()) > 24:
             windows += [(memory // 2, 4, 2 * memory, 7), (memory // 4, 2, 5 * memory, 8)]
         shapes += [machine(*window) for window in windows]
         shapes.append(self._learned(machine(*[min(dense, 7)] * 2, *[min(dense, 7) + 2] * 2), _POINTS[0]))
-        return [*shapes, machine(12, 8, 48, 16).replace(points=0), probe]
+        return [*shapes, machine(12, 8, 48, 16).replace(points=0)]
 
     def _learned(self, machine: DrivenMachine, points: int) -> DrivenMachine:
+        if self._rows < 3 * constants.FEWEST_DRIVEN_ROWS:
+            return machine
         return machine.replace(width=None, points=max(points // self.framed.channels, machine.points))
 
     def _memory(self) -> int:
@@ -252,12 +265,15 @@ class Bench:
         return float(self._block_losses(runs).mean())
 
     def _block_losses(self, runs: Backtest) -> Floats:
-        """Each block's part, to first order, in the log of the running error, pooled over the runs.
+        """Each block's part in the log of the running error.
 
+        That is half the log of the pooled error, to first order, and half the block's own log. The first
+        minds large misses, and the second keeps one odd block from outweighing the digits of all the others.
         Horizons count by the inverse of their root, so that the sure first steps count beside the many later.
         """
         squared, horizons = runs.squared_errors(), np.arange(1, runs.steps + 1)
         running = np.nancumsum(squared, axis=1) / horizons + runs.resolution**2
         blocks = running.reshape(len(self.folds.starts), -1, runs.steps).mean(axis=1)
         pooled = blocks.mean(axis=0)
-        return np.asarray(np.average(0.5 * (np.log(pooled) + blocks / pooled - 1), 1, horizons**-0.5))
+        logs = (np.log(pooled) + blocks / pooled - 1 + np.log(blocks)) / 4
+        return np.asarray(np.average(logs, 1, horizons**-0.5))

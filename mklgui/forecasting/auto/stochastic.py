@@ -22,8 +22,12 @@ def is_clean(search: Search, found: Trial) -> bool:
 
 def may_follow_a_rule(pool: Candidates, found: Trial) -> bool:
     """It does not where no kernel on a window predicts the next values much better than a line."""
-    driven = pool.search.record.inputs.size > 0
-    return driven or pool.is_outrun_by(found) or pool.nonlinear_gain() >= constants.SIGN_OF_A_RULE
+    if pool.is_outrun_by(found):
+        return True
+    if pool.search.record.inputs.size:
+        # The linear methods here do not see the inputs, so they are no yardstick.
+        return bool(np.nanmean(found.runs.squared_errors(1)) < constants.ROUGH_WITH_INPUTS**2)
+    return pool.nonlinear_gain() >= constants.SIGN_OF_A_RULE
 
 
 def candidates(search: Search) -> tuple[list[Method], list[Method]]:

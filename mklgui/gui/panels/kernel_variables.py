@@ -3,10 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QWidget
 
 from mklgui.experiments import Experiment, SeriesTask
-from mklgui.gui.widgets import describe, layouts, menu_text
+from mklgui.gui.widgets import MenuButton, describe, layouts, menu_text
 from mklgui.kernels import Kernel
 
 
@@ -18,9 +18,8 @@ class KernelVariables(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.menu, self.button, label = QMenu(self), QPushButton(), QLabel("Sees")
+        self.menu, self.button, label = QMenu(self), MenuButton(), QLabel("Sees")
         self.button.setMenu(self.menu)
-        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         describe(self.button, "Sees", "Put kernels on different columns, and their weights say which matter.")
         label.setFixedWidth(layouts.LABEL_WIDTH)
         row = QHBoxLayout(self)
@@ -36,7 +35,7 @@ class KernelVariables(QWidget):
         if self._shown == (names, seen):
             return
         self._shown = names, seen
-        self.button.setText(menu_text(", ".join(seen)) or "Every column")
+        self.button.set_label(", ".join(seen) or "Every column")
         for action in self.menu.actions():
             self.menu.removeAction(action)
             action.deleteLater()

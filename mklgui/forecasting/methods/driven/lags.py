@@ -51,6 +51,10 @@ class Lags(Spec):
         """How many of the regressors come from the values."""
         return self.channels * (len(self.values) - 1)
 
+    @property
+    def count(self) -> int:
+        return self.fed_back + sum(len(edges) - 1 for edges in self.inputs)
+
     @cached_property
     def averager(self) -> Floats:
         """Takes `span` rows, oldest first, to their means."""

@@ -31,7 +31,8 @@ _WIDTH_ROWS, _WIDTH_STEPS = 450, 12
 _RANGES_BEYOND = 10
 _SATURATED = 0.005, 5
 """A series saturates at its extreme if this share of its rows, and this many, stay at exactly that value."""
-_FEWEST_ROWS = 10
+_ROWS_FOR_EACH = 3
+"""For each regressor, and each kernel point. A fit through every row would show no doubt."""
 _RUNS_IN_SERIES, _LONGEST_RUN = 9, 300
 
 
@@ -87,8 +88,10 @@ class DrivenMachine(BlockMethod):
 
     def _learn(self, record: Record, monitor: Monitor) -> tuple[DrivenRule, Fit]:
         lags = self._lags(record)
-        if len(rows := lags.rows(record)) < _FEWEST_ROWS:
-            raise Refusal(f"Too few rows follow a window of {lags.window}. Shorten the windows.", "span")
+        if len(rows := lags.rows(record)) < _ROWS_FOR_EACH * (lags.count + 1):
+            raise Refusal(
+                f"Too few rows follow a window of {lags.window}. Use shorter windows, or fewer means.", "span"
+            )
         X, changes = _examples(lags, record, spread_rows(rows, _SELECTION_ROWS))
         features = self._features(X, changes, monitor)
         if features.count * record.channels > _MOST_WEIGHTS:
@@ -134,7 +137,11 @@ class DrivenMachine(BlockMethod):
                     prior, X[some], changes[some], _WIDTH_STEPS, monitor, mixing=mixing
                 ).prior
             metric = prior.metric
-        centres = X[farthest_points(X @ metric, self.points)] if self.points else X[:0]
+        centres = (
+            X[farthest_points(X @ metric, min(self.points, len(X) // _ROWS_FOR_EACH))]
+            if self.points
+            else X[:0]
+        )
         terms = polynomial_terms(X, changes, self.degree, _MOST_PRODUCTS)
         return Features(terms=terms, centres=centres, metric=metric)
 
