@@ -96,6 +96,13 @@ class Record:
         """The complete rows that follow `window` others."""
         return np.flatnonzero(self.lengths > window)
 
+    def latest(self, rows: Integers, count: int) -> Integers:
+        """The last `count` of `rows`. Recordings may differ in their inputs, so then each gives its share."""
+        if not self.inputs.size or len(rows) <= count:
+            return rows[-count:]
+        from_end = np.searchsorted(rows, self.ends(rows)) - np.arange(len(rows))
+        return np.sort(rows[np.argsort(from_end, kind="stable")[:count]])
+
     def usable_rows(self, lags: Integers, input_lags: Integers = NO_LAGS) -> Integers:
         """The rows that have a value, and one at each of these lags. A gap may lie between the lags."""
         rows = np.arange(len(self))

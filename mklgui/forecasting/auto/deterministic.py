@@ -100,7 +100,8 @@ def _tuned(
 ) -> GaussianMachine:
     """This is where widths are learned: see `models/gaussian_process/evidence.py`."""
     record = search.framed
-    return machine.tuned(record, machine.rows(record)[-rows:], steps, search.monitor, mixing=mixing)[0]
+    latest = record.latest(machine.rows(record), rows)
+    return machine.tuned(record, latest, steps, search.monitor, mixing=mixing)[0]
 
 
 def _chebyshev(
@@ -237,10 +238,9 @@ def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
 def _cleanings(search: Search, findings: Findings) -> tuple[list[Trial], list[Cleaning]]:
     """Any equations, and fits that each clean the series, likeliest first."""
     record = search.framed
-    rows = record.rows_after(max(search.windows(findings.lags, (1.6,))))[-constants.TUNING_ROWS :]
-
-    rows = rows[-constants.MOST_COUPLED // record.channels :]
-    few = rows[-constants.RACING_ROWS :]
+    rows = record.rows_after(max(search.windows(findings.lags, (1.6,))))
+    rows = record.latest(rows, min(constants.TUNING_ROWS, constants.MOST_COUPLED // record.channels))
+    few = record.latest(rows, constants.RACING_ROWS)
 
     def attempt(shape: Shape) -> list[Cleaning]:
         widths = clean(search, few, findings.machine(search, *shape, reach=0.8), 8)[1]

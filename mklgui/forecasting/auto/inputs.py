@@ -22,6 +22,7 @@ from mklgui.forecasting.methods.ensemble import GaussianMachine, KernelEnsemble
 from mklgui.forecasting.methods.linear import Autoregression
 from mklgui.forecasting.methods.pool import Pool, PoolMember
 from mklgui.forecasting.record import Record
+from mklgui.kernels.inspection import spread_rows
 
 Positions = tuple[int, ...]
 
@@ -255,7 +256,7 @@ class Bench:
         if isinstance(method, KernelEnsemble) and isinstance(member := method.members[0], GaussianMachine):
             framed = method.framing.frame(self.record, standardised=True)[1]
             member = member.replace(input_lags=1 if all(steady_inputs(framed)) else member.lags)
-            rows = member.rows(framed)[-_PROBE_ROWS:]
+            rows = spread_rows(member.rows(framed), _PROBE_ROWS)
             return method.replace(members=(member.tuned(framed, rows, _PROBE_STEPS, self.monitor)[0],))
         return method
 

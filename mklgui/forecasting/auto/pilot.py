@@ -47,7 +47,7 @@ class Findings:
 
 def pilot(search: Search) -> Findings:
     record, lengths = search.framed, [lags for lags in _WINDOWS if lags <= search.most_lags]
-    rows = record.rows_after(lengths[-1])[-_ROWS:]
+    rows = record.latest(record.rows_after(lengths[-1]), _ROWS)
 
     def tuned(machine: GaussianMachine, steps: int = _STEPS) -> Tuned:
         return machine.tuned(record, rows, steps, search.monitor)
@@ -99,7 +99,7 @@ def _centre_of_symmetry(search: Search, rows: Integers, fit: Tuned) -> Floats:
 def clean(search: Search, rows: Integers, machine: GaussianMachine, steps: int) -> tuple[Optimum, Cleaning]:
     """A fit that takes the values as exact, and then one that takes them as noisy."""
     record = search.framed
-    rows = rows[-constants.MOST_COUPLED // record.channels :]
+    rows = record.latest(rows, constants.MOST_COUPLED // record.channels)
     machine, plain = machine.tuned(record, rows, 3, search.monitor)
     noise = np.full(record.channels, machine.ridge / 3)
     start = Cleaning.start(machine.replace(ridge=machine.ridge / 10), plain, record, noise)

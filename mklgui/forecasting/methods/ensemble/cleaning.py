@@ -72,7 +72,7 @@ class Cleaner(Spec):
             raise Refusal(f"This filter was made for {len(noise)} columns, not {record.channels}.", "columns")
         if machine.delay > 1:
             raise Refusal("A machine that cleans the series must have a delay of 1.", "delay")
-        rows = machine.rows(record)[-cleaned_rows(machine.windows, record) :]
+        rows = record.latest(machine.rows(record), cleaned_rows(machine.windows, record))
         # Taken as exact, the values leave an error of some three times the noise's variance.
         plain = machine.replace(ridge=machine.ridge + 3 * float(noise.mean())).tuned(record, rows, 0, monitor)
         cleaning = Cleaning.start(machine, plain[1], record, noise)

@@ -266,7 +266,7 @@ class GaussianMachine(_Machine):
             rows = self._varied_rows(record, prior.metric)
             fits = fit_exactly(prior, *self.pairs(record, rows), folds.held_out(rows), seed)
         else:
-            rows = self.rows(record)[-cleaned_rows(self.windows, record) :]
+            rows = record.latest(self.rows(record), cleaned_rows(self.windows, record))
             jitters = np.pad(np.tile(jitter, self.lags), (0, self.size(record) - self.lags * len(jitter)))
             fits = fit_nystrom(prior, *self.pairs(record, rows), jitters, folds.held_out(rows), seed)
         return self._fits(fits, record, rows)
