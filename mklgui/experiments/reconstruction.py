@@ -6,6 +6,7 @@ on both wings. So the read-out is tried on training rows that it has not seen, a
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats
 from mklgui.data import Simulation
 from mklgui.dynamics import Embedding
@@ -39,8 +40,9 @@ def reconstruct_states(series: SplitSeries, run: Prediction) -> Floats | None:
     centres = embedding.inputs(states[:, seen], learning + 1)
     kernel = Gaussian(sigma=centres.shape[1] ** 0.5)
     # Plain kernel ridge: this runs for every draft, where a certified solve would be too slow.
-    ridge = (1e-6 + simulation.noise**2) * np.eye(len(centres))
-    weights = np.linalg.solve(kernel(centres) + ridge, states[learning])
+    factor = kernel(centres) + (1e-6 + simulation.noise**2) * np.eye(len(centres))
+    cholesky.factorise(factor)
+    weights = cholesky.solve(factor, states[learning])
     errors = kernel(embedding.inputs(states[:, seen], trial + 1), centres) @ weights - states[trial]
     if np.sqrt(np.mean(errors**2, axis=0)).max() > _MOST_ERROR:
         return None

@@ -123,16 +123,20 @@ def backtest(
     return Backtest.of(rule, record, folds.origins, steps or folds.steps, monitor)
 
 
-def best_of(candidates: Sequence[Candidate], record: Record, monitor: Monitor) -> Candidate:
-    """The one whose free runs over the last quarter keep the most digits."""
+def ranked(candidates: Sequence[Candidate], record: Record, monitor: Monitor) -> list[Candidate]:
+    """First the one whose free runs over the last quarter keep the most digits."""
     if len(candidates) == 1:
-        return candidates[0]
+        return [*candidates]
     recent = record.tail(_TUNING_ROWS)
     folds, losses = Folds.forward(recent, runs=_TUNING_RUNS), []
     for index, candidate in enumerate(candidates):
         monitor.report(f"Tuning: {candidate.label.lower()}", index / len(candidates))
         losses.append(backtest(candidate, recent, folds, _TUNING_STEPS, monitor).log_errors().mean())
-    return candidates[int(np.argmin(losses))]
+    return [candidates[index] for index in np.argsort(losses, kind="stable")]
+
+
+def best_of(candidates: Sequence[Candidate], record: Record, monitor: Monitor) -> Candidate:
+    return ranked(candidates, record, monitor)[0]
 
 
 def held_out_errors(

@@ -25,9 +25,11 @@ LONGEST_FORECAST = 1_000_000
 
 _STEP_WORK = 3e5
 """Kernel values for one step of a cloud, so that 200 steps take under a second."""
+_FULL_STEPS = 100
+"""A longer forecast has fewer paths, for the same work."""
 _SAMPLES = 24, 399
 _MOST_NUMBERS = 2e7
-"""160 MB. A longer forecast has fewer paths."""
+"""160 MB."""
 _ROUNDING = 1e-13
 _BEND, _FAR_BEYOND = 0.65, 0.04
 """Growth that has doubled the range may well have stopped, as an S-curve does. A note tells of it from a
@@ -166,6 +168,8 @@ class Forecast:
     @cached_property
     def _cloud(self) -> Floats:
         samples = int(np.clip(_STEP_WORK / self._rule.cost, *_SAMPLES))
+        affordable = _STEP_WORK * _FULL_STEPS / (self._rule.cost * len(self._central))
+        samples = min(samples, max(int(affordable), 2 * _SAMPLES[0]))
         samples = min(samples, self.most_samples, max(9, int(_MOST_NUMBERS / self._central.size)))
         start = replace(self._start, samples=samples, random=np.random.default_rng(0))
         cloud = self._rule.launch(start).paths

@@ -33,7 +33,7 @@ from mklgui.models.settings import MachineSettings
 
 _RANGES_BEYOND = 10
 """A free run is held within this many training ranges of the training values."""
-_RESIDUAL_ROWS = 600
+_RESIDUAL_ROWS, _SKETCHED_ROWS = 600, 800
 _STEPS_AT_ONCE = 5000
 
 
@@ -238,7 +238,7 @@ class KernelSet(Method):
         predicted = rule.predict(seen := record.regressors(checked, *lags))
         windows = seen[:, : self.embedding.dimension * record.channels]
         scaler = Scaler.learn(record.values, "standard")
-        known = delay_vectors(scaler.apply(record.values), spread_rows(usable, 2000), lags[0][:8])
+        known = delay_vectors(scaler.apply(record.values), spread_rows(usable, _SKETCHED_ROWS), lags[0][:8])
         return rule.replace(
             residuals=Residuals.of(predicted, windows, record.values[checked] - predicted),
             territory=(scaler, Landmarks.of(known, record.channels)),

@@ -1,0 +1,1 @@
+"""How long forecasting takes, beside release 0.2.0."""
