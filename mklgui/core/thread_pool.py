@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from threading import local
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mklgui.core.parallel import core_count
 from mklgui.core.threads import one_blas_thread
@@ -28,3 +28,9 @@ def thread_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> li
 
     with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as threads:
         return list(threads.map(work, waiting))
+
+
+def side_by_side(first: Callable[[], Item], second: Callable[[], Outcome]) -> tuple[Item, Outcome]:
+    pieces: list[Callable[[], Any]] = [first, second]
+    one, other = thread_map(lambda piece: piece(), pieces)
+    return one, other

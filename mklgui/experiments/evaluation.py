@@ -17,7 +17,7 @@ from mklgui.forecasting import Backtest, Forecast, Model, Predictor, Record
 from mklgui.forecasting.arguments import record_of
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.series import check_series
-from mklgui.forecasting.skill import lengthened, with_cloud
+from mklgui.forecasting.skill import in_full
 from mklgui.forecasting.spikes import without_spikes
 from mklgui.models.metrics import nrmse, rmse
 
@@ -131,8 +131,7 @@ class SplitSeries:
         # Even a short forecast comes with a sentence on how far a longer one would hold.
         longest = min(max(usual, self.steps), MOST_MEASURED_STEPS)
         first = Backtest.of(model.predictor, record, folds.origins, max(folds.steps, scored), monitor)
-        runs = lengthened(first, folds.origins, longest, monitor)
-        return with_cloud(runs, monitor, scored), scored
+        return in_full(first, folds.origins, longest, monitor, scored), scored
 
 
 def prediction_of(forecast: Forecast, label: str, start: int) -> Prediction:

@@ -43,9 +43,8 @@ class Backtest:
 
     def sampled(self, samples: int, steps: int | None = None, monitor: Monitor | None = None) -> Self:
         """With a cloud."""
-        start = self.record.start(self.origins, self.rule.window, min(steps or self.steps, self.steps))
-        paths = self.rule.launch(replace(start, samples=samples, monitor=monitor and monitor.child())).paths
-        return replace(self, cloud=paths.reshape(len(self.origins), samples, *paths.shape[1:]))
+        steps = min(steps or self.steps, self.steps)
+        return replace(self, cloud=cloud_of(self.rule, self.record, self.origins, samples, steps, monitor))
 
     @property
     def steps(self) -> int:
@@ -97,6 +96,14 @@ class Backtest:
     def last_values(self) -> Floats:
         """What persistence predicts, shaped (runs, 1, channels)."""
         return self.record.start(self.origins, 1, 0).histories
+
+
+def cloud_of(
+    rule: Rule, record: Record, origins: Integers, samples: int, steps: int, monitor: Monitor | None
+) -> Floats:
+    start = record.start(origins, rule.window, steps)
+    paths = rule.launch(replace(start, samples=samples, monitor=monitor and monitor.child())).paths
+    return paths.reshape(len(origins), samples, *paths.shape[1:])
 
 
 def crps(cloud: Floats, actual: Floats) -> Floats:

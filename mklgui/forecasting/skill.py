@@ -1,5 +1,6 @@
 """What held-out runs showed of a model: its errors, those of knowing nothing, and how to widen its cloud."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
-from mklgui.forecasting.backtest import Backtest, backtest
+from mklgui.core.thread_pool import side_by_side
+from mklgui.forecasting.backtest import Backtest, backtest, cloud_of
 from mklgui.forecasting.calibration import Calibration
 from mklgui.forecasting.contributions import Contributions
 from mklgui.forecasting.horizon import HorizonErrors, steps_within
@@ -100,7 +102,7 @@ def assess(method: Method, record: Record, monitor: Monitor) -> Skill:
     origins = folds.with_more_runs(min(4, int(_CLOUD_WORK // (work * _SAMPLES[0]))), record).origins
     if work > _CLOUD_WORK and len(folds.starts) > 1:
         origins = origins[:: len(origins) // len(folds.starts)]
-    skill = Skill.of(with_cloud(lengthened(first, origins, longest, monitor), monitor))
+    skill = Skill.of(in_full(first, origins, longest, monitor))
     return skill.replace(contributions=Contributions.of(first, monitor))
 
 
@@ -112,12 +114,20 @@ def _forgets_its_start(runs: Backtest) -> bool:
     return bool(_ROUNDING < errors[len(errors) // 2 :].mean() < 3 * errors[: len(errors) // 2 + 1].mean())
 
 
-def lengthened(first: Backtest, origins: Integers, longest: int, monitor: Monitor) -> Backtest:
-    """Runs that go on until their errors have grown."""
-    steps = _steps_needed(first, longest)
-    if steps == first.steps and len(origins) == len(first.origins):
-        return first
-    return Backtest.of(first.rule, first.record, origins, steps, monitor)
+def in_full(
+    first: Backtest, origins: Integers, longest: int, monitor: Monitor, fewest_sampled: int = 20
+) -> Backtest:
+    """Runs that go on until their errors have grown, with as large and as long a cloud as the work allows."""
+    rule, record, steps = first.rule, first.record, _steps_needed(first, longest)
+    affordable = _CLOUD_WORK / (max(rule.cost, 500) * len(origins))
+    samples = _SAMPLES[affordable >= _SAMPLES[1] * steps]
+    sampled_steps = min(max(int(affordable / samples), fewest_sampled), steps)
+    unchanged = steps == first.steps and len(origins) == len(first.origins)
+    runs, cloud = side_by_side(
+        lambda: first if unchanged else Backtest.of(rule, record, origins, steps, monitor),
+        lambda: cloud_of(rule, record, origins, samples, sampled_steps, monitor),
+    )
+    return replace(runs, cloud=cloud)
 
 
 def _steps_needed(first: Backtest, longest: int) -> int:
@@ -128,10 +138,3 @@ def _steps_needed(first: Backtest, longest: int) -> int:
     digits_left = max(-np.log10(errors.nrmse.max() + 1e-300), 0)
     room = int((first.record.ends(first.origins) - first.origins).max())
     return max(min(round(first.steps * (3 + 1.6 * digits_left)), longest, room), first.steps)
-
-
-def with_cloud(runs: Backtest, monitor: Monitor, fewest_steps: int = 20) -> Backtest:
-    """As many samples, and then as many steps, as the work allows."""
-    affordable = _CLOUD_WORK / (max(runs.rule.cost, 500) * len(runs.origins))
-    samples = _SAMPLES[affordable >= _SAMPLES[1] * runs.steps]
-    return runs.sampled(samples, max(int(affordable / samples), fewest_steps), monitor)
