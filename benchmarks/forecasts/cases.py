@@ -1,7 +1,5 @@
 """Every score of Auto or a peer on one series in one condition, from one fit."""
 
-from functools import cache
-
 import numpy as np
 
 from benchmarks.forecasts.clouds import CLOUD_ORIGINS, cloud_scores, rough_crps
@@ -39,18 +37,10 @@ def score_auto(series: str, condition: str) -> dict:
     if condition in ROUGH:
         return {"crps": rough_crps(Auto, values, exponent)}
     forecaster = Forecaster().fit(values[:TRAINING])
-
-    @cache
-    def forecast(history: tuple, steps: int):
-        return forecaster.forecast(steps, history=np.array(history))
-
-    def run(histories, steps):
-        return np.array([forecast(tuple(history), steps).mean for history in histories])
-
-    scores = {"time": valid_time(run, values, truth, exponent)}
+    scores = {"time": valid_time(free_runs(forecaster), values, truth, exponent)}
     if condition == "noisy":
         histories = around(values, CLOUD_ORIGINS, -HISTORY, 0)
-        forecasts = [forecast(tuple(history), round(FIRST_RUN / exponent)) for history in histories]
+        forecasts = [forecaster.forecast(round(FIRST_RUN / exponent), history) for history in histories]
         scores |= cloud_scores(forecasts, values, truth)
     return scores
 

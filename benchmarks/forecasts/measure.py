@@ -18,7 +18,13 @@ Run = Callable[[np.ndarray, int], np.ndarray]
 
 
 def free_runs(forecaster) -> Run:
-    return lambda histories, steps: np.array([forecaster.forecast(steps, history=h).mean for h in histories])
+    """The central forecasts, from all origins at once."""
+
+    def run(histories, steps):
+        paths = forecaster.model_.predictor.run(np.atleast_3d(histories), steps)
+        return paths.reshape(len(histories), steps, *histories.shape[2:])
+
+    return run
 
 
 def steps_within(limit: float, errors: np.ndarray) -> np.ndarray:
