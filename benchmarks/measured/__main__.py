@@ -1,5 +1,6 @@
 """Scores Auto on measured series beside the peers' recorded scores, or with --peers measures those."""
 
+import time
 from functools import partial
 from statistics import geometric_mean, median
 
@@ -19,6 +20,29 @@ RECORDED = PeerScores("measured")
 def measure(method, name: str) -> dict[str, float]:
     series = load(name)
     return score(rolling_deciles(method, series), series)
+
+
+def measure_auto(name: str) -> dict[str, float]:
+    """With the CPU seconds of the search, of the slowest update, and of a long forecast with its bands."""
+    series, spent, contenders = load(name), {}, []
+
+    def timed(part, work):
+        started = time.process_time()
+        outcome = work()
+        spent[part] = max(spent.get(part, 0), time.process_time() - started)
+        return outcome
+
+    class Timed(Auto):
+        def __init__(self, task):
+            timed("fit", partial(super().__init__, task))
+            contenders.append(self)
+
+        def learn(self, rows):
+            timed("update", partial(super().learn, rows))
+
+    scores = score(rolling_deciles(Timed, series), series)
+    timed("forecast", lambda: contenders[0].forecaster.forecast(200).lower)
+    return scores | spent
 
 
 def _peer_crps(peer: str, name: str) -> float:
@@ -60,7 +84,7 @@ def main() -> None:
         return
     saved = AutoScores("measured", options.results)
     for title, members in SETS.items():
-        if ours := {name: saved.get(name, partial(measure, Auto, name)) for name in names if name in members}:
+        if ours := {name: saved.get(name, partial(measure_auto, name)) for name in names if name in members}:
             report(title, ours)
 
 

@@ -10,11 +10,11 @@ def deciles_of(forecast) -> np.ndarray:
 
 
 class Auto:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, monitor=None) -> None:
         # The peers run in an environment that has no mklgui.
         from mklgui import Forecaster
 
-        self.forecaster = Forecaster().fit(task.training)
+        self.forecaster = Forecaster().fit(task.training, monitor)
         self.horizon, self.seen = task.horizon, len(task.training)
 
     def learn(self, rows):

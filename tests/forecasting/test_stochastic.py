@@ -16,6 +16,7 @@ from mklgui.forecasting import (
     backtest,
     fit_model,
 )
+from mklgui.forecasting.auto.shares import Comparison, shares_of
 from mklgui.forecasting.methods.direct.regression import Regression
 from mklgui.forecasting.methods.direct.windows import mean_edges
 from mklgui.forecasting.methods.lattice.components import Component
@@ -113,6 +114,19 @@ def test_auto_is_certain_of_closed_days():
     upper = Forecaster().fit(sales[:240]).forecast(28).upper
     assert upper[sales[240:] == 0].mean() < 10
     assert upper[sales[240:] > 0].min() > 50
+
+
+def test_a_gap_in_scores_is_the_log_of_their_ratio_and_the_pool_follows_it():
+    best = np.abs(noise((64, 10)))
+    sparse = np.where(np.arange(64)[:, None] % 4, np.nan, 1.02 * best)
+    comparison = Comparison(np.arange(100, 164), np.ones((64, 10)), 1e-15, 16, 1.0)
+    gaps, errors = comparison.gaps([2 * best, best, sparse], [0, 0, 0])
+    assert gaps == pytest.approx(np.log([2, 1, 1.02]))
+    assert errors == pytest.approx(0, abs=1e-9)
+    second = np.exp(-0.5 * (np.log(1.02) / 0.03) ** 2)
+    assert shares_of(gaps, errors, "abc") == pytest.approx(
+        {1: 1 / (1 + second), 2: second / (1 + second)}, 0.01
+    )
 
 
 def test_held_out_runs_of_a_direct_machine_know_nothing_of_their_blocks():

@@ -113,8 +113,8 @@ LIKENESS = 0.7
 """At 1, the variants of a method would count as one, and at 0 as unrelated."""
 POOL_HANDICAP = 0.02
 """For an ensemble, which is the best of many."""
-TIME_KERNEL_OPTIMISM = 20.0
-"""Over the number of rows, or over 130. Their dozen weights and periods have seen the blocks."""
+TIME_KERNEL_ROWS, TIME_KERNEL_OPTIMISM = 20.0, 0.154
+"""The first over the rows, and at most the second. Their dozen weights and periods have seen the blocks."""
 PLAIN_GAP, PLAIN_DOUBT = 0.01, 0.04
 """The last value or the mean is used alone if it is within this loss of the best, plus
 a standard error of at most this. Then there is nothing to find, and a pool would only invent swings."""

@@ -11,6 +11,7 @@ from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
 from mklgui.forecasting.auto import constants
 from mklgui.forecasting.auto.selection import winner
+from mklgui.forecasting.auto.shares import Comparison, shares_of
 from mklgui.forecasting.auto.trials import Search, Trial
 from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.framing import Framing
@@ -23,8 +24,6 @@ from mklgui.forecasting.methods.stochastic import LONGEST_JUDGED
 
 _COPIES, _SAMPLES = 4, 12
 _FIRST_STEPS = 4
-_NARROWEST = 0.03
-"""Of the usual width. It bounds what one value can count for."""
 
 
 class Candidates:
@@ -38,6 +37,9 @@ class Candidates:
         self._rows = int(np.count_nonzero(search.framed.lengths))
         self._scores: list[Floats] = []
         self._luck = constants.PLAIN_ROWS / self._rows
+        self._luck_of_time_kernels = min(
+            constants.TIME_KERNEL_ROWS / self._rows, constants.TIME_KERNEL_OPTIMISM
+        )
 
     def add(self, methods: Sequence[Method]) -> None:
         """One that the series is too short or too broken for is passed over."""
@@ -48,9 +50,7 @@ class Candidates:
                 method = method.choose(search.record, search.monitor).method
                 rule = method.hold_out(search.record, self._folds, search.monitor)
                 runs = Backtest.of(rule, search.record, self._origins, self._steps, search.monitor)
-                optimism = (
-                    constants.TIME_KERNEL_OPTIMISM / max(self._rows, 130) * isinstance(method, TimeKernels)
-                )
+                optimism = self._luck_of_time_kernels * isinstance(method, TimeKernels)
                 return [Trial(method, runs.sampled(_SAMPLES, monitor=search.monitor), optimism)]
             return []
 
@@ -85,25 +85,18 @@ class Candidates:
             return winner(self.search, baseline, found).method
         others = [baseline, *self._plain]
         trials, scores = self.trials + others, self._scores + [self._baseline_scores(each) for each in others]
-        gaps, errors = self._gaps(scores, [trial.optimism for trial in trials])
+        gaps, errors = self._comparison().gaps(scores, [trial.optimism for trial in trials])
         allowed = constants.PLAIN_GAP + np.minimum(errors, constants.PLAIN_DOUBT) + self._luck
         count = len(self.trials) + 1
         if gaps[plain := count + int(np.argmin(gaps[count:]))] < allowed[plain]:
             return trials[plain].method
         # A baseline that only repeats has nothing to add to the kernels over time.
         count -= not isinstance(baseline.method, Autoregression)
-        gaps, errors = gaps[:count] - gaps[:count].min(), errors[:count]
-        shares = np.exp(-0.5 * (gaps / (constants.POOL_TOLERANCE + errors)) ** 2)
-        # Variants of one method err alike, so together they get little more than the best of them would.
-        labels = np.array([trial.runs.rule.label for trial in trials[:count]])
-        alike = (labels[:, None] == labels) * shares
-        shares *= (alike.max(axis=1) / (alike.sum(axis=1) + 1e-300)) ** constants.LIKENESS
-        best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
-        best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
-        if len(best) == 1:
-            return trials[int(best[0])].method
-        shares = np.round(shares / shares[best].sum(), 3)
-        return Pool(members=tuple(PoolMember(method=trials[i].method, share=shares[i]) for i in best))
+        shares = shares_of(gaps[:count], errors[:count], [trial.runs.rule.label for trial in trials[:count]])
+        members = tuple(
+            PoolMember(method=trials[index].method, share=share) for index, share in shares.items()
+        )
+        return Pool(members=members) if len(members) > 1 else members[0].method
 
     @cached_property
     def _plain(self) -> list[Trial]:
@@ -149,35 +142,11 @@ class Candidates:
         stops = np.repeat(self._folds.stops, len(self._origins) // len(self._folds.stops))
         return np.where(self._origins[:, None] + np.arange(self._steps) < stops[:, None], scores, np.nan)
 
-    def _gaps(self, scores: Sequence[Floats], optimism: Sequence[float]) -> tuple[Floats, Floats]:
-        """How far each method's loss is above the least, and the standard error of that.
-
-        The loss is the log of the mean CRPS at each step, so the sure first steps count beside the rest.
-        Likewise a value counts for more where the clouds are narrow, which keeps the score proper, since it
-        goes by the forecasts alone. Late runs count for more, since they are more like what comes next.
-        """
-        clouds = (trial.runs.cloud for trial in self.trials if trial.runs.cloud is not None)
-        spreads = np.median(
-            [(each.std(axis=1) / self.trials[0].runs.scale).mean(axis=2) for each in clouds], 0
-        )
-        widths = spreads / (spreads.mean(axis=0) + 1e-300) + _NARROWEST
-        importance = self._origins[:, None] / widths
-        floor = self.trials[0].runs.resolution
-
-        def gap(own: Floats, other: Floats) -> tuple[float, float]:
-            weights = importance * np.isfinite(own + other)
-            totals = weights.sum(axis=0)
-            by_step = (totals > 0) / np.sqrt(np.arange(1, self._steps + 1))
-            by_step, weights = by_step / by_step.sum(), weights / np.maximum(totals, 1e-300)
-            pair = np.nan_to_num([own, other]) + floor
-            means = np.maximum((pair * weights).sum(axis=1, keepdims=True), floor)
-            # Each block's part in the difference, to first order. Blocks that overlap count for less.
-            parts = (
-                (np.subtract(*(pair / means)) * weights @ by_step).reshape(len(self._folds.stops), -1).sum(1)
-            )
-            overlap = max(1, len(parts) * self._steps / self.search.framing.stride / self._rows)
-            return float(np.log(means[0, 0] / means[1, 0]) @ by_step), float(np.sqrt(overlap * parts @ parts))
-
-        leader = int(np.argmin(np.array([gap(each, scores[0])[0] for each in scores]) + optimism))
-        gaps, errors = np.array([gap(each, scores[leader]) for each in scores]).T
-        return gaps + optimism - np.min(gaps + optimism), errors
+    def _comparison(self) -> Comparison:
+        own = [trial.runs for trial in self.trials]
+        spreads = [
+            (runs.cloud.std(axis=1) / runs.scale).mean(axis=2) for runs in own if runs.cloud is not None
+        ]
+        blocks = len(self._folds.stops)
+        overlap = blocks * self._steps / self.search.framing.stride / self._rows
+        return Comparison(self._origins, np.median(spreads, axis=0), own[0].resolution, blocks, overlap)

@@ -76,7 +76,7 @@ class LinearRule(Rule):
         if start.samples:
             return Runs(paths)
         moves = np.abs(np.diff(paths, axis=1, prepend=start.histories[:, -1:]))
-        return Runs(paths, (moves / limit[:, None]).max(axis=2) >= 1 - 1e-9)
+        return Runs(paths, (moves / (limit[:, None] + 1e-300)).max(axis=2) >= 1 - 1e-9)
 
     def report(self, units: Units) -> Report:
         def term(name: str, lag: int) -> Formula:

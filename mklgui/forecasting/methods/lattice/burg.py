@@ -43,9 +43,7 @@ class LongLinearRule(LatticeRule):
 class LongAutoregression(StochasticMethod):
     label = "Long autoregression"
     type: Literal["long-autoregression"] = "long-autoregression"
-    most_lags: int = setting(
-        800, "Most lags", "It never uses more than a third of the series.", ge=1, le=1000
-    )
+    most_lags: int = setting(800, "Most lags", "It stops sooner where more lags add nothing.", ge=1, le=1000)
 
     def learn_by_fold(
         self, record: Record, frame: Frame, folds: Folds, monitor: Monitor

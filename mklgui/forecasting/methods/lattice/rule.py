@@ -71,10 +71,11 @@ class LatticeRule(Rule):
     ) -> Floats:
         """From the central run. The filter is linear, so they are its impulse response over the shocks."""
         order = self.reflections.shape[1]
-        weights = self._weights[folds, np.clip(known - MEMORY // 4, known // 2, order)]
+        # In a short history, the latest errors come from a lower order, so that there are some.
+        orders = np.clip(known - MEMORY // 4, known // 2, order)
+        weights = self._weights[folds, orders]
         windows = sliding_window_view(past[:, :-1], order, axis=1)
         errors = past[:, order:] - np.vecdot(windows, weights[:, None])
-        orders = np.clip(known - MEMORY // 4, known // 2, order)
         errors /= self._deviations[orders][:, None]
         errors[np.arange(MEMORY, 0, -1) > (known - orders)[:, None]] = np.nan
         drawn = shocks.drawn(errors, start)
