@@ -176,6 +176,9 @@ class Forecast:
         if (skill := self.skill) is not None:
             if skill.calibration is not None:
                 skill.calibration.stretch(cloud, skill.errors)
+            else:
+                # A draft, or a model from an older session, knows only its usual errors.
+                _widen(cloud, skill.errors.typical_at(cloud.shape[1]))
             if self._astray is not None:
                 _widen(cloud[:, self._astray :], self._doubt_astray(skill))
             if self.slide is not None:

@@ -131,6 +131,10 @@ def test_a_stored_file_opens_whole_and_its_models_give_the_same_runs(path, tmp_p
                 again = predictor.continue_from(result.actual[: free.start], len(expected))
                 np.testing.assert_allclose(again, expected, rtol=1e-4, atol=1e-4)
         assert result.report().text()
+        if result.forecast is not None and result.forecast.lower is not None:
+            ahead = result.model.forecast(result.record, 3)
+            widths = ahead.upper - ahead.lower, (result.forecast.upper - result.forecast.lower)[:3]
+            assert widths[0].mean() > 0.4 * widths[1].mean()
     save_session(session, tmp_path / "again.json")
     assert load_session(tmp_path / "again.json") == session
 
