@@ -26,6 +26,8 @@ MARKERS = {
     "python_version": PYTHON_VERSION,
     "python_full_version": f"{PYTHON_VERSION}.0",
 }
+# Dask waits for the coarse tick of Windows' clock, and Wine's has none. Its tests skip without it.
+NOT_UNDER_WINE = {"dask", "distributed"}
 AWKWARD_FOLDER = "Lab PC/Данные 数据"
 
 
@@ -67,7 +69,8 @@ def with_python() -> Wine:
 def test(arguments: list[str]) -> None:
     """The tests' own libraries go in a folder apart, where the bundle cannot pick them up."""
     with with_python() as wine:
-        extra = sorted(set(pins("test", **MARKERS).values()) - set(pins("bundle", **MARKERS).values()))
+        known = pins("bundle", **MARKERS).keys() | NOT_UNDER_WINE
+        extra = [pin for name, pin in pins("test", **MARKERS).items() if name not in known]
         folder = WORK / f"test-{hashlib.sha256(repr(extra).encode()).hexdigest()[:8]}"
         site = folder / f"Python{PYTHON_VERSION.replace('.', '')}" / "site-packages"
         if not site.exists():
