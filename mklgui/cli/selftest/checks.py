@@ -96,6 +96,12 @@ def _diagnosis(folder: Path) -> None:
     _require(diagnose(values).verdict == "chaotic", "the Hénon map was not found to be chaotic")
 
 
+def _exponents(folder: Path) -> None:
+    model = Forecaster(method="kernels").fit(_henon().data.column("x").values)
+    largest = model.lyapunov_exponents()[0]
+    _require(abs(largest - 0.419) < 0.1, f"the Hénon map's exponent came out as {largest:.2f}")
+
+
 def _workbook(folder: Path) -> None:
     values = np.sin(np.arange(40)).round(6)
     write_table(Table("Data", ["level"], [[value] for value in values.tolist()]), folder / "data.xlsx")
@@ -181,6 +187,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {
     "A noisy season, with its band": _measured,
     "A model with a known input, saved and updated": _model_file,
     "Diagnosis": _diagnosis,
+    "Lyapunov exponents of a fitted model": _exponents,
     "Typed equations": _equations,
     "Reading text in a legacy code page": _legacy_text,
     "Reading and writing xlsx": _workbook,
