@@ -14,6 +14,8 @@ from mklgui.forecasting import Report
 from mklgui.forecasting.report import ShareKind
 from mklgui.publishing.text import distinct
 
+_ALL = 0.99
+
 
 def labelled_bars(
     title: str, axis: str, names: Sequence[str], lengths: ArrayLike, colour: int, caption: str
@@ -28,9 +30,9 @@ def labelled_bars(
 
 
 def shares_chart(kind: ShareKind, subject: Subject) -> Chart:
-    """Shares that are all equal were not learned, and get no chart."""
+    """Shares that are all equal were not learned, and one bar at 1.00 says no more than the text."""
     for part in _parts(subject):
-        if (shares := part.shares) and shares.kind == kind and np.ptp(shares.values) > 1e-9:
+        if (shares := part.shares) and shares.kind == kind and 1e-9 < np.ptp(shares.values) < _ALL:
             caption = f"{part.title}: each {kind.lower()} of the prediction."
             return labelled_bars(
                 kind, kind.lower(), shares.labels, shares.values, subject.runs[-1].colour, caption

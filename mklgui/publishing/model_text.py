@@ -1,6 +1,7 @@
 """What a model learned, as markup for the Model page and the report, and its formulas as LaTeX."""
 
 import re
+from dataclasses import replace
 from html import escape
 
 from mklgui.forecasting import Report
@@ -11,7 +12,7 @@ _LONGEST_LINE = 90
 
 
 def model_html(report: Report, *, plotted: bool = False, stated: dict[object, str] | None = None) -> str:
-    """Its title is left to the caller. Shares and widths that are `plotted` beside it are left out.
+    """Its title is left to the caller. Widths that are `plotted` beside it are left out.
 
     `stated` remembers where each method was first explained, so that later models can refer to that.
     """
@@ -22,7 +23,7 @@ def model_html(report: Report, *, plotted: bool = False, stated: dict[object, st
         parts = [f"<p>Of the same form as {_text(stated[method])}, above.</p>"]
     elif parts:
         stated[method] = report.title
-    if facts := report.facts if plotted else report.all_facts:
+    if facts := (replace(report, widths=None) if plotted else report).all_facts:
         rows = (
             f'<tr><td class="fact" width="34%">{_text(name)}</td><td>{_lines(value)}</td></tr>'
             for name, value in facts

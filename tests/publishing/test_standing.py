@@ -1,5 +1,8 @@
 """Who leads, and how scores with doubts read in tables."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,6 +10,7 @@ from scipy import stats
 from mklgui.data import Dataset, Simulation
 from mklgui.experiments import Experiment, Pairs, Run, run
 from mklgui.publishing import as_csv, as_latex, as_markdown, forecast_table, results_table
+from mklgui.publishing.model_text import formulas_latex
 from mklgui.publishing.standing import baseline_sentence, foremost_last, lead_sentence, standings, verdict
 from mklgui.publishing.table import Estimate
 
@@ -68,6 +72,17 @@ def test_doubts_reach_the_tables_for_reading_and_leave_numbers_in_csv(runs):
     assert f"at least ${steps}$" in as_latex(table.for_paper())
     assert r" \pm " in as_latex(table.for_paper())
     assert as_csv(table).splitlines()[1].startswith(f"good,{steps},at least,")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_tables_and_formulas_compile_and_fit_a_page(runs, series_run, tmp_path):
+    table = as_latex(results_table([*runs.values(), series_run]).for_paper())
+    formulas = "".join(formulas_latex(each.result.report()) for each in runs.values())
+    packages = r"\usepackage[a4paper,margin=25mm]{geometry}\usepackage{amsmath,booktabs}"
+    page = f"\\documentclass{{article}}{packages}\\begin{{document}}\n{table}\n{formulas}\\end{{document}}"
+    (tmp_path / "page.tex").write_text(page, "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "page.tex"]
+    assert b"Overfull" not in subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout
 
 
 def test_the_forecast_table_marks_this_forecasts_own_horizon(runs):

@@ -58,12 +58,15 @@ class Section(QWidget):
         assert self.settings.form
         if "input_lags" in self.settings.form.controls:
             self.settings.form.set_row_visible("input_lags", bool(units.inputs))
-        owner = part_at(root, place[:-1])
-        inputs = units.regressors(
-            range(1, getattr(owner, "lags", 0) + 1), range(getattr(owner, "input_lags", 0))
-        )
+        inputs = _inputs_of(part_at(root, place[:-1]), units)
         self.widths.show_widths(getattr(self._spec, "widths", None), inputs)
         self.setVisible(not all(each.isHidden() for each in (self._choice, self.settings)))
+
+
+def _inputs_of(owner: object, units: Units) -> list[str]:
+    """What a kernel sees, where its owner has a window of lags."""
+    lags, delay = getattr(owner, "lags", 0), getattr(owner, "delay", 1)
+    return units.regressors(range(1, lags * delay + 1, delay), range(getattr(owner, "input_lags", 0)))
 
 
 class PartEditor(QWidget):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from mklgui.core.monitor import Progress
 from mklgui.gui.state.lane import Lane
-from mklgui.gui.widgets import Note, ToolButton
+from mklgui.gui.widgets import Note, ToolButton, tooltip
 
 _STEPS = 1000
 
@@ -58,6 +58,9 @@ class Status(QWidget):
             self._warning = warning
             self._show()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show()
+
     def _show_busy(self, busy: bool) -> None:
         if busy:
             self._delay.start()
@@ -74,6 +77,8 @@ class Status(QWidget):
         working = any(lane.busy for lane in self._lanes) and not self._delay.isActive()
         text = self._news if self._expiry.isActive() else self._stage if working else ""
         text, role = (text, "plain") if text else (self._warning, "warning")
+        self.label.setAccessibleDescription(text)
+        self.label.setToolTip(tooltip(text))
         self.label.say(
             self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideMiddle, self.width() - 170 * working - 10

@@ -69,15 +69,15 @@ def test_the_kernel_set_takes_the_widths_that_auto_learned(new_user, searched):
     choose(user.sidebar.method.chooser, "Kernel set, with")
     learned = searched.runs[1].result.model.kernel_set.machine.kernels[0].widths
     assert user.sidebar.kernels.widths_plot.widths == user.machine.kernels[0].widths == learned
-    assert "Press Run" in user.window.status.label.text()
+    assert "Press Run" in user.window.status.label.accessibleDescription()
 
 
 def test_settings_that_were_never_run_come_back_with_undo(new_user, searched):
     user = new_user(searched)
     user.enter(user.sidebar.solver.fit, "C", "7")
-    assert user.window.status.label.text() == "C changed since this run. Press Run."
+    assert user.window.status.label.accessibleDescription() == "C changed since this run. Press Run."
     user.document.select((1,))
-    assert user.window.status.label.text().startswith("Undo brings back")
+    assert user.window.status.label.accessibleDescription().startswith("Undo brings back")
     user.choose("Edit", "Undo")
     assert (user.machine.C, user.document.experiment.uses_kernel_set) == (7, True)
 
