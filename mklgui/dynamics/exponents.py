@@ -30,6 +30,8 @@ LEAST_GAIN = 0.1
 GOOD_ENOUGH = 0.35
 """A window within this of the best evidence unfolds the attractor. The rest only averages noise."""
 AGREEMENT, WILD = 0.15, 0.3
+PRECISE = 1e-3
+"""With a larger one-step error, noise has thickened the attractor, and all kernels see it shrink too fast."""
 BLURRED = 0.04
 """With a larger one-step error, models agree on later exponents that are none of the system's."""
 POOR = 0.15
@@ -170,7 +172,7 @@ def _three_sketches(rough: list[SmoothModel], best: SmoothModel, monitor: Monito
         return [smooth_model.sketch(values, *shape, ridge, monitor) for shape in usable]
 
     narrow = min(NARROW, best.width)
-    if short == 1 < values.shape[1]:
+    if short == 1 < values.shape[1] and best.error < PRECISE:
         # Full states have no spare directions. What the data leave open then moves with the kernel's width.
         return sorted(sketches((1, WIDE), (1, (WIDE * narrow) ** 0.5), (1, narrow)), key=attrgetter("cost"))
     # In a flow, a window of about a cycle is needed before every state looks different.

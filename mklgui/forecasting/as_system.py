@@ -19,7 +19,9 @@ from mklgui.forecasting.start import Start
 
 _DIAGRAM_WORK = 6e8
 """Kernel values in one diagram: some five seconds, or more at the fewest columns."""
-_FLOW_STEPS, _MAP_STEPS, _FREE_RUNS = 1500, 400, 24
+_ESCAPED = 1.5
+"""In ranges of the data, from their middle."""
+_FLOW_STEPS, _MAP_STEPS, _FREE_RUNS = 1200, 400, 24
 
 
 class ModelStepper(Stepper):
@@ -43,6 +45,8 @@ class ModelStepper(Stepper):
             raise Refusal(f"The series has no {self._window + 1} values in a row for the model to run from.")
         self._inputs, spread = fill_gaps(record.inputs), np.nanstd(record.values, axis=0)
         self.scales = np.tile(np.where(spread > 0, spread, 1.0), self._window)
+        low, high = np.nanmin(record.values, axis=0), np.nanmax(record.values, axis=0)
+        self._middle, self._range = (low + high) / 2, high - low + self.scales[: len(low)]
         self.is_flow = is_smooth(record.values[:, 0], record.starts)
         self.stride = predictor.frame.framing.stride
         self.most_steps = self.stride * (_FLOW_STEPS if self.is_flow else _MAP_STEPS)
@@ -53,6 +57,9 @@ class ModelStepper(Stepper):
         start = self._start(np.where(lost[:, None], self._at(self.rows[:1]), states), steps)
         with np.errstate(all="ignore"):
             paths = self._predictor.launch(replace(start, monitor=monitor)).paths
+        if self._control is not None:
+            # A rule holds a run that has flown off, and that would pass for coming to rest.
+            lost |= (np.abs(paths - self._middle) > _ESCAPED * self._range).any(axis=(1, 2))
         paths[lost] = np.nan
         windows = np.concatenate([start.histories, paths], axis=1)[:, steps:].reshape(len(states), size)
         return paths, np.hstack([windows, states[:, size:] + [0, steps, 0]])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from mklgui.experiments.exploring.scene import Scene, Source
 from mklgui.forecasting.horizon import RELIABLE_ERROR
 
 COLOURS: dict[Source, Colour] = {"Equations": 0, "Model": 1, "Data": "ink"}
-_MOST_POINTS, _SHADES = 4000, 6
+_MOST_POINTS, _SHADES, _LAYERS = 4000, 6, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +87,15 @@ def horizon_chart(attractor: Attractor, source: Source, horizons: Horizons, pose
         return Chart(source, message="Small errors do not grow here, so no place is harder than another.")
     edges = np.unique(np.quantile(horizons.steps, np.arange(_SHADES) / _SHADES, method="lower")).astype(int)
     shades = np.searchsorted(edges, horizons.steps, "right") - 1
+    x, y = attractor.project(horizons.points, pose)
     marks: list[Mark] = []
-    for shade, low in enumerate(edges):
+    # In several layers, so that no one colour lies over all the others.
+    for layer, (shade, low) in product(range(_LAYERS), enumerate(edges)):
         high = edges[shade + 1] - 1 if shade + 1 < len(edges) else None
         label = f"{low}+ steps" if high is None else f"{low}–{high}" if high > low else f"{low}"
         # The ends of the scale vanish against one theme or the other.
-        colour = Shade(0.12 + 0.82 * shade / max(len(edges) - 1, 1))
-        points = attractor.project(horizons.points[shades == shade], pose)
-        marks.append(Points(*points, label=label, colour=colour, size=3.5))
+        colour = Shade(0.17 + 0.78 * shade / max(len(edges) - 1, 1))
+        own = np.flatnonzero(shades == shade)[layer::_LAYERS]
+        marks.append(Points(x[own], y[own], label=label, colour=colour, size=3))
     caption = f"How many steps ahead the {source.lower()} can forecast from each place."
     return attractor.chart(source, pose, marks, caption)

@@ -44,9 +44,9 @@ def diagram_charts(
     beyond = (values < min(measured, default=-np.inf)) | (values > max(measured, default=np.inf))
     parts: list[tuple[str, Colour, NDArray[np.bool_]]] = [("", COLOURS["Equations"], ~beyond)]
     if measured:
-        parts = [("Model", COLOURS["Model"], ~beyond), ("Extrapolated", "muted", beyond)]
+        parts = [("Model", COLOURS["Model"], ~beyond), ("Extrapolated", 5, beyond)]
     # Few columns need larger dots to join up.
-    size = 2.0 if len(whole.values) > 300 else 4.0
+    size = 2.0 if len(whole.values) > 300 else 3.0
     dots: list[Mark] = []
     lines: list[Mark] = [Rule(0.0, vertical=False, dash="dotted")]
     for label, colour, part in parts:

@@ -54,9 +54,11 @@ class Diagram:
     @property
     def doublings(self) -> list[tuple[float, int]]:
         """The first cascade: each value at which the period doubles, with the period after it."""
-        # Near a doubling the motion settles slowly, so a few columns there may show no period.
+        from scipy.ndimage import median_filter
+
+        # Near a doubling the motion settles slowly, so a few columns there show no period, or a stray one.
         columns = np.flatnonzero(self.periods)
-        periods, found = self.periods[columns], list[tuple[float, int]]()
+        periods, found = median_filter(self.periods[columns], 3), list[tuple[float, int]]()
         for at in np.flatnonzero((periods[1:] == 2 * periods[:-1]) & (np.diff(columns) <= UNSETTLED)):
             if not found or periods[at] == found[-1][1]:
                 found.append((float(self.values[columns[at : at + 2]].mean()), int(periods[at + 1])))

@@ -38,7 +38,7 @@ def _horizons(scene: Scene, source: Source, monitor: Monitor) -> Horizons:
     """
     stepper, skill = scene.steppers[source], scene.result and scene.result.model.skill
     usual = max(skill.usual_steps if skill else 0, 1) if source == "Model" else None
-    block = stepper.block if usual else 1
+    block = stepper.block // 2 if usual else 1
     steps = min(_WARM_UP + _PLACES + (2 * usual if usual else _LONGEST), 2 * _LONGEST)
     tangents, parts = Tangents(stepper, stepper.scattered(_RUNS)), []
     for done in range(0, steps, block):

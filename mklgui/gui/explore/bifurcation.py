@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QApplication, QGridLayout, QLabel
 
+from mklgui.charts import Chart
 from mklgui.charts.exploring.bifurcation import DIAGRAM, EXPONENT, diagram_charts, series_chart
 from mklgui.charts.exploring.cuts import return_chart
 from mklgui.core.arrays import Floats
@@ -97,7 +98,7 @@ class BifurcationView(View):
         """While a zoom is refined, the coarser picture stays."""
         if self._zoom is None or self._whole is None:
             super().explain(message)
-            self.series.title.setText("Series")
+            self.series.show_chart(Chart("Series", message=message))
 
     def take(self, outcome: Diagram) -> None:
         self._whole = self._whole if self._zoom and self._whole else outcome
@@ -121,8 +122,8 @@ class BifurcationView(View):
 
     def _draw_series(self) -> None:
         if self._opened is None:
-            for plot in (self.series, self.returns):
-                plot.explain("Click the diagram.")
+            self.series.show_chart(Chart("Series", message="Click the diagram."))
+            self.returns.explain("Click the diagram.")
             return
         assert self.outcome
         (value, series), flow, name = self._opened, self.outcome.of_maxima, self.scene.columns[0]
