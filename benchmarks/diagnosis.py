@@ -41,12 +41,13 @@ ALSO_DEVELOPED = {
     "Rucklidge": typed("x' = -2*x + 6.7*y - y*z; y' = x; z' = y^2 - z; x(0) = 1; z(0) = 4.5", 0.25),
     "Tinkerbell": typed("x <- x^2 - y^2 + 0.9*x - 0.6*y; y <- 2*x*y + 2*x + 0.5*y; y(0) = 0.5"),
     "Lozi": typed("x <- 1 - 1.7*abs(x) + 0.5*y; y <- x"),
+    "Holmes": typed("x <- y; y <- -0.2*x + 2.77*y - y^3; x(0) = 1.6"),
 }
 UNSEEN = {
     "Chen": typed("x' = 35*(y - x); y' = 28*y - 7*x - x*z; z' = x*y - 3*z; x(0) = -10; z(0) = 37", 0.04),
     "Sprott F": typed("x' = y + z; y' = -x + 0.5*y; z' = x^2 - z", 0.4),
     "Shimizu-Morioka": typed("x' = y; y' = x - 0.75*y - x*z; z' = x^2 - 0.45*z", 0.7),
-    "Holmes": typed("x <- y; y <- -0.2*x + 2.77*y - y^3; x(0) = 1.6"),
+    "Burgers": typed("x <- 0.75*x - y^2; y <- 1.75*y + x*y; x(0) = -0.1; y(0) = 0.1"),
     "Delayed logistic": typed("x <- 2.27*x*(1 - y); y <- x; x(0) = 0.001; y(0) = 0.001"),
 }
 
@@ -161,7 +162,7 @@ def verdicts():
         row(name, (drawn(make, [kind, seed]) for seed in range(20)))
         for kind, (name, make) in enumerate((NOT_CHAOS | NONLINEAR).items())
     ]
-    for noise in (0, 0.01, 0.05):
+    for noise in (0, 0.05):
         series = (stretch(preset, 0, noise=noise)[:, 0] for preset in SYSTEM_PRESETS.values())
         rows.append(row(f"Built-in systems, {noise:.0%} noise", series))
     publish("diagnosis-verdicts", markdown_table(["Series", "Count", *map(str.title, VERDICTS)], rows))

@@ -96,7 +96,7 @@ class Reading:
         means = [block.mean() for block in np.array_split(growth[:, 0], BLOCKS)]
         # Long enough to forget the start, and renormalised before a displacement has grown threefold.
         rate = max(abs(spectrum[0]), 1e-3)
-        steps, block = int(np.clip(25 / rate, 200, 500)), int(np.clip(1 / rate, 1, 10))
+        steps, block = int(np.clip(25 / rate, 200, 900)), int(np.clip(1 / rate, 1, 10))
         free = growth_in_free_runs(stepper, FREE_RUNS, steps, block, monitor)
         stayed = free[np.isfinite(free)]
         return cls(
@@ -175,10 +175,14 @@ def _three_sketches(rough: list[SmoothModel], best: SmoothModel, monitor: Monito
     if short == 1 < values.shape[1] and best.error < PRECISE:
         # Full states have no spare directions. What the data leave open then moves with the kernel's width.
         return sorted(sketches((1, WIDE), (1, (WIDE * narrow) ** 0.5), (1, narrow)), key=attrgetter("cost"))
-    # In a flow, a window of about a cycle is needed before every state looks different.
-    middle = max(short + 1, CYCLE // values.shape[1] if is_smooth(values[:, 0]) else 0)
     first = min(sketches((short, WIDE), (short, narrow)), key=attrgetter("cost"))
-    return [first, *sketches((middle, narrow), (middle + max(1, middle // 2), narrow))]
+    # In a flow, a window of about a cycle is needed before every state looks different.
+    cycle = CYCLE // values.shape[1] if is_smooth(values[:, 0]) else 0
+    middle = sketches((max(short + 1, cycle), narrow))
+    # A map that lingers looks smooth too, but no record fills so long a window of it.
+    if middle and cycle > short + 1 and middle[0].error > max(POOR, 3 * first.error):
+        middle = sketches((short + 1, narrow))
+    return [first, *middle, *sketches(*((each.lags + max(1, each.lags // 2), narrow) for each in middle))]
 
 
 def _largest(readings: list[Reading], error: float) -> tuple[float, float]:
@@ -200,8 +204,9 @@ def _largest(readings: list[Reading], error: float) -> tuple[float, float]:
         free_variance = ((FREE_RUN_ERROR + FREE_RUN_GROWTH * error) * value) ** 2 + _standard_error(free) ** 2
         free_variance += np.mean([_standard_error(each.free) ** 2 for each in sound]) / len(sound)
         difference, both = float(np.median(free)) - value, variance + free_variance + 1e-300
-        # Runs that disagree with the data have found other motion, such as a cycle in a periodic window.
-        if difference**2 < 9 * both and abs(difference) < abs(value) / 4:
+        # Runs that stretch far less than the data have found other motion, such as a periodic window.
+        # A record, for its part, can linger near a cycle and stretch less than is usual.
+        if -min(3 * both**0.5, abs(value) / 4) < difference < abs(value):
             # Birge's ratio: estimates that differ by more than their errors had larger errors.
             scatter = max(1.0, difference**2 / both)
             value, variance = value + variance / both * difference, variance * free_variance / both * scatter

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mklgui.core.errors import Refusal
-from mklgui.data import SYSTEM_PRESETS
+from mklgui.data import SYSTEM_PRESETS, Equations, Simulation
 from mklgui.dynamics import lyapunov_spectrum
 from mklgui.dynamics.stepping.tangents import kaplan_yorke
 
@@ -26,6 +26,12 @@ def test_noise_and_gaps_leave_the_exponent_and_add_no_spurious_ones():
     assert found.interval[0] < 0.906 * 0.05 < found.interval[1] < 1.4 * found.interval[0]
     assert len(found.values) <= 2
     assert found.dimension_range[0] <= 2.06 <= found.dimension_range[1]
+
+
+def test_a_map_that_lingers_is_not_given_the_windows_of_a_flow():
+    holmes = Equations(text="x <- y; y <- -0.2*x + 2.77*y - y^3; x(0) = 1.6")
+    x = Simulation(system=holmes, length=800).generate().column("x").values
+    assert lyapunov_spectrum(x).largest == pytest.approx(0.595, rel=0.05)
 
 
 def test_noise_has_no_exponents_and_a_constant_is_refused():

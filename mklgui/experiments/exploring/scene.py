@@ -98,7 +98,8 @@ class Scene:
 
     @cached_property
     def is_flow(self) -> bool:
-        return is_smooth(self.record.values[:, 0], self.record.starts)
+        is_map = self.simulation is not None and not self.simulation.system.is_flow
+        return not is_map and is_smooth(self.record.values[:, 0], self.record.starts)
 
     @cached_property
     def space(self) -> Space:
