@@ -18,6 +18,7 @@ def small_models(monkeypatch, request):
     """A fit's time grows as the cube of its rows, and only the tests of exponents need them all."""
     if "exponents" not in request.node.name:
         monkeypatch.setattr("mklgui.dynamics.exponents.MOST_ROWS", 700)
+        monkeypatch.setattr("mklgui.dynamics.exponents.FREE_RUNS", 10)
 
 
 def series(title, length, **changes):

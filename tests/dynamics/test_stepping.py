@@ -45,6 +45,8 @@ def test_a_diagram_fills_in_as_it_runs_and_can_be_cancelled():
         bifurcation_diagram(LOGISTIC, 3, 4, monitor=monitor)
     with pytest.raises(Refusal, match="It has r"):
         system_stepper(SYSTEM_PRESETS["Logistic"], "q")
+    with pytest.raises(Refusal, match="too slow"):
+        system_stepper(Simulation(system=Equations(text="x <- 0.5*x"), step=8000, transient=0))
 
 
 def test_sections_fall_between_the_samples():

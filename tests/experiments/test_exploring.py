@@ -12,6 +12,7 @@ from mklgui.experiments.exploring.climate import climates
 from mklgui.experiments.exploring.horizons import horizons, steps_to_grow
 from mklgui.experiments.exploring.route import controls
 from mklgui.experiments.exploring.scene import Scene, Space
+from mklgui.experiments.wording import Names, Quantity
 from mklgui.forecasting.methods.ensemble import ChebyshevMachine, KernelEnsemble
 from mklgui.forecasting.methods.linear import Autoregression
 
@@ -33,6 +34,12 @@ def test_delays_make_up_the_lacking_coordinates():
     points = Space(("x",), 2).points(np.arange(6.0)[:, None])
     assert np.isnan(points[3, 2])
     assert points[5].tolist() == [5, 3, 1]
+
+
+def test_the_users_names_and_units_label_the_space():
+    own = Names.of(HENON)
+    names = own.replace(columns=(("x", Quantity(name="Current", unit="mA")), own.columns[1]))
+    assert Scene(Experiment.on(HENON), None, names).space.names[:2] == ("Current (mA)", "y")
 
 
 def test_both_clouds_follow_the_data_and_spread_at_the_lyapunov_rate(henon):

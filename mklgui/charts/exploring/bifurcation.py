@@ -56,7 +56,7 @@ def diagram_charts(
     dots += (Points(np.full(len(y), x), y, label="Measured", size=4) for x, y in measured.items())
     rules = [Rule(end, dash="dotted") for end in (min(measured), max(measured))] if measured else []
     rules += [] if value is None else [Rule(value, colour="ink")]
-    axis, name = Axis(control.title, limits=(whole.values[0], whole.values[-1])), control.scene.columns[0]
+    axis, name = Axis(control.title, limits=(whole.values[0], whole.values[-1])), control.scene.label()
     # A superstable cycle's exponent is minus infinity, which would flatten all the rest.
     low, top = np.nanmin(rates), np.nanmax(rates)
     limits = (max(low, -1.5 * top) - 0.1 * top, 1.15 * top) if whole.chaotic_share else None

@@ -79,7 +79,7 @@ def bifurcation_diagram(
     if not (0 < high - low < np.inf and 2 <= columns <= MOST_COLUMNS):
         raise Refusal(f"A diagram takes a rising range of the parameter, and 2 to {MOST_COLUMNS:,} columns.")
     monitor, values = monitor or Monitor(), np.linspace(low, high, columns)
-    longest = int(np.clip(stepper.most_steps, 40, LONGEST if stepper.is_flow else MAP_STEPS))
+    longest = min(stepper.most_steps, LONGEST if stepper.is_flow else MAP_STEPS)
     block = stepper.block
     tangents, paths, growths = Tangents(stepper, stepper.starts(values)), [], []
     picture = max(20, longest // 40)

@@ -14,7 +14,8 @@ from mklgui.data.equations import updater
 from mklgui.data.system import Written
 from mklgui.dynamics.stepping.stepper import Stepper
 
-SAMPLES = 2000
+SAMPLES, FEWEST_STEPS = 2000, 100
+DELAY_TOKENS = 60
 WORK = 3e6
 """Updates times tokens in one diagram: about five seconds."""
 LONGEST_PAST = 5000
@@ -34,11 +35,21 @@ def system_stepper(
     calm = simulation.replace(
         length=SAMPLES, transient=min(simulation.transient, SAMPLES), noise=0, dynamic_noise=0
     )
+    if _affordable_steps(calm) < FEWEST_STEPS:
+        raise Refusal(
+            f"Each sample takes {calm.checked_updates():,} steps of this system, which is too slow to "
+            "explore. Shorten the step between samples, or lengthen the integration step."
+        )
     spread = calm.sample(monitor or Monitor()).states.std(axis=0)
     spread[spread < 1e-9] = 1.0
     if isinstance(system, Written):
         return _Equations(calm, system, control, spread)
     return _Delay(calm, system, control, spread)
+
+
+def _affordable_steps(simulation: Simulation) -> int:
+    tokens = simulation.system.rules.size if isinstance(simulation.system, Written) else DELAY_TOKENS
+    return int(WORK / simulation.checked_updates() / tokens)
 
 
 class _System(Stepper):
@@ -48,6 +59,7 @@ class _System(Stepper):
         self._control, self._transient = control, simulation.transient
         self._values = {name: getattr(system.parameters, name) for name in system.controls}
         self._step, self._updates = simulation.sampling_step, simulation.checked_updates()
+        self.most_steps = _affordable_steps(simulation)
 
     def scattered(self, count: int) -> Floats:
         """Unmoved, they would all retrace the one orbit that they were taken from."""
@@ -69,7 +81,6 @@ class _Equations(_System):
     def __init__(self, simulation: Simulation, system: Written, control: str | None, spread: Floats) -> None:
         super().__init__(simulation, control)
         self._system, self._rules, self.scales = system, system.rules, spread
-        self.most_steps = int(WORK / self._updates / self._rules.size)
 
     def run(self, states: Floats, steps: int) -> tuple[Floats, Floats]:
         update = updater(self._rules, self._parameters(states), self._step / self._updates, on_arrays=True)
@@ -107,7 +118,7 @@ class _Delay(_System):
     ) -> None:
         super().__init__(simulation, control)
         self._system, self._h = system, self._step / self._updates
-        self._spread, self.most_steps = float(spread[0]), int(WORK / self._updates / 60)
+        self._spread = float(spread[0])
         self._reach(system.tau)
 
     def _reach(self, tau: float) -> None:
@@ -119,7 +130,7 @@ class _Delay(_System):
         p, h, known = self._parameters(states), self._h, states.shape[1] - 1
         line = np.empty((known + steps * self._updates, len(states)))
         line[:known] = states.T[:-1]
-        lag = np.maximum(p["tau"] / h, 1) if self.is_flow else np.rint(p["tau"])
+        lag = np.maximum(p["tau"] / h, 1) if self.is_flow else np.rint(np.maximum(p["tau"], 0))
         whole, runs = np.broadcast_to(lag, len(states)).astype(np.int64), np.arange(len(states))
 
         def fed(row: int) -> Floats:

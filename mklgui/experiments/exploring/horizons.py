@@ -40,6 +40,7 @@ def _horizons(scene: Scene, source: Source, monitor: Monitor) -> Horizons:
     usual = max(skill.usual_steps if skill else 0, 1) if source == "Model" else None
     block = stepper.block // 2 if usual else 1
     steps = min(_WARM_UP + _PLACES + (2 * usual if usual else _LONGEST), 2 * _LONGEST)
+    steps = steps if usual else min(steps, max(2 * stepper.most_steps, _WARM_UP + 2 * _PLACES))
     tangents, parts = Tangents(stepper, stepper.scattered(_RUNS)), []
     for done in range(0, steps, block):
         monitor.report("Following small errors", done / steps)

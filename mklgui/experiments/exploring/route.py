@@ -94,7 +94,7 @@ class Parameter(Control):
 class Constant(Control):
     @property
     def title(self) -> str:
-        return self.name
+        return self.scene.label(self.name)
 
     @property
     def values(self) -> Floats:

@@ -16,6 +16,7 @@ from mklgui.dynamics.sections import is_smooth
 from mklgui.dynamics.stepping import Stepper, system_stepper
 from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import SeriesResult
+from mklgui.experiments.wording import Names
 from mklgui.forecasting import Record
 from mklgui.forecasting.arguments import record_of
 from mklgui.forecasting.as_system import ModelStepper
@@ -53,6 +54,8 @@ class Scene:
 
     experiment: Experiment
     result: SeriesResult | None = None
+    names: Names | None = None
+    """What the user calls the columns."""
     _orbits: dict[Source, Floats] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -69,9 +72,7 @@ class Scene:
     def simulation(self) -> Simulation | None:
         """With the step of the series, which may have been downsampled."""
         origin = self.experiment.data.origin
-        if not isinstance(origin, Simulation) or set(origin.system.coordinates) != set(self.data.names):
-            return None
-        return origin.replace(step=self.data.time.step)
+        return origin.replace(step=self.data.time.step) if isinstance(origin, Simulation) else None
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -103,7 +104,7 @@ class Scene:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.columns, unfolding_lag(self.record.values[:, 0])[0])
+        return Space(tuple(map(self.label, self.columns)), unfolding_lag(self.record.values[:, 0])[0])
 
     @cached_property
     def steppers(self) -> dict[Source, Stepper]:
@@ -113,6 +114,11 @@ class Scene:
         if self.result:
             found["Model"] = ModelStepper(self.result.model.predictor, self.record)
         return found
+
+    def label(self, column: str | None = None) -> str:
+        """Of a column, or else the first, with its unit."""
+        own = dict((self.names or Names.of(self.data)).columns)[column or self.columns[0]]
+        return f"{own.name} ({own.unit})" if own.unit and own.unit not in own.name else own.name
 
     def seen(self, source: Source, paths: Floats) -> Floats:
         """A stepper's paths, in `columns`."""

@@ -126,7 +126,7 @@ class BifurcationView(View):
             self.returns.explain("Click the diagram.")
             return
         assert self.outcome
-        (value, series), flow, name = self._opened, self.outcome.of_maxima, self.scene.columns[0]
+        (value, series), flow, name = self._opened, self.outcome.of_maxima, self.scene.label()
         source: Source = "Model" if isinstance(self.control, Constant) else "Equations"
         self.series.show_chart(
             series_chart(f"At {self.control.title} = {value:.6g}", name, series, flow, source)

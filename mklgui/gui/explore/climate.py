@@ -26,7 +26,7 @@ class ClimateView(View):
 
     def draw(self) -> None:
         assert self.outcome
-        each, name = self.outcome.each, self.scene.columns[0]
+        each, name = self.outcome.each, self.scene.label()
         returns = return_chart(name, self.scene.is_flow, {s: climate.returns for s, climate in each.items()})
         charts = distribution_chart(name, each), spectrum_chart(each), returns
         for plot, chart in zip(self.plots, charts, strict=True):

@@ -36,7 +36,7 @@ class ExplorePage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._scene: Scene | None = None
-        self._asked: object = None
+        self._asked: tuple[View, object] | None = None
         self._drawn: object = None
         self._pending = False
         self._done: deque[tuple[object, Any]] = deque(maxlen=_REMEMBERED)
@@ -61,6 +61,7 @@ class ExplorePage(Page):
             view.said.connect(self.said)
             view.stale.connect(self.refresh)
         self.tabs.currentChanged.connect(lambda place: self.view.choose(view=list(VIEWS)[place]))
+        self.tabs.tabBarClicked.connect(lambda place: place == self.tabs.currentIndex() and self.refresh())
         self.lane.progressed.connect(self._show_partial)
         self.lane.busy_changed.connect(self._notice_cancelling)
         self.body.insertWidget(0, self.lesson)
@@ -104,23 +105,20 @@ class ExplorePage(Page):
         """The same one for as long as possible, since it keeps its long runs."""
         results = [run.result for run in edits.selected_runs(self.document.session)]
         result = results[-1] if results and isinstance(results[-1], SeriesResult) else None
-        experiment, old = result.experiment if result else self.document.experiment, self._scene
-        if (
-            not old
-            or old.result is not result
-            or (old.experiment.data, old.experiment.task) != (experiment.data, experiment.task)
-        ):
-            old = self._scene = Scene(experiment, result)
-        return old
+        experiment = result.experiment if result else self.document.experiment
+        new = Scene(experiment, result, self.document.session.wording.names_of(experiment.data))
+        if self._scene is None or _subject(self._scene) != _subject(new):
+            self._scene = new
+        return self._scene
 
     def _show_partial(self, progress: Progress) -> None:
-        if progress.partial is not None:
-            self.view.take(progress.partial)
+        if progress.partial is not None and self._asked:
+            self._asked[0].take(progress.partial)
 
-    def _show_outcome(self, asked: object, outcome: object) -> None:
+    def _show_outcome(self, asked: tuple[View, object], outcome: object) -> None:
         self._pending = False
         self._done.append((asked, outcome))
-        self.view.take(outcome)
+        asked[0].take(outcome)
 
     def _show_problem(self, error: BaseException) -> None:
         self._pending = False
@@ -135,3 +133,7 @@ class ExplorePage(Page):
             self.headline.say("Stopped.", ["Choose the view again to start afresh."])
             if self.view.outcome is None:
                 self.view.explain("Stopped.")
+
+
+def _subject(scene: Scene) -> tuple[object, ...]:
+    return id(scene.result), scene.experiment.data, scene.experiment.task, scene.names

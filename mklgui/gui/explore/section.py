@@ -90,4 +90,4 @@ def _orbits(scene: Scene, monitor: Monitor) -> Outcome:
     orbits = scene.orbits(monitor)
     pairs = {source: return_map(values[:, 0], scene.is_flow) for source, values in orbits.items()}
     points = {source: scene.space.points(values) for source, values in orbits.items()}
-    return Attractor.of(scene), points, return_chart(scene.columns[0], scene.is_flow, pairs)
+    return Attractor.of(scene), points, return_chart(scene.label(), scene.is_flow, pairs)

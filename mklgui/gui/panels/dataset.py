@@ -99,7 +99,7 @@ class DatasetPanel(Panel):
 
     def type_equations(self) -> None:
         """Open the editor, on an example unless there are typed equations already."""
-        if not (self.system_fold.button.isVisibleTo(self) and self.system.is_typed):
+        if not (edits.is_simulated(self.document.experiment) and self.system.is_typed):
             self._simulate(Simulation(system=Equations()), True)
         self.fold.set_open(True)
         self.system_fold.set_open(True)
