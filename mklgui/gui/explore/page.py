@@ -61,7 +61,7 @@ class ExplorePage(Page):
             view.said.connect(self.said)
             view.stale.connect(self.refresh)
         self.tabs.currentChanged.connect(lambda place: self.view.choose(view=list(VIEWS)[place]))
-        self.tabs.tabBarClicked.connect(lambda place: place == self.tabs.currentIndex() and self.refresh())
+        self.tabs.tabBarClicked.connect(lambda _: self.refresh())
         self.lane.progressed.connect(self._show_partial)
         self.lane.busy_changed.connect(self._notice_cancelling)
         self.body.insertWidget(0, self.lesson)
