@@ -67,11 +67,12 @@ def test_auto_follows_a_drive_inside_its_band(rig):
     assert np.mean((ahead.lower <= response[400:]) & (response[400:] <= ahead.upper)) > 0.75
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_kernel_set_follows_a_drive(seed):
-    response, force = spring(seed, 1100)
-    forecaster = Forecaster(method="kernels").fit(response[:1000], inputs=force[:1000])
-    assert miss(forecaster.forecast(100, inputs=force[1000:]), response[1000:]) < 0.03
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize(("method", "rows"), [("auto", 300), ("kernels", 1000)])
+def test_other_drives_are_followed(seed, method, rows):
+    response, force = spring(seed, rows + 100)
+    forecaster = Forecaster(method=method).fit(response[:rows], inputs=force[:rows])
+    assert miss(forecaster.forecast(100, inputs=force[rows:]), response[rows:]) < 0.03
 
 
 @pytest.mark.skipif(not CASES.exists(), reason="../shared is absent")
@@ -231,3 +232,22 @@ def test_a_kernel_on_an_absent_column_is_refused():
     response, force = spring(0, 100)
     with pytest.raises(Refusal, match="on drive names a column"):
         Forecaster(method=KernelSet(machine=on_each("x", "drive"))).fit(response, inputs=force)
+
+
+def test_the_response_to_a_rare_pulse_is_no_spike():
+    pulses = np.isin(np.arange(420), [40, 170, 300, 410]).astype(float)
+    response = pulses + 0.01 * np.random.default_rng(7).standard_normal(420)
+    forecaster = Forecaster(method="autoregression").fit(response[:400], inputs=pulses[:400])
+    assert forecaster.forecast(20, inputs=pulses[400:]).mean == pytest.approx(pulses[400:], abs=0.05)
+
+
+def test_a_very_short_record_is_not_fitted_through_every_row():
+    response, force = spring(8, 32)
+    ahead = Forecaster().fit(response[:22], inputs=force[:22]).forecast(10, inputs=force[22:])
+    assert (ahead.upper - ahead.lower).min() > 0.005 * response.std()
+
+
+def test_tuning_rows_come_from_every_recording_where_there_are_inputs():
+    values, rows = np.zeros((30, 1)), np.arange(30)
+    assert Record.of(values, values, (0, 10, 20)).latest(rows, 6).tolist() == [8, 9, 18, 19, 28, 29]
+    assert Record.of(values, None, (0, 10, 20)).latest(rows, 3).tolist() == [27, 28, 29]

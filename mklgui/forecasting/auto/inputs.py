@@ -225,7 +225,10 @@ class Bench:
         for lags in sorted({min(2, dense), dense} if moving else {1, min(3, dense)}):
             shapes.append(machine(lags, lags, lags + 1, lags + 1).replace(degree=3, points=0, steps=1))
         if not moving:
-            few = (machine(lags, lags, 1, 1).replace(steps=1) for lags in sorted({1, min(2, dense)}))
+            few = (
+                machine(lags, lags, 1, 1).replace(steps=1, points=_POINTS[0])
+                for lags in sorted({1, min(2, dense)})
+            )
             return [*shapes, *(self._learned(each, _POINTS[0]) for each in few)]
         windows = [(4, 4, 6, 6), (10, 6, 16, 10), (1, 1, 48, 6), (24, 4, 48, 6)]
         if (memory := self._memory()) > 24:
