@@ -124,9 +124,7 @@ def test_a_gap_in_scores_is_the_log_of_their_ratio_and_the_pool_follows_it():
     assert gaps == pytest.approx(np.log([2, 1, 1.02]))
     assert errors == pytest.approx(0, abs=1e-9)
     second = np.exp(-0.5 * (np.log(1.02) / 0.03) ** 2)
-    assert shares_of(gaps, errors, "abc") == pytest.approx(
-        {1: 1 / (1 + second), 2: second / (1 + second)}, 0.01
-    )
+    assert shares_of(gaps, errors) == pytest.approx({1: 1 / (1 + second), 2: second / (1 + second)}, 0.01)
 
 
 def test_held_out_runs_of_a_direct_machine_know_nothing_of_their_blocks():

@@ -109,8 +109,6 @@ POOL_TOLERANCE = 0.03
 fitted to the held-out runs follow their luck, and do worse."""
 MOST_POOLED, LEAST_SHARE = 8, 0.04
 """More members gain nothing, and each costs time in every forecast."""
-LIKENESS = 0.7
-"""At 1, the variants of a method would count as one, and at 0 as unrelated."""
 POOL_HANDICAP = 0.02
 """For an ensemble, which is the best of many."""
 TIME_KERNEL_ROWS, TIME_KERNEL_OPTIMISM = 20.0, 0.154

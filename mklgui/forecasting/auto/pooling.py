@@ -92,7 +92,7 @@ class Candidates:
             return trials[plain].method
         # A baseline that only repeats has nothing to add to the kernels over time.
         count -= not isinstance(baseline.method, Autoregression)
-        shares = shares_of(gaps[:count], errors[:count], [trial.runs.rule.label for trial in trials[:count]])
+        shares = shares_of(gaps[:count], errors[:count])
         members = tuple(
             PoolMember(method=trials[index].method, share=share) for index, share in shares.items()
         )

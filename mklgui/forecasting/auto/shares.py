@@ -50,12 +50,9 @@ class Comparison:
         return float(np.log(means[0, 0] / means[1, 0]) @ by_step), float(error)
 
 
-def shares_of(gaps: Floats, errors: Floats, kinds: Sequence[str]) -> dict[int, float]:
+def shares_of(gaps: Floats, errors: Floats) -> dict[int, float]:
     """For those that get one, the largest first."""
     shares = np.exp(-0.5 * ((gaps - gaps.min()) / (constants.POOL_TOLERANCE + errors)) ** 2)
-    # Variants of one method err alike, so together they get little more than the best of them would.
-    alike = np.array([[a == b for b in kinds] for a in kinds]) * shares
-    shares *= (alike.max(axis=1) / (alike.sum(axis=1) + 1e-300)) ** constants.LIKENESS
     best = np.argsort(-shares, kind="stable")[: constants.MOST_POOLED]
     best = best[shares[best] >= constants.LEAST_SHARE * shares[best].sum()]
     return dict(zip(best.tolist(), np.round(shares[best] / shares[best].sum(), 3).tolist(), strict=True))

@@ -39,7 +39,7 @@ class DirectMachine(StochasticMethod):
         8, "Steps at once", "Raise it for a noisy series, and lower it for a regular one.", ge=1, le=200
     )
     relative: bool = setting(
-        False, "Follow the level", "Takes each window's own mean away, for a level that wanders."
+        False, "Follow level and size", "Standardises each window, for a level or a swing that wanders."
     )
     prior: Prior | None = None
     """None learns it by the evidence."""

@@ -84,9 +84,9 @@ class DirectRule(Rule):
         windows, library, span = self.windows, self._library, self.windows.span
         past = start.histories[:, -span:]
         past = windows.padded(past, np.minimum(start.positions, past.shape[1]))
-        room = np.ptp(past, axis=1, keepdims=True) if windows.relative else 0 * past[:, :1]
-        low = np.minimum(library.bounds[0], -room if windows.relative else past.min(axis=1, keepdims=True))
-        high = np.maximum(library.bounds[1], room if windows.relative else past.max(axis=1, keepdims=True))
+        level, unit = windows.frame(past)
+        low = np.minimum(library.bounds[0], (past.min(axis=1, keepdims=True) - level) / unit)
+        high = np.maximum(library.bounds[1], (past.max(axis=1, keepdims=True) - level) / unit)
         low, high = start.copied(low), start.copied(high)
         paths = np.empty((len(low), span + start.steps + windows.ahead, windows.channels))
         paths[:, :span] = start.copied(past)
@@ -97,24 +97,25 @@ class DirectRule(Rule):
             past, block = paths[::apart, step : step + span], slice(step, step + windows.ahead)
             places = start.histories.shape[1] + step + np.arange(1 - span, 1)
             given = start.inputs[:, places.clip(0, start.inputs.shape[1] - 1)]
-            X, level = windows.features(past, start.copied(given) if step else given)
+            level, unit = windows.frame(past)
+            X = windows.features(past, start.copied(given) if step else given, level, unit)
             predicted = library.regression.predict(X)
             keys = self._keys(X, windows.roughness(past), predicted, library.usual_roughness) / library.scales
-            predicted, level, keys = (np.repeat(each, apart, axis=0) for each in (predicted, level, keys))
+            predicted, level, unit, keys = (np.repeat(a, apart, 0) for a in (predicted, level, unit, keys))
             if start.samples:
                 near = self._similar(keys, start, min(start.copies, _SUBSETS) if step else start.copies)
                 shift = predicted - library.regression.held_out[near]
                 predicted = library.targets[near] + library.trust * shift
             predicted = predicted.reshape(len(paths), windows.ahead, -1)
             held = predicted.clip(low, high)
-            paths[:, span:][:, block], astray[:, block] = held + level, (held != predicted).any(axis=2)
+            paths[:, span:][:, block], astray[:, block] = level + unit * held, (held != predicted).any(axis=2)
         return Runs(paths[:, span : span + start.steps], None if start.samples else astray[:, : start.steps])
 
     def report(self, units: Units) -> Report:
         windows, prior = self.windows, self.prior
         summary = (
             f"Kernel ridge regression predicts {counted(windows.ahead, 'step')} at once from means of the "
-            f"last {windows.span}{', less their own mean' * windows.relative}. A sampled path adds the "
+            f"last {windows.span}{', in their own scale' * windows.relative}. A sampled path adds the "
             "held-out error of a similar training window."
         )
         formula = Formula(

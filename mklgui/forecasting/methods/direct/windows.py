@@ -12,6 +12,8 @@ from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Units
 
 _MEANS, _MEANS_IN_ALL = 12, 32
+_LEAST_UNIT, _GREATEST_UNIT = 0.05, 2.0
+"""In deviations. A flat window is not magnified without end, nor can a run's swings feed on themselves."""
 _NEWEST = 3
 """These rows of a training window must have been observed. Older gaps are crossed by lines."""
 
@@ -37,19 +39,22 @@ class Windows(Spec):
     ahead: int
     """How many rows are predicted from each."""
     relative: bool
-    """Whether values count from the window's own mean."""
+    """Whether values count from the window's own mean, in units of its own swing."""
     channels: int
     inputs: int
 
-    def features(self, past: Floats, inputs: Floats) -> tuple[Floats, Floats]:
-        """The kernel's inputs, and the level that they count from, shaped (windows, 1, channels).
+    def frame(self, past: Floats) -> tuple[Floats, Floats]:
+        """The level that each window's values count from, and their unit, shaped (windows, 1, channels)."""
+        if not self.relative:
+            return np.zeros_like(past[:, :1]), np.ones_like(past[:, :1])
+        level = past.mean(axis=1, keepdims=True)
+        swing = np.abs(past - level).mean(axis=1, keepdims=True)
+        return level, np.minimum(swing + _LEAST_UNIT, _GREATEST_UNIT)
 
-        `past` is shaped (windows, span, channels), like `inputs`, which end a row later.
-        """
-        count, means = len(past), self._means(past)
-        level = past.mean(axis=1, keepdims=True) if self.relative else np.zeros((count, 1, self.channels))
-        parts = means - level, self._means(inputs)
-        return np.hstack([part.reshape(count, -1) for part in parts]), level
+    def features(self, past: Floats, inputs: Floats, level: Floats, unit: Floats) -> Floats:
+        """`past` is shaped (windows, span, channels), like `inputs`, which end a row later."""
+        parts = (self._means(past) - level) / unit, self._means(inputs)
+        return np.hstack([part.reshape(len(past), -1) for part in parts])
 
     def rows(self, record: Record) -> Integers:
         """Those that start `ahead` complete rows, and follow a window that is at least half observed."""
@@ -60,14 +65,19 @@ class Windows(Spec):
         )
 
     def examples(self, record: Record, rows: Integers) -> tuple[Floats, Floats, Floats]:
-        """For each row, its features, its roughness, and the rows from it on less the level."""
+        """For each row, its features, its roughness, and the rows from it on in its frame."""
         values, inputs = record.remember(
             "filled", lambda: (fill_gaps(record.values), fill_gaps(record.inputs))
         )
         places = np.maximum(rows[:, None] + np.arange(-self.span, self.ahead), record.firsts(rows)[:, None])
         past = self.padded(values[places[:, : self.span]], rows - record.firsts(rows))
-        X, level = self.features(past, inputs[places[:, 1 : self.span + 1]])
-        return X, self.roughness(past), (values[places[:, self.span :]] - level).reshape(len(rows), -1)
+        level, unit = self.frame(past)
+        X = self.features(past, inputs[places[:, 1 : self.span + 1]], level, unit)
+        return (
+            X,
+            self.roughness(past),
+            ((values[places[:, self.span :]] - level) / unit).reshape(len(rows), -1),
+        )
 
     def padded(self, past: Floats, known: Integers) -> Floats:
         """A whole window, with the mean of the `known` rows standing for any before them."""
