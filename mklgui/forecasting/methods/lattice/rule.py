@@ -13,6 +13,8 @@ from mklgui.forecasting.rule import Rule
 from mklgui.forecasting.start import Runs, Start
 
 _FEWEST_ROWS = 4
+_VALUES_AT_ONCE = 1_000_000
+"""A transform takes five times the memory of its paths."""
 
 
 class LatticeRule(Rule):
@@ -86,8 +88,10 @@ class LatticeRule(Rule):
             [impulse[:, -1:], self._continued(impulse, np.array([order]), folds[:1], start)], 1
         )
         size = 2 * start.steps
-        spectrum = np.fft.rfft(drawn, size, axis=1) * np.fft.rfft(response[:, :-1], size, axis=1)
-        return np.fft.irfft(spectrum, size, axis=1)[:, : start.steps]
+        gain = np.fft.rfft(response[:, :-1], size, axis=1)
+        for some in np.array_split(drawn, min(1 + drawn.size // _VALUES_AT_ONCE, len(drawn))):
+            some[:] = np.fft.irfft(np.fft.rfft(some, size, axis=1) * gain, size, axis=1)[:, : start.steps]
+        return drawn
 
     def _errors(self, record: Record) -> Floats:
         """One step ahead, scaled to those of the full order. Each is from the complete rows before it."""
