@@ -67,6 +67,8 @@ class Forecast:
         self.most_samples = _SAMPLES[1]
         self.slide: Floats | None = None
         """How far the series has lately been pulling away from the model in each step."""
+        self.misfit: Floats | None = None
+        """The typical error at each step, where the model fits the history far worse than its tests."""
         self.flat = False
         """Whether to drop the axis of channels."""
         self.names: tuple[str, ...] = ()
@@ -134,6 +136,8 @@ class Forecast:
             notes.append("A lone spike near the end was passed over, as if it were missing.")
         if self.slide is not None:
             notes.append("The last rows have been pulling away from the model, so the band is wider.")
+        elif self.misfit is not None:
+            notes.append("The model errs far more here than in its tests, so the band is wider.")
         if self._surprise is not None:
             notes.append("The last row is far from what the model expected, so the band is wider.")
         elif (step := self.astray_from) is not None:
@@ -185,6 +189,8 @@ class Forecast:
                 # The slide may go on, or the series may stop where it is.
                 moved = np.abs(self._central - self._start.histories[0, -1]) / TYPICAL_DEVIATIONS
                 _widen(cloud, np.hypot(moved, self.slide * np.arange(1, len(moved) + 1)[:, None]))
+            if self.misfit is not None:
+                _widen(cloud, self.misfit)
             if (beyond := self._beyond) is not None:
                 _widen(cloud, beyond)
             if (extent := skill.errors.extent) is not None:

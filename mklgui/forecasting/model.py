@@ -19,6 +19,7 @@ from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.forecast import Forecast
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.method import AnyMethod, Choice, Method, Predictor
+from mklgui.forecasting.misfit import misfit
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Report, Units, counted
 from mklgui.forecasting.series import check_series, drifts
@@ -142,6 +143,8 @@ class Model(Spec):
             self.predictor, replace(start, monitor=monitor), unseen, self.skill, level, self.lowest, surprise
         )
         forecast.slide = self._slide(cleaned)
+        if self.skill is not None:
+            forecast.misfit = misfit(self.predictor, self.skill, cleaned, start.steps)
         if (unfamiliar := np.flatnonzero(self._are_unfamiliar(future))).size:
             forecast.doubt_from(int(unfamiliar[0]))
         if not future.size:

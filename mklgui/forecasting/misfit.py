@@ -1,0 +1,57 @@
+"""A history that a model fits far worse than its tests did, such as a noisier one, or another regime.
+
+The held-out errors say nothing of a forecast from there, so the model is measured on that history itself.
+"""
+
+import numpy as np
+
+from mklgui.core.arrays import Floats
+from mklgui.core.gaps import complete
+from mklgui.forecasting.backtest import Backtest
+from mklgui.forecasting.method import Predictor
+from mklgui.forecasting.record import Record
+from mklgui.forecasting.skill import Skill
+from mklgui.kernels.inspection import spread_rows
+
+_RECENT_ROWS, _FAR = 12, 4.0
+"""A history misfits where most of its last rows are missed by over this many held-out RMS errors."""
+_ROUNDING = 1e-11
+"""Of the series' spread."""
+_MOST_ROWS, _MOST_RUNS = 100, 24
+
+
+def misfit(predictor: Predictor, skill: Skill, history: Record, steps: int) -> Floats | None:
+    """The typical error to expect at each of `steps`, or None where the held-out errors still apply."""
+    history = history.tail(predictor.window + _MOST_ROWS)
+    ahead = min(predictor.steps_ahead, skill.errors.steps)
+    limit = np.maximum(_FAR * skill.errors.rmse[:ahead].max(axis=0), _ROUNDING * skill.errors.scale)
+    stop = int(np.flatnonzero(history.lengths)[-1]) + 1
+
+    def far_rows(count: int) -> tuple[np.ndarray, np.ndarray]:
+        first = max(stop - count, history.starts[-1])
+        misses = np.abs(history.values[first:stop] - predictor.direct(history, first, stop))
+        seen = complete(misses)
+        return first + np.flatnonzero(seen), (misses[seen] > limit).any(axis=1)
+
+    # A lone miss is a surprise, which the forecast deals with otherwise.
+    if (far := far_rows(_RECENT_ROWS)[1]).sum() <= max(len(far) / 2, 1):
+        return None
+    rows, far = far_rows(_MOST_ROWS)
+    since = int(np.argmax(np.cumsum(far[::-1] - 0.5)[::-1]))
+    runs = Backtest.of(predictor, history, spread_rows(rows[since:], _MOST_RUNS), stop - int(rows[since]))
+    # A free run may filter its history first, and so do better than a direct prediction.
+    if (np.nanmedian(np.abs(runs.central - runs.actual)[:, ahead - 1 : ahead], axis=(0, 1)) <= limit).all():
+        return None
+    return _carried_on(runs.errors().typical, skill, steps)
+
+
+def _carried_on(measured: Floats, skill: Skill, steps: int) -> Floats:
+    """Past the history's length, errors grow as the model's do from that size, and at least as the square."""
+    later, usual = np.arange(len(measured), steps), skill.errors.typical
+    reached = np.count_nonzero(usual < measured[-1], axis=0)
+    as_usual = np.take_along_axis(
+        usual, np.minimum(later[:, None] - len(measured) + reached, len(usual) - 1), 0
+    )
+    grown = np.maximum(as_usual, measured[-1] * ((later[:, None] + 1) / len(measured)) ** 2)
+    lost = np.maximum(skill.persistence.typical_at(steps)[later], measured[-1])
+    return np.concatenate([measured[:steps], np.minimum(grown, lost)])

@@ -1,0 +1,46 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from mklgui.forecasting import METHODS, Forecaster, forecast
+from mklgui.forecasting.methods.lattice import TimeKernels, rule
+from mklgui.forecasting.methods.pool import Pool, PoolMember
+
+T = np.arange(300.0)
+WAVE = np.sin(T / 2.3) + 0.05 * np.random.default_rng(0).standard_normal(300)
+
+
+def assert_honest(ahead, truth):
+    assert np.mean((ahead.lower <= truth) & (truth <= ahead.upper)) >= 0.75
+    assert 0 < ahead.reliable_steps < len(truth)
+    assert np.abs(ahead.mean - truth)[: ahead.reliable_steps].max() < truth.std()
+    assert "than in its tests" in " ".join(ahead.notes)
+
+
+def test_a_rounded_history_loses_the_horizon_of_a_clean_one(henon):
+    forecaster = Forecaster().fit(henon[:200])
+    clean = forecaster.forecast(40, history=henon[300:400])
+    assert (clean.reliable_steps, clean.notes) == (40, ())
+    assert_honest(forecaster.forecast(40, history=henon[300:400].round(4)), henon[400:440])
+
+
+@pytest.mark.parametrize("method", ["autoregression", "kernels"])
+def test_a_history_from_another_regime_widens_the_band(method):
+    forecaster, other = Forecaster(method=method).fit(np.sin(T[:200] / 4)), np.sin(T / 3.6)
+    assert_honest(forecaster.forecast(40, history=other[:100]), other[100:140])
+    assert forecaster.forecast(40, history=np.cos(T[:100] / 4)).reliable_steps == 40
+
+
+def test_a_pool_keeps_to_a_gigabyte_for_a_million_steps(monkeypatch):
+    """At a five-hundredth of the size."""
+    monkeypatch.setattr(forecast, "_MOST_NUMBERS", forecast._MOST_NUMBERS / 500)
+    monkeypatch.setattr(rule, "_VALUES_AT_ONCE", rule._VALUES_AT_ONCE // 500)
+    members = PoolMember(method=TimeKernels(), share=9), PoolMember(method=METHODS["persistence"]())
+    forecaster = Forecaster(method=Pool(members=members)).fit(WAVE[:60])
+    tracemalloc.start()
+    try:
+        assert len(forecaster.forecast(2000).upper) == 2000
+        assert tracemalloc.get_traced_memory()[1] < 0.8e9 / 500
+    finally:
+        tracemalloc.stop()
