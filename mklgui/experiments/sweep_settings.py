@@ -65,9 +65,11 @@ class Sweepable:
             return ", ".join(map(str, self.choices))
         if self.hints.usual:
             return "{:g}..{:g}".format(*self.hints.usual)
-        if current is None:
+        if current is None or not (current or self.whole):
             return ""
-        near = range(current, current + 5) if self.whole else (current * k for k in (0.5, 0.75, 1, 1.5, 2))
+        near = [current * k for k in (0.5, 0.75, 1, 1.5, 2)]
+        if self.whole:
+            near = [*(range(current, current + 5) if current < _MOST_WHOLE_NUMBERS else map(round, near))]
         return ", ".join(dict.fromkeys(filter(self._allows, (f"{value:.10g}" for value in near))))
 
     def parse(self, text: str) -> tuple[Value, ...]:
