@@ -33,7 +33,7 @@ class Skill(Spec):
     persistence: HorizonErrors
     """Of repeating the last value, from the same origins."""
     climate: HorizonErrors | None = None
-    """Of always giving the series' median."""
+    """Of always giving the series' median or, if that does better, its mean."""
     calibration: Calibration | None = None
     contributions: Contributions = Contributions()
 
@@ -45,8 +45,9 @@ class Skill(Spec):
             # Runs that start close together share most of their errors.
             count = 1 + np.minimum(np.diff(origins) / max(min(runs.cloud.shape[2], 20) / 2, 1), 1).sum()
             calibration = Calibration.of(runs.cloud[runs.fair], runs.actual[runs.fair], errors, count)
-        median = np.nanmedian(runs.record.values[: max(runs.origins.min(), len(runs.record) // 2)], axis=0)
-        persistence, climate = runs.errors(runs.last_values), runs.errors(median)
+        earlier = runs.record.values[: max(runs.origins.min(), len(runs.record) // 2)]
+        middles = (runs.errors(middle(earlier, axis=0)) for middle in (np.nanmedian, np.nanmean))
+        persistence, climate = runs.errors(runs.last_values), min(middles, key=lambda each: each.nrmse.mean())
         return cls(errors=errors, persistence=persistence, climate=climate, calibration=calibration)
 
     def after(self, earlier: "Skill | None") -> Self:
