@@ -13,7 +13,7 @@ from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.method import Method
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.rule import Rule
-from mklgui.forecasting.series import resolution, spread_of
+from mklgui.forecasting.series import as_rows, resolution, spread_of
 
 Candidate = TypeVar("Candidate", bound=Method)
 
@@ -150,7 +150,7 @@ def held_out_errors(
     predictor: Rule, values: Floats, start: int, steps: int, stop: int | None = None
 ) -> HorizonErrors:
     """The errors of free runs from many origins in `values[start:stop]`, which the fit must not have seen."""
-    record = Record.of(values[:stop])
+    record = Record.of(as_rows(values)[:stop])
     steps = max(1, min(steps, len(record) - start))
     origins = choose_origins(record, predictor.window, start, steps, 60)
     return Backtest.of(predictor, record, origins, steps).errors()

@@ -18,7 +18,7 @@ from mklgui.forecasting.methods.neighbours import Neighbours
 from mklgui.forecasting.methods.pool import Pool
 from mklgui.forecasting.methods.tuned_svr import TunedSVR
 from mklgui.forecasting.record import Record
-from mklgui.forecasting.series import check_series
+from mklgui.forecasting.series import as_rows, check_series
 
 _CATALOGUE: tuple[type[Method], ...] = (
     KernelSet,
@@ -54,7 +54,7 @@ def method_named(name: str, seed: int = 0) -> Method:
 
 
 def fit_baseline(name: str, values: Floats, monitor: Monitor | None = None) -> Predictor:
-    """Fit one of `BASELINES` to `values`, shaped (rows, channels)."""
-    method = method_named(name)
+    """Fit one of `BASELINES` to `values`, shaped (rows,) or (rows, channels)."""
+    method, values = method_named(name), as_rows(values)
     check_series(values)
     return method.fit(Record.of(values), monitor)

@@ -1,5 +1,6 @@
 """Forecasting, as scripts use it."""
 
+from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
@@ -40,9 +41,9 @@ class Forecaster:
         groups: ArrayLike | None = None,
     ) -> Self:
         """`inputs` and `groups` have a row for each of the series. Cancelling keeps Auto's best so far."""
-        if self.seed < 0:
-            raise Refusal(f"The seed must not be negative, but it is {self.seed}.", "seed")
-        method = method_named(self.method, self.seed) if isinstance(self.method, str) else self.method
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise Refusal(f"The seed must be a whole number and not negative, but it is {self.seed}.", "seed")
+        method = self.method if isinstance(self.method, Method) else method_named(self.method, self.seed)
         given = Given.of(series, inputs, groups)
         if self.method == "kernels" and given.input_names:
             method = KERNEL_SET_FOR_INPUTS
@@ -88,7 +89,10 @@ class Forecaster:
         """One sentence on how far the next forecast can be trusted, and how far one usually can."""
         model, given, forecast = self._fitted(), self._given, None
         if model.skill is not None and not given.input_names:
-            forecast = model.forecast(given.record, min(2 * model.skill.usual_steps + 10, model.errors.steps))
+            steps = min(2 * model.skill.usual_steps + 10, model.errors.steps)
+            # The last recording may be too short to forecast from, and the usual figure still holds.
+            with suppress(Refusal):
+                forecast = model.forecast(given.record, steps)
         return reliability_sentence(model.skill, forecast, given.data.time, lyapunov_per_step)
 
     def describe(self, step: float | None = None) -> str:

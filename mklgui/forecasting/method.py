@@ -185,9 +185,11 @@ class Predictor(Rule):
         whole = complete(recent)
         lengths = complete_lengths(whole)
         if not (ready := np.flatnonzero(lengths >= self.shortest_window)).size:
+            source = "last recording" if len(history.starts) > 1 else "history"
+            where = f" in its last {len(recent):,} rows" * (first > history.starts[-1])
             raise Refusal(
                 f"The forecast needs {self.shortest_window} values in a row to start from, "
-                f"but the history has at most {lengths.max(initial=0)}."
+                f"but the {source} has at most {lengths.max(initial=0)}{where}."
             )
         row = int(ready[-1]) + 1
         # A long window is worth bridging for, so such a start goes back to an earlier stretch.

@@ -22,7 +22,7 @@ from mklgui.forecasting.method import AnyMethod, Choice, Method, Predictor
 from mklgui.forecasting.misfit import misfit
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Report, Units, counted
-from mklgui.forecasting.series import check_series, drifts
+from mklgui.forecasting.series import check_inputs, check_record, drifts
 from mklgui.forecasting.skill import Skill, assess
 from mklgui.forecasting.spikes import fences, seen_range, without_spikes
 from mklgui.models.settings import MachineSettings
@@ -135,6 +135,7 @@ class Model(Spec):
     ) -> Forecast:
         """The rows after `history`, whose known `inputs` are shaped (steps or more, inputs)."""
         future = self._future_inputs(inputs, steps)
+        check_inputs(history.inputs)
         history = replace(history, inputs=fill_gaps(history.inputs))
         cleaned = without_spikes(history, self.fences)[0]
         start, unseen = self.predictor.start_after(cleaned, future)
@@ -218,7 +219,7 @@ def fit_model(
     A search that is cancelled returns its best.
     """
     monitor = monitor or Monitor()
-    check_series(record.values)
+    check_record(record)
     remarks, searched = record.gap_notes, method.for_editor.keeps_best
     record, spikes = without_spikes(replace(record), fences(record.values))
     if spikes:

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from mklgui.core.arrays import LARGEST_TO_SQUARE, Floats
 from mklgui.core.errors import Refusal
 from mklgui.core.gaps import complete, complete_lengths
+from mklgui.forecasting.record import Record
 from mklgui.models.scaling import Scaler
 
 FEWEST_VALUES = 20
@@ -19,9 +20,16 @@ _SHORT = 2000
 def as_rows(series: ArrayLike, name: str = "series") -> Floats:
     """`series` shaped (rows, channels), with NaN for a gap."""
     try:
-        values = np.ma.filled(np.ma.array(series, dtype=np.float64, copy=True), np.nan)
+        is_complex = np.iscomplexobj(series)
+        values = np.ma.filled(
+            np.ma.array(np.real(series) if is_complex else series, np.float64, copy=True), np.nan
+        )
     except (TypeError, ValueError) as error:
         raise Refusal(f"The {name} must hold only numbers, with NaN for a gap.") from error
+    if is_complex:
+        raise Refusal(
+            f"The {name} holds complex numbers. Give their real and imaginary parts as two columns."
+        )
     if values.ndim not in (1, 2):
         raise Refusal(f"The {name} must be shaped (values,) or (values, channels), not {values.shape}.")
     if np.isinf(values).any():
@@ -52,6 +60,21 @@ def check_series(values: Floats) -> None:
             f"The series has too many gaps: at least {FEWEST_VALUES // 2} values must follow two others "
             "without one. Resample it to a longer step."
         )
+
+
+def check_record(record: Record) -> None:
+    check_series(record.values)
+    check_inputs(record.inputs)
+    if len(record.rows_after(1)) < FEWEST_VALUES // 2:
+        cause = (
+            "known inputs have too many gaps" if np.isnan(record.inputs).any() else "recordings are too short"
+        )
+        raise Refusal(f"The {cause}: at least {FEWEST_VALUES // 2} complete rows must follow another.")
+
+
+def check_inputs(inputs: Floats) -> None:
+    if (empty := np.flatnonzero(np.isnan(inputs).all(axis=0))).size:
+        raise Refusal(f"Known input {empty[0] + 1} has no values in the rows before the forecast.", "inputs")
 
 
 def spread_of(values: Floats) -> Floats:

@@ -3,7 +3,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from mklgui.forecasting import METHODS, Forecaster, forecast
+from mklgui.core.errors import Refusal
+from mklgui.forecasting import METHODS, Forecaster, fit_baseline, forecast, held_out_errors
 from mklgui.forecasting.methods.lattice import TimeKernels, rule
 from mklgui.forecasting.methods.pool import Pool, PoolMember
 
@@ -44,3 +45,47 @@ def test_a_pool_keeps_to_a_gigabyte_for_a_million_steps(monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 0.8e9 / 500
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("settings", "arguments", "cause"),
+    [
+        ({"method": None}, {}, "no method called None"),
+        ({"seed": None}, {}, "seed must be a whole number"),
+        ({}, {"series": WAVE + 1j}, "complex numbers"),
+        ({}, {"inputs": T * np.nan}, "input 1 has no values"),
+        ({}, {"inputs": np.where(T % 2, T, np.nan)}, "inputs have too many gaps"),
+        ({}, {"groups": np.maximum(T, 3)}, "recordings are too short"),
+    ],
+)
+def test_a_refusal_names_its_cause(settings, arguments, cause):
+    with pytest.raises(Refusal, match=cause):
+        Forecaster(**settings).fit(**{"series": WAVE} | arguments)
+
+
+def test_a_history_needs_its_inputs():
+    forecaster = Forecaster(method="autoregression").fit(WAVE, inputs=np.cos(T))
+    with pytest.raises(Refusal, match="input 1 has no values"):
+        forecaster.forecast(1, WAVE, inputs=[0], history_inputs=T * np.nan)
+
+
+def test_a_short_last_recording_is_named_and_leaves_the_usual_horizon():
+    forecaster = Forecaster(method="autoregression").fit(WAVE, groups=T // 149)
+    assert forecaster.reliability().startswith("Reliable for")
+    with pytest.raises(Refusal, match="the last recording has at most 2"):
+        forecaster.forecast(1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_trials_of_four_rows_are_learned_from():
+    forecaster = Forecaster().fit(WAVE[:120], groups=T[:120] // 4)
+    assert forecaster.forecast(1).mean == pytest.approx(WAVE[120], abs=0.3)
+
+
+def test_skewed_counts_that_are_pure_chance_are_not_forecastable():
+    counts = np.random.default_rng(0).poisson(0.5, 300)
+    assert Forecaster(method="autoregression").fit(counts).reliability().startswith("Not forecastable")
+
+
+def test_a_baseline_takes_a_flat_series():
+    assert held_out_errors(fit_baseline("autoregression", WAVE[:200]), WAVE, 200, 5).reliable_steps == 5

@@ -72,8 +72,8 @@ class Candidates:
     def nonlinear_gain(self) -> float:
         """By how much the direct machines' log error is under the linear methods', at best, early on."""
         steps = _FIRST_STEPS * self.search.framing.stride
-        errors = [np.sqrt(trial.runs.squared_errors(steps)) for trial in self.trials]
-        losses = np.log(np.nanmean(errors, axis=1) + 1e-300)
+        errors = np.sqrt([trial.runs.squared_errors(steps) for trial in self.trials])
+        losses = np.log(np.nanmean(errors[..., np.isfinite(errors[0]).any(axis=0)], axis=1) + 1e-300)
         direct = np.array([isinstance(trial.method, DirectMachine) for trial in self.trials])
         if direct.all() or not direct.any():
             return np.inf
