@@ -1,7 +1,6 @@
 """Delay coordinates: which past values predict which later one."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.spec import Spec, setting
@@ -51,23 +50,3 @@ class Embedding(Spec):
     def lags(self) -> Integers:
         """How far before the target each input lies, newest first."""
         return self.horizon + self.delay * np.arange(self.dimension, dtype=np.int64)
-
-    def inputs(self, values: Floats, rows: ArrayLike) -> Floats:
-        """The inputs that predict `values[rows]`: newest lag first and, within a lag, channel by channel.
-
-        Rows up to `horizon` past the end are allowed, since their inputs are known.
-        """
-        targets = np.asarray(rows, dtype=np.int64)
-        if targets.size and targets.min() < self.span:
-            raise IndexError(f"Row {targets.min()} has fewer than {self.span} rows before it.")
-        return delay_vectors(values, targets, self.lags)
-
-    def usable_rows(self, values: Floats, start: int = 0, stop: int | None = None) -> Integers:
-        """The target rows from `start` to before `stop` whose inputs and target are all present."""
-        present = np.asarray(np.isfinite(values[:stop]).all(axis=tuple(range(1, values.ndim))))
-        first, end = max(start, self.span), len(present)
-        usable = present[first:].copy()
-        if usable.size and not present.all():
-            for lag in self.lags:
-                usable &= present[first - lag : end - lag]
-        return first + np.flatnonzero(usable)

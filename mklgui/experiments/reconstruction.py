@@ -9,7 +9,7 @@ import numpy as np
 from mklgui.core import cholesky
 from mklgui.core.arrays import Floats
 from mklgui.data import Simulation
-from mklgui.dynamics import Embedding
+from mklgui.dynamics.embedding import Embedding, delay_vectors
 from mklgui.experiments.evaluation import SplitSeries
 from mklgui.experiments.result import Prediction
 from mklgui.kernels import Gaussian
@@ -37,20 +37,21 @@ def reconstruct_states(series: SplitSeries, run: Prediction) -> Floats | None:
     # A window ends on the row whose state it gives, so it holds the inputs of the row after.
     rows = np.unique(np.linspace(embedding.span - 1, len(states) - 1, _MOST_ROWS).astype(np.int64))
     learning, trial = np.split(rows, [4 * len(rows) // 5])
-    centres = embedding.inputs(states[:, seen], learning + 1)
+    centres = delay_vectors(states[:, seen], learning + 1, embedding.lags)
     kernel = Gaussian(sigma=centres.shape[1] ** 0.5)
     # Plain kernel ridge: this runs for every draft, where a certified solve would be too slow.
     factor = kernel(centres) + (1e-6 + simulation.noise**2) * np.eye(len(centres))
     cholesky.factorise(factor)
     weights = cholesky.solve(factor, states[learning])
-    errors = kernel(embedding.inputs(states[:, seen], trial + 1), centres) @ weights - states[trial]
+    tried = delay_vectors(states[:, seen], trial + 1, embedding.lags)
+    errors = kernel(tried, centres) @ weights - states[trial]
     if np.sqrt(np.mean(errors**2, axis=0)).max() > _MOST_ERROR:
         return None
 
     forecast = run.values[:_MOST_STEPS]
     path = np.concatenate([series.record.values[run.start - embedding.span : run.start], forecast])
-    windows = embedding.inputs(
-        (path - middle[seen]) / spread[seen], embedding.span + 1 + np.arange(len(forecast))
+    windows = delay_vectors(
+        (path - middle[seen]) / spread[seen], embedding.span + 1 + np.arange(len(forecast)), embedding.lags
     )
     found: Floats = middle + spread * (kernel(windows, centres) @ weights)
     found[:, seen] = forecast

@@ -14,6 +14,7 @@ from mklgui.experiments.experiment import Experiment
 from mklgui.experiments.studies.leave_one_out import tuned_least_squares
 from mklgui.experiments.studies.mkl_paper import CASES, LENGTH, TRAINING_PAIRS, Case
 from mklgui.experiments.studies.report import Study
+from mklgui.forecasting import Record
 from mklgui.kernels import Gaussian
 from mklgui.models.machine import fit_machine
 from mklgui.models.metrics import rmse
@@ -180,9 +181,9 @@ def _run_draw(job: tuple[Case, int]) -> dict[str, _Fit]:
     case, draw = job
     experiment = case.experiment(draw)
     values, split = experiment.data.matrix([case.column]), LENGTH - case.test_points
-    rows = experiment.pairs.among(case.embedding.usable_rows(values[:split]))
-    X, y = case.embedding.inputs(values, rows), values[rows, 0]
-    test_inputs = case.embedding.inputs(values, np.arange(split, LENGTH))
+    record = Record.of(values)
+    rows, X, _ = experiment.kernel_set.problem(record.head(split))
+    y, test_inputs = values[rows, 0], record.regressors(np.arange(split, LENGTH), case.embedding.lags)
     paper = experiment.machine
     methods = {
         "svr": _cross_validated_svr(paper, X, y, draw),
