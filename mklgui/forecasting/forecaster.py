@@ -28,6 +28,7 @@ class Forecaster:
     """
 
     model_: Model
+    _given: Given
 
     def __init__(self, seed: int = 0, method: Method | str = "auto") -> None:
         self.seed, self.method = seed, method

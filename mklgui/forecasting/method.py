@@ -33,6 +33,12 @@ class Method(Spec):
 
     label: ClassVar[str]
     baseline: ClassVar[bool] = False
+    repeats: ClassVar[bool] = False
+    """Whether it only repeats earlier values."""
+    linear: ClassVar[bool] = False
+    """Whether it learns a weighted sum of earlier values."""
+    sees_held_out: ClassVar[bool] = False
+    """Whether its few weights are learned from the held-out blocks too, which flatters its runs there."""
     keeps_best: ClassVar[bool] = False
     """Whether it is a search that reports each better choice, and so has one when it is cancelled."""
     standardised: ClassVar[bool] = False
@@ -81,6 +87,22 @@ class Method(Spec):
     def hold_out(self, record: Record, folds: Folds, monitor: Monitor) -> Rule:
         """A rule for runs from the folds' origins, none of which has learned from its own block."""
         return ByFold(rules=[self.fit_as_it_is(record.without(b), monitor.child()) for b in folds.blocks()])
+
+    def seeing(self, kept: tuple[int, ...], count: int) -> Self:
+        """For a record with `count` known inputs, where this is for one with only those `kept`."""
+        inputs = self.framing.inputs
+        seen = kept if inputs is None else tuple(kept[position] for position in inputs)
+        return self if len(seen) == count else self.replace(framing=self.framing.replace(inputs=seen))
+
+    @property
+    def pooled(self) -> list[tuple["Method", float]]:
+        """The methods that it brings to a pool, with their shares."""
+        return [(self, 1.0)]
+
+    @property
+    def preparation(self) -> Framing:
+        """The user's own steps, which lie around `for_editor`."""
+        return Framing()
 
     @property
     def for_editor(self) -> "Method":

@@ -10,9 +10,8 @@ from mklgui.experiments.experiment import Experiment, SeriesTask
 from mklgui.experiments.result import SeriesResult
 from mklgui.experiments.series_run import result_of_model
 from mklgui.experiments.session import FORMAT, FORMAT_VERSION, session_from
-from mklgui.forecasting import Framing, Model
+from mklgui.forecasting import Model
 from mklgui.forecasting.arguments import Given
-from mklgui.forecasting.methods.prepared import Prepared
 from mklgui.forecasting.model_file import MODEL_FORMAT, ModelFile, PandasIndex
 
 
@@ -40,7 +39,7 @@ def load_model(path: str | Path, monitor: Monitor | None = None) -> SeriesResult
 
 def as_run(model: Model, data: Dataset, task: SeriesTask, monitor: Monitor) -> SeriesResult:
     """For a model that has learned from every row of `data`."""
-    framing = model.method.framing if isinstance(model.method, Prepared) else Framing()
+    framing = model.method.preparation
     steps = Preparation(log=framing.power == "log", difference=framing.difference, detrend=framing.detrend)
     task = task.replace(inputs=data.inputs, preparation=steps, test_fraction=0.0)
     experiment = Experiment(data=data, task=task).with_method(model.method.for_editor)

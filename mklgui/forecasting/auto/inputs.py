@@ -57,8 +57,10 @@ def choose(
             return Choice(pooled)
 
     def widened(choice: Choice) -> Choice:
-        kernel_set = choice.kernel_set and _seeing(choice.kernel_set, kept, record)
-        return Choice(_seeing(choice.method, kept, record), kernel_set)
+        count = record.inputs.shape[1]
+        return Choice(
+            choice.method.seeing(kept, count), choice.kernel_set and choice.kernel_set.seeing(kept, count)
+        )
 
     is_alone = not (kept and attempts)
     relay = monitor.child(
@@ -73,17 +75,6 @@ def choose(
         return choice
     rival = Attempt(choice.method, choice.method, bench.runs(choice.method))
     return replace(choice, method=bench.pooled(bench.ranked([rival, *attempts])))
-
-
-def _seeing(method: Method, kept: Positions, record: Record) -> Method:
-    """The method for a record with every input, from one for a record with only those kept."""
-    if isinstance(method, Pool):
-        members = (each.replace(method=_seeing(each.method, kept, record)) for each in method.members)
-        return method.replace(members=tuple(members))
-    inputs = method.framing.inputs
-    seen = kept if inputs is None else tuple(kept[position] for position in inputs)
-    whole = len(seen) == record.inputs.shape[1]
-    return method if whole else method.replace(framing=method.framing.replace(inputs=seen))
 
 
 def _chance(gains: Floats) -> float:
@@ -193,9 +184,9 @@ class Bench:
             ):
                 return ranked[index].method
         shares = Counter[Method]()
-        for method in (ranked[index].method for index in picks):
-            for member in method.members if isinstance(method, Pool) else [PoolMember(method=method)]:
-                shares[member.method] += member.share / len(picks)  # type: ignore[assignment]
+        for index in picks:
+            for method, share in ranked[index].method.pooled:
+                shares[method] += share / len(picks)  # type: ignore[assignment]
         return Pool(members=tuple(PoolMember(method=m, share=round(s, 3)) for m, s in shares.most_common()))
 
     @property

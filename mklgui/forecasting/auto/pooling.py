@@ -16,7 +16,6 @@ from mklgui.forecasting.auto.trials import Search, Trial
 from mklgui.forecasting.backtest import Backtest, backtest
 from mklgui.forecasting.framing import Framing
 from mklgui.forecasting.method import Method
-from mklgui.forecasting.methods.direct import DirectMachine
 from mklgui.forecasting.methods.lattice import TimeKernels
 from mklgui.forecasting.methods.linear import Autoregression, Persistence
 from mklgui.forecasting.methods.pool import Pool, PoolMember
@@ -50,7 +49,7 @@ class Candidates:
                 method = method.choose(search.record, search.monitor).method
                 rule = method.hold_out(search.record, self._folds, search.monitor)
                 runs = Backtest.of(rule, search.record, self._origins, self._steps, search.monitor)
-                optimism = self._luck_of_time_kernels * isinstance(method, TimeKernels)
+                optimism = self._luck_of_time_kernels * method.sees_held_out
                 return [Trial(method, runs.sampled(_SAMPLES, monitor=search.monitor), optimism)]
             return []
 
@@ -74,7 +73,7 @@ class Candidates:
         steps = _FIRST_STEPS * self.search.framing.stride
         errors = np.sqrt([trial.runs.squared_errors(steps) for trial in self.trials])
         losses = np.log(np.nanmean(errors[..., np.isfinite(errors[0]).any(axis=0)], axis=1) + 1e-300)
-        direct = np.array([isinstance(trial.method, DirectMachine) for trial in self.trials])
+        direct = np.array([not trial.method.linear for trial in self.trials])
         if direct.all() or not direct.any():
             return np.inf
         return float(np.max(losses[~direct].min(axis=0) - losses[direct].min(axis=0)))
@@ -91,7 +90,7 @@ class Candidates:
         if gaps[plain := count + int(np.argmin(gaps[count:]))] < allowed[plain]:
             return trials[plain].method
         # A baseline that only repeats has nothing to add to the kernels over time.
-        count -= not isinstance(baseline.method, Autoregression)
+        count -= baseline.method.repeats
         shares = shares_of(gaps[:count], errors[:count])
         members = tuple(
             PoolMember(method=trials[index].method, share=share) for index, share in shares.items()

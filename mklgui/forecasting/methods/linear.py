@@ -95,7 +95,7 @@ class LinearRule(Rule):
 
 class Persistence(Method):
     label = "Persistence"
-    baseline = True
+    baseline = repeats = True
     type: Literal["persistence"] = "persistence"
 
     def learn(self, record: Record, monitor: Monitor) -> Rule:
@@ -104,7 +104,7 @@ class Persistence(Method):
 
 class Seasonal(Method):
     label = "Seasonal persistence"
-    baseline = True
+    baseline = repeats = True
     type: Literal["seasonal"] = "seasonal"
     period: int | None = setting(
         None, "Period", "How many rows are repeated.", ge=1, labels=("The strongest",)
@@ -119,7 +119,7 @@ class Seasonal(Method):
 
 class Autoregression(Method):
     label = "Linear autoregression"
-    baseline = True
+    baseline = linear = True
     type: Literal["autoregression"] = "autoregression"
     most_lags: int = setting(
         _MOST_REGRESSORS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -112,6 +112,14 @@ class Pool(Method):
         if not self._is_unframed:
             return super().hold_out(record, folds, monitor)
         return self._pooled([each.method.hold_out(record, folds, monitor) for each in self.members])
+
+    def seeing(self, kept: tuple[int, ...], count: int) -> Self:
+        members = (each.replace(method=each.method.seeing(kept, count)) for each in self.members)
+        return self.replace(members=tuple(members))
+
+    @property
+    def pooled(self) -> list[tuple[Method, float]]:
+        return [(each.method, each.share) for each in self.members] if self._is_unframed else super().pooled
 
     @property
     def _is_unframed(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
+from mklgui.forecasting.framing import Framing
 from mklgui.forecasting.method import AnyMethod, Choice, Method
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.rule import Rule
@@ -30,6 +31,10 @@ class Prepared(Method):
 
     def learn(self, record: Record, monitor: Monitor) -> Rule:
         return self.method.fit_as_it_is(record, monitor)
+
+    @property
+    def preparation(self) -> Framing:
+        return self.framing
 
     @property
     def for_editor(self) -> Method:

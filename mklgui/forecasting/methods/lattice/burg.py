@@ -42,6 +42,7 @@ class LongLinearRule(LatticeRule):
 
 class LongAutoregression(StochasticMethod):
     label = "Long autoregression"
+    linear = True
     type: Literal["long-autoregression"] = "long-autoregression"
     most_lags: int = setting(800, "Most lags", "It stops sooner where more lags add nothing.", ge=1, le=1000)
 

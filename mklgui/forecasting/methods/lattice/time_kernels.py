@@ -45,6 +45,7 @@ class TimeKernelRule(LatticeRule):
 
 class TimeKernels(StochasticMethod):
     label = "Kernels over time"
+    linear = sees_held_out = True
     type: Literal["time-kernels"] = "time-kernels"
     season: float | None = setting(
         None, "Season", "A period to try, in steps, beside those that it finds.", ge=2, labels=("Automatic",)
