@@ -7,6 +7,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.spec import Spec
+from mklgui.forecasting.methods.direct.windows import mean_edges
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Formula, Units, latex_name
 
@@ -15,12 +16,8 @@ Edges = tuple[int, ...]
 
 
 def cut(newest: int, rows: int, count: int) -> Edges:
-    """At most `count` stretches in geometric progression. The first is a single row."""
-    if rows <= count:
-        return tuple(range(newest, newest + rows + 1))
-    totals = np.cumsum(np.geomspace(1, rows, 2000)[:, None] ** np.arange(count), axis=1)
-    ends = totals[np.searchsorted(totals[:, -1], rows)].round().clip(max=rows) if count > 1 else [rows]
-    return tuple((newest + np.unique([0, *ends]).astype(int)).tolist())
+    """That many lags from `newest` back, in at most `count` stretches."""
+    return tuple(newest + int(edge) for edge in (mean_edges(rows, count) if count > 1 else (0, rows)))
 
 
 def steady_inputs(record: Record) -> list[bool]:
