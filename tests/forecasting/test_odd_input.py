@@ -89,3 +89,8 @@ def test_skewed_counts_that_are_pure_chance_are_not_forecastable():
 
 def test_a_baseline_takes_a_flat_series():
     assert held_out_errors(fit_baseline("autoregression", WAVE[:200]), WAVE, 200, 5).reliable_steps == 5
+
+
+def test_rare_pulses_that_repeat_exactly_are_forecast_exactly():
+    pulses = (T % 37 == 0) * 1.0
+    assert Forecaster().fit(pulses[:200]).forecast(100).mean == pytest.approx(pulses[200:], abs=1e-9)

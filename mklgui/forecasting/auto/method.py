@@ -44,9 +44,11 @@ class Auto(Method):
         monitor.report("Trying the baselines", 0.0)
         search = Search(record, self.seed, monitor.child())
         baselines = _baselines(search, Persistence, Seasonal, Autoregression)
-        if (best := best_baseline(search, baselines)).runs.errors().nrmse.max() <= constants.EXACT_BASELINE:
-            monitor.report("Done", 0.9, Choice(best.method))
-            return Choice(best.method)
+        # Where events are rare, even an exact baseline may not lead clearly, since most runs hold none.
+        for trial in best_baseline(search, baselines), *baselines:
+            if trial.runs.errors().nrmse.max() <= constants.EXACT_BASELINE:
+                monitor.report("Done", 0.9, Choice(trial.method))
+                return Choice(trial.method)
 
         stages, pool = deterministic.stages(search), Candidates(search)
         stage, fraction, trials = next(stages)
