@@ -22,6 +22,7 @@ Place = tuple[str | int, ...]
 
 MOST_VALUES = 1000
 _USUAL_COUNT, _MOST_WHOLE_NUMBERS = 7, 20
+_METHOD: Place = ("method",)
 _SIMULATION: Place = ("data", "origin")
 
 
@@ -132,7 +133,7 @@ def sweepable(experiment: Experiment) -> dict[str, Sweepable]:
     """By key. Parts that the experiment's method does not use are left out."""
     found = {}
     for prefix, heading, place in _parts(experiment):
-        owner = _part(experiment, place)
+        owner = experiment.full_method if place == _METHOD else _part(experiment, place)
         for name in settings_of(type(owner)):
             if _applies(experiment, name) and not isinstance(getattr(owner, name), tuple):
                 key, title = f"{prefix}.{name}", str(type(owner).model_fields[name].title)
@@ -158,9 +159,13 @@ def with_settings(
 ) -> Experiment:
     """A copy with these settings, by key. Where they change a simulation, its data are generated anew."""
     settings, changed = sweepable(experiment), experiment
+    if "run.method" in values and any(settings[key].place[:1] == _METHOD for key in values):
+        raise Refusal("A method's own setting cannot be varied together with the method.")
     # Settings of one part change together, since it may check them against each other.
     for place in dict.fromkeys(settings[key].place for key in values):
         changes = {settings[key].name: value for key, value in values.items() if settings[key].place == place}
+        if place == _METHOD:
+            changed = changed.replace(method=changed.full_method)
         changed = _replaced(changed, place, changes)
     simulation = changed.data.origin
     if isinstance(simulation, Simulation) and simulation != experiment.data.origin:
@@ -195,7 +200,7 @@ def _method_parts(spec: Spec, prefix: str, heading: str, place: Place) -> Iterat
 def _parts(experiment: Experiment) -> Iterator[tuple[str, str, Place]]:
     series = isinstance(experiment.task, SeriesTask)
     if isinstance(experiment.method, Spec):
-        yield from _method_parts(experiment.method, "method", "", ("method",))
+        yield from _method_parts(experiment.method, "method", "", _METHOD)
     elif experiment.uses_kernel_set:
         if series:
             yield "embedding", "", ("embedding",)
@@ -211,6 +216,8 @@ def _parts(experiment: Experiment) -> Iterator[tuple[str, str, Place]]:
         for name in ("validation", "tuning"):
             if getattr(experiment, name) is not None:
                 yield name, f"{name.capitalize()}:", (name,)
+    else:
+        yield "method", "", _METHOD
     if isinstance(experiment.data.origin, Simulation):
         yield "simulation", "", _SIMULATION
         yield "system", experiment.data.origin.system.label, (*_SIMULATION, "system")

@@ -131,3 +131,10 @@ def test_cancelling_one_worker_stops_the_run_in_progress(experiment, monkeypatch
     with pytest.raises(Cancelled):
         run_sweep(Sweep.of(experiment, [("dimension", "2, 3")]), monitor, keep=kept.append, workers=1)
     assert finished == kept == []
+
+
+def test_a_method_that_is_only_named_has_its_settings_swept(experiment):
+    named = experiment.replace(method="direct")
+    assert with_settings(named, {"method.span": 5}).method == named.full_method.replace(span=5)
+    with pytest.raises(Refusal, match="together with the method"):
+        with_settings(named, {"method.span": 5, "run.method": "auto"})
