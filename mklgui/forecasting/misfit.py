@@ -5,7 +5,7 @@ The held-out errors say nothing of a forecast from there, so the model is measur
 
 import numpy as np
 
-from mklgui.core.arrays import Floats
+from mklgui.core.arrays import Floats, Integers
 from mklgui.core.gaps import complete
 from mklgui.forecasting.backtest import Backtest
 from mklgui.forecasting.method import Predictor
@@ -13,8 +13,10 @@ from mklgui.forecasting.record import Record
 from mklgui.forecasting.skill import Skill
 from mklgui.kernels.inspection import spread_rows
 
-_RECENT_ROWS, _FAR = 12, 4.0
-"""A history misfits where most of its last rows are missed by over this many held-out RMS errors."""
+_FAR = 4.0
+"""A row is far where it is missed by over this many held-out RMS errors."""
+_RECENT_ROWS, _MAJORITY = 12, 4
+"""A history misfits where, since one of its last rows, far ones outnumber the others by this many."""
 _ROUNDING = 1e-11
 """Of the series' spread."""
 _MOST_ROWS, _MOST_RUNS = 100, 24
@@ -27,20 +29,21 @@ def misfit(predictor: Predictor, skill: Skill, history: Record, steps: int) -> F
     limit = np.maximum(_FAR * skill.errors.rmse[:ahead].max(axis=0), _ROUNDING * skill.errors.scale)
     stop = int(np.flatnonzero(history.lengths)[-1]) + 1
 
-    def far_rows(count: int) -> tuple[np.ndarray, np.ndarray]:
+    def majorities(count: int) -> tuple[Integers, Integers]:
+        """The predictable ones among the last rows, and the far rows' lead from each to the end."""
         first = max(stop - count, history.starts[-1])
         misses = np.abs(history.values[first:stop] - predictor.direct(history, first, stop))
         seen = complete(misses)
-        return first + np.flatnonzero(seen), (misses[seen] > limit).any(axis=1)
+        votes = np.where((misses[seen] > limit).any(axis=1), 1, -1)
+        return first + np.flatnonzero(seen), np.cumsum(votes[::-1])[::-1]
 
-    # A lone miss is a surprise, which the forecast deals with otherwise.
-    if (far := far_rows(_RECENT_ROWS)[1]).sum() <= max(len(far) / 2, 1):
+    if majorities(_RECENT_ROWS)[1].max(initial=0) < _MAJORITY:
         return None
-    rows, far = far_rows(_MOST_ROWS)
-    since = int(np.argmax(np.cumsum(far[::-1] - 0.5)[::-1]))
+    rows, leads = majorities(_MOST_ROWS)
+    since = int(np.argmax(leads))
     runs = Backtest.of(predictor, history, spread_rows(rows[since:], _MOST_RUNS), stop - int(rows[since]))
     # A free run may filter its history first, and so do better than a direct prediction.
-    if (np.nanmedian(np.abs(runs.central - runs.actual)[:, ahead - 1 : ahead], axis=(0, 1)) <= limit).all():
+    if (np.nanmedian(np.abs(runs.central - runs.actual)[:, :ahead], axis=(0, 1)) <= limit).all():
         return None
     return _carried_on(runs.errors().typical, skill, steps)
 
