@@ -24,7 +24,7 @@ from mklgui.publishing.forecast_files import write_forecasts
 if TYPE_CHECKING:
     MethodName = str
 else:
-    MethodName = Literal[("mkl-svr", "svr", *(name for name in METHODS if name != "kernels"))]
+    MethodName = Literal[("mkl-svr", "svr", *METHODS)]
 
 
 @reading_options

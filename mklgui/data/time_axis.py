@@ -82,7 +82,8 @@ class StepAxis(Spec):
         if self.step_text is None:
             return None
         length = steps * self.step
-        return rough_span(length) if self.unit == "s" else quantity(length, self.unit or "time units", 3)
+        unit = self.unit or ("time unit" if length == 1 else "time units")
+        return rough_span(length) if self.unit == "s" else quantity(length, unit, 3)
 
 
 class CalendarAxis(Spec):
