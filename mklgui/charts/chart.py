@@ -84,7 +84,7 @@ def _fit(axis: Axis, extents: list[Span], margin: float) -> Span:
     if not np.isfinite(ends).any():
         return 0.0, 1.0
     # Ranges near the ends of floating point would overflow once scaled to pixels.
-    low, high = np.clip([np.nanmin(ends), np.nanmax(ends)], -1e306, 1e306).tolist()
+    low, high = (min(max(float(end.reduce(ends, None)), -1e306), 1e306) for end in (np.fmin, np.fmax))
     if high - low <= 1e-14 * abs(high):
         room = 0.5 if axis.log else 0.05 * abs(high) or 1.0
     else:

@@ -1,5 +1,6 @@
 """The things a chart is drawn with. Coordinates are in the data's units, and NaN leaves a gap."""
 
+import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
@@ -187,6 +188,6 @@ def _extent(values: ArrayLike, log: bool) -> Span | None:
     if not array.size:
         return None
     low, high = float(np.fmin.reduce(array)), float(np.fmax.reduce(array))
-    if np.isfinite([low, high]).all():
+    if math.isfinite(low) and math.isfinite(high):
         return low, high
     return _extent(array[np.isfinite(array)], log)

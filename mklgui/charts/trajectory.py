@@ -118,8 +118,9 @@ def _rounded(points: Floats, stride: float) -> Floats:
     slopes = np.nan_to_num(np.gradient(points, axis=0))
     t = np.arange(pieces) / pieces
     hermite = np.array([(1 + 2 * t) * (1 - t) ** 2, t * (1 - t) ** 2, t**2 * (3 - 2 * t), t**2 * (t - 1)])
-    between = np.einsum("kt,krc->rtc", hermite, [points[:-1], slopes[:-1], points[1:], slopes[1:]])
-    return np.vstack([between.reshape(-1, 3), points[-1:]])
+    ends = np.stack([points[:-1], slopes[:-1], points[1:], slopes[1:]], axis=-1)
+    between = ends.transpose(1, 0, 2) @ hermite
+    return np.hstack([between.reshape(3, -1), points[-1:].T]).T
 
 
 def _box(names: tuple[str, ...], pose: Pose) -> list[Mark]:

@@ -13,7 +13,6 @@ def default_name(result: Result) -> str:
     if not result.experiment.uses_kernel_set:
         return result.experiment.full_method.label
     settings = result.machines[0].settings
-    presets = {kernels: title for title, kernels in PRESETS.items()}
     kinds = Counter(kernel.label for kernel in settings.active_kernels)
     if settings.active_kernels == MachineSettings().kernels:
         name = machine_label(settings)
@@ -21,6 +20,7 @@ def default_name(result: Result) -> str:
         name = settings.active_kernels[0].describe()
     else:
         counted = (label if count == 1 else f"{count} {label}" for label, count in kinds.items())
+        presets = {kernels: title for title, kernels in PRESETS.items()}
         name = presets.get(settings.active_kernels, " + ".join(counted))
     return f"{name}, tuned" if result.tuned else name
 

@@ -1,6 +1,6 @@
 """Runs an experiment on a series: fit, test on the last part, then learn that too and forecast."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from mklgui.experiments.result import SeriesResult
 from mklgui.experiments.scores import Scores
 from mklgui.experiments.selection import Selection, select
 from mklgui.forecasting import Method, Model, Skill, fit_model, reliability_sentence
+from mklgui.forecasting.methods.kernel_set import without_doubt
 from mklgui.forecasting.series import drifts
 
 # Direct predictions cover this many rows before the split and after it.
 _DIRECT_ROWS = (5_000, 50_000)
-_DRAFT_DIRECT_ROWS = (300, 750)
-_DRAFT_STEPS = 80
+_DRAFT_DIRECT_ROWS = (250, 500)
+_DRAFT_STEPS, _MEASURED_DRAFT_STEPS = 60, 160
+"""A draft covers the rows that the plots open on."""
 _FEWEST_TEST_ROWS = 20
 _CHANGED = 2.5
 """Test errors this many times the held-out ones, and a fifth of the spread, show a change in the series."""
@@ -40,7 +42,8 @@ def run_series(experiment: Experiment, monitor: Monitor, draft: bool) -> SeriesR
     def preview(partial: object) -> SeriesResult | None:
         return _draft(experiment, series, partial()) if callable(partial) else None
 
-    model = fit_model(method, series.training, drafting(monitor, preview), quick=draft)
+    with without_doubt() if draft and experiment.uses_kernel_set else nullcontext():
+        model = fit_model(method, series.training, drafting(monitor, preview), quick=draft)
     if draft:
         return _draft(experiment, series, model)
     try:
@@ -89,7 +92,7 @@ def _draft(experiment: Experiment, series: SplitSeries, model: Model) -> SeriesR
     """A search's drafts have been measured a little, so they come with a band and a forecast."""
     direct = series.direct(model.predictor, *_around_split(series, _DRAFT_DIRECT_ROWS), Monitor())
     result = SeriesResult(experiment=experiment, model=model, direct=direct, draft=True)
-    steps = min(series.steps, _DRAFT_STEPS if model.skill is None else _DRAFT_STEPS * 2)
+    steps = min(series.steps, _DRAFT_STEPS if model.skill is None else _MEASURED_DRAFT_STEPS)
     result = result.replace(free_run=series.free_run(model, steps, Monitor()))
     return _with_forecast(result, series, steps, Monitor()) if model.skill else _with_states(result, series)
 

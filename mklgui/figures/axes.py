@@ -1,6 +1,7 @@
 """Fits a chart into a rectangle, and draws it with its axes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -8,8 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTextOption
 
 from mklgui.charts.axis import Span, View
 from mklgui.charts.chart import Chart
+from mklgui.charts.marks import Mark
 from mklgui.charts.ticks import Ticks, ticks
-from mklgui.figures.painting import Easel, paint_marks
+from mklgui.figures.painting import Easel, bottom_first, paint_marks
 from mklgui.figures.style import Style
 
 _LINE, _TICK, _NARROWEST_FRAME = 14.0, 3.0, 110.0
@@ -88,16 +90,31 @@ def paint_chart(painter: QPainter, layout: Layout) -> None:
         painter.setPen(style.colour("muted"))
         painter.drawText(layout.area.adjusted(12, 0, -12, -8), chart.message or "Nothing to draw.", option)
         return
+    paint_ground(painter, layout)
+    paint_foreground(painter, layout, bottom_first(chart.marks))
+
+
+def paint_ground(painter: QPainter, layout: Layout, marks: Sequence[Mark] = ()) -> None:
+    """The grid and the axes' lettering, and then these marks."""
+    chart, style = layout.chart, layout.style
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, style.paper)
     if style.grid:
         _grid(painter, layout)
-    paint_marks(Easel(painter, chart, layout.view, layout.frame, style))
+    if not chart.x.hidden:
+        _x_lettering(painter, layout)
+    if not chart.y.hidden:
+        _y_lettering(painter, layout)
+    paint_marks(Easel(painter, chart, layout.view, layout.frame, style), marks)
+
+
+def paint_foreground(painter: QPainter, layout: Layout, marks: Sequence[Mark]) -> None:
+    """These marks, and then the axes' lines."""
+    chart, style = layout.chart, layout.style
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, style.paper)
+    paint_marks(Easel(painter, chart, layout.view, layout.frame, style), marks)
     if chart.along_time and not chart.shows_data(layout.view[0]):
         style.write(painter, "Nothing in this stretch.", layout.frame.center(), (0.5, 1.2), "muted")
-    if not chart.x.hidden:
-        _x_axis(painter, layout)
-    if not chart.y.hidden:
-        _y_axis(painter, layout)
+    _spines(painter, layout)
 
 
 def _grid(painter: QPainter, layout: Layout) -> None:
@@ -110,18 +127,24 @@ def _grid(painter: QPainter, layout: Layout) -> None:
     painter.drawLines(lines)
 
 
-def _spine(painter: QPainter, style: Style, lines: list[QLineF]) -> None:
+def _spines(painter: QPainter, layout: Layout) -> None:
+    style, frame, lines = layout.style, layout.frame, []
+    left, bottom = frame.left(), frame.bottom()
+    if not layout.chart.x.hidden:
+        lines.append(QLineF(frame.bottomLeft(), frame.bottomRight()))
+        lines += [QLineF(x := layout.across(at), bottom, x, bottom + _TICK) for at, _ in layout.x_ticks]
+    if not layout.chart.y.hidden:
+        lines.append(QLineF(frame.topLeft(), frame.bottomLeft()))
+        lines += [QLineF(left - _TICK, y := layout.down(at), left, y) for at, _ in layout.y_ticks]
     painter.setPen(
         QPen(QColor(style.theme.text), 0.8) if style.paper else QPen(style.colour("muted", 0.6), 1.0)
     )
     painter.drawLines(lines)
 
 
-def _x_axis(painter: QPainter, layout: Layout) -> None:
+def _x_lettering(painter: QPainter, layout: Layout) -> None:
     style, frame, area = layout.style, layout.frame, layout.area
     bottom, places = frame.bottom(), [layout.across(at) for at, _ in layout.x_ticks]
-    marks = [QLineF(x, bottom, x, bottom + _TICK) for x in places]
-    _spine(painter, style, [QLineF(frame.bottomLeft(), frame.bottomRight()), *marks])
     for x, (_, label) in zip(places, layout.x_ticks, strict=True):
         half = style.width(label) / 2
         inside = min(max(x, area.left() + half), area.right() - half)
@@ -131,11 +154,9 @@ def _x_axis(painter: QPainter, layout: Layout) -> None:
     style.write(painter, name, QPointF(frame.center().x(), area.bottom()), (0.5, 1))
 
 
-def _y_axis(painter: QPainter, layout: Layout) -> None:
+def _y_lettering(painter: QPainter, layout: Layout) -> None:
     style, frame, area = layout.style, layout.frame, layout.area
     left, places = frame.left(), [layout.down(at) for at, _ in layout.y_ticks]
-    marks = [QLineF(left - _TICK, y, left, y) for y in places]
-    _spine(painter, style, [QLineF(frame.topLeft(), frame.bottomLeft()), *marks])
     for y, (_, label) in zip(places, layout.y_ticks, strict=True):
         end, lines = QPointF(left - _TICK - 2, max(y, area.top() + 5)), label.splitlines()
         for number, line in enumerate(lines):

@@ -44,6 +44,13 @@ def height(entries: list[Entry]) -> float:
     return entries[-1].box.bottom() if entries else 0.0
 
 
+def look_of(entry: Entry) -> object:
+    """Entries with equal ones are painted alike, wherever their marks lie in the plot."""
+    mark = entry.mark
+    manner = [getattr(mark, name, None) for name in ("width", "dash", "hollow", "span")]
+    return entry.text, entry.box, type(mark), mark.colour, mark.opacity, mark.symbol, manner
+
+
 def paint_entry(painter: QPainter, entry: Entry, style: Style) -> None:
     mark, left, middle = entry.mark, entry.box.left(), entry.box.center().y() + 0.5
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -1,5 +1,7 @@
 """Draws marks with a QPainter, on the screen or on paper."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,19 +60,25 @@ class Easel:
 
     def columns(self, x: Floats) -> int:
         """How many points of a rising `x` can be told apart."""
-        pixels = min(float(np.ptp(self.across(x[[0, -1]]))), self.frame.width()) if len(x) else 0.0
-        return max(int(np.nan_to_num(pixels) * self.style.detail), 1)
+        first, last = self.across(x[[0, -1]]).tolist() if len(x) else (0.0, 0.0)
+        pixels = 0.0 if math.isnan(last - first) else min(abs(last - first), self.frame.width())
+        return max(int(pixels * self.style.detail), 1)
 
 
 def _scaled(values: Floats, span: Span, start: float, length: float) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.clip((values - span[0]) * (length / (span[1] - span[0])) + start, -_FAR, _FAR)
+        pixels = (values - span[0]) * (length / (span[1] - span[0])) + start
+    return np.minimum(np.maximum(pixels, -_FAR), _FAR)
 
 
-def paint_marks(easel: Easel) -> None:
+def bottom_first(marks: Iterable[Mark]) -> list[Mark]:
+    return sorted(marks, key=_depth)
+
+
+def paint_marks(easel: Easel, marks: Iterable[Mark]) -> None:
     easel.painter.save()
     easel.painter.setClipRect(easel.frame, Qt.ClipOperation.IntersectClip)
-    for mark in sorted(easel.chart.marks, key=_depth):
+    for mark in marks:
         easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         match mark:
             case Line():
@@ -107,12 +115,14 @@ def _line(easel: Easel, line: Line) -> None:
     if easel.chart.along_time:
         part = easel.sighted(x)
         x, y = thin_line(x[part], y[part], easel.columns(x[part]))
+    if not len(x):
+        return
     x, y = easel.across(x), easel.down(y)
     painter, style = easel.painter, easel.style
     pen = style.pen(line, line.width, line.dash)
     crowded = len(x) > _CROWDED_POINTS
     if not style.paper:
-        ink = np.nansum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
+        ink = np.fmax(np.abs(x[1:] - x[:-1]) + np.abs(y[1:] - y[:-1]), 0).sum()
         if ink > _WIDE_INK or len(x) > _WIDE_INK / 5:
             pen.setWidth(0)
         if crowded:
@@ -130,8 +140,8 @@ def _line(easel: Easel, line: Line) -> None:
     for piece in pieces:
         painter.drawPolyline(piece)
     # A value between two gaps has no neighbour to be joined to.
-    lone = [stretch.start for stretch in stretches if stretch.stop - stretch.start == 1]
-    _dots(painter, x[lone], y[lone], style.pen(line, line.width + 1))
+    if lone := [stretch.start for stretch in stretches if stretch.stop - stretch.start == 1]:
+        _dots(painter, x[lone], y[lone], style.pen(line, line.width + 1))
     if line.symbol is not None:
         marked = _spaced(x, y, line.symbol, easel.chart.along_time)
         _dots(painter, x[marked], y[marked], style.pen(line, symbols.SIZE), symbol=line.symbol)
@@ -190,11 +200,13 @@ def _band(easel: Easel, band: Band) -> None:
     x, lower, upper = (np.asarray(values, np.float64) for values in (band.x, band.lower, band.upper))
     part = easel.sighted(x)
     x, lower, upper = outline(x[part], lower[part], upper[part], easel.columns(x[part]))
+    if not len(x):
+        return
     x, lower, upper = easel.across(x), easel.down(lower), easel.down(upper)
     easel.painter.setPen(Qt.PenStyle.NoPen)
     easel.painter.setBrush(easel.style.colour(band.colour, band.opacity))
     for part in unbroken(x, lower, upper):
-        there_and_back = np.r_[x[part], x[part][::-1]], np.r_[upper[part], lower[part][::-1]]
+        there_and_back = np.append(x[part], x[part][::-1]), np.append(upper[part], lower[part][::-1])
         easel.painter.drawPolygon(_polygon(*there_and_back))
 
 

@@ -1,7 +1,8 @@
 """The colours and lettering that charts are drawn in. Lengths are in pixels of the screen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,12 @@ class Style:
     def _metrics(self) -> QFontMetricsF:
         return QFontMetricsF(self.font)
 
+    @cached_property
+    def _widths(self) -> Callable[[str], float]:
+        """Each redraw measures the same few labels several times."""
+        metrics = self._metrics
+        return lru_cache(1000)(lambda text: metrics.horizontalAdvance(one_line(text)))
+
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
         inks = {"ink": self.theme.text, "muted": self.theme.muted, "observed": self.theme.observed}
         if isinstance(colour, Shade):
@@ -63,9 +70,11 @@ class Style:
         return pen
 
     def width(self, text: str) -> float:
-        return self._metrics.horizontalAdvance(one_line(text))
+        return self._widths(text)
 
     def shorten(self, text: str, width: float) -> str:
+        if self.width(text) <= width:
+            return one_line(text)
         return self._metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width + 1)
 
     def write(

@@ -39,5 +39,7 @@ def thin_points(x: Floats, y: Floats, cell: float) -> tuple[Floats, Floats]:
 def unbroken(*coordinates: Floats) -> list[slice]:
     """The stretches between gaps."""
     present = np.logical_and.reduce([np.isfinite(values) for values in coordinates])
+    if present.size and present.all():
+        return [slice(0, len(present))]
     edges = np.flatnonzero(np.diff(present, prepend=False, append=False))
     return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]

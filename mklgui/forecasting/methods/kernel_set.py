@@ -1,5 +1,8 @@
 """Forecasting with a kernel set that the user chose: one machine for each channel, on a delay embedding."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -35,6 +38,17 @@ _RANGES_BEYOND = 10
 """A free run is held within this many training ranges of the training values."""
 _RESIDUAL_ROWS, _SKETCHED_ROWS = 600, 800
 _STEPS_AT_ONCE = 5000
+_wants_doubt = ContextVar("wants_doubt", default=True)
+
+
+@contextmanager
+def without_doubt() -> Iterator[None]:
+    """Kernel sets fitted inside it give only their central run, which takes them half the time."""
+    token = _wants_doubt.set(False)
+    try:
+        yield
+    finally:
+        _wants_doubt.reset(token)
 
 
 class Pairs(Spec):
@@ -108,7 +122,9 @@ class KernelRule(Rule):
         return KernelProblem(rows, record.regressors(rows, self.embedding.lags, self.input_lags), self.rows)
 
     def predict(self, regressors: Floats) -> Floats:
-        predicted = np.column_stack([machine.predict(regressors) for machine in self.solved])
+        predicted = np.empty((len(regressors), len(self.solved)))
+        for channel, machine in enumerate(self.solved):
+            predicted[:, channel] = machine.predict(regressors)
         return predicted.clip(self.bounds[0], self.bounds[1])
 
     def launch(self, start: Start) -> Runs:
@@ -232,6 +248,8 @@ class KernelSet(Method):
 
         watched = monitor.converting(preview)
         rule = rule_of(solved=tuple(fit_machine(self.machine, X, y, watched) for y in record.values[rows].T))
+        if not _wants_doubt.get():
+            return rule
         # Rows between the pairs were not learned from, so their errors are the honest ones.
         others = np.setdiff1d(usable, rows)
         checked = spread_rows(others if len(others) >= _RESIDUAL_ROWS // 2 else usable, _RESIDUAL_ROWS)

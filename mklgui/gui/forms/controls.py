@@ -18,7 +18,7 @@ _SLIDER_STEPS = 200
 _NARROW_FIELD = 8
 """The characters that fit beside a slider."""
 # A mouse reports far more often than a fit can follow, and each report takes time from the fit.
-_DRAG_MILLISECONDS = 35
+_DRAG_MILLISECONDS = 28
 _COMMAND_KEYS = Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_U
 """With Ctrl, a field on Linux would take these for its Emacs commands."""
 
@@ -165,8 +165,8 @@ class Number(Text):
             self.slider.setPageStep(max(steps // 10, 1))
             # The field beside it serves the keyboard, so Tab stops once for each setting.
             self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-            self._drag = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
-            self._drag.timeout.connect(lambda: self.dragged.emit(self._slider_value()))
+            self._drag, self._has_moved = QTimer(self, interval=_DRAG_MILLISECONDS), False
+            self._drag.timeout.connect(self._tell_of_drag)
             self.slider.valueChanged.connect(self._slide)
             self.slider.sliderReleased.connect(self._release)
             self.field.setFixedWidth(80 if optional else 74)
@@ -212,8 +212,18 @@ class Number(Text):
         assert self.slider
         if not self.slider.isSliderDown():
             self.edited.emit(self._slider_value())
-        elif not self._drag.isActive():
+            return
+        self._has_moved = True
+        if not self._drag.isActive():
             self._drag.start()
+
+    def _tell_of_drag(self) -> None:
+        """At a steady beat. Waiting afresh after each move would add the mouse's own interval to it."""
+        if self._has_moved:
+            self._has_moved = False
+            self.dragged.emit(self._slider_value())
+        else:
+            self._drag.stop()
 
     def _release(self) -> None:
         if self._drag.isActive():

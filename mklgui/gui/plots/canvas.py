@@ -1,20 +1,22 @@
 """The surface of a plot. pyqtgraph pans, zooms and drags; the drawing is the one that exports use."""
 
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
 from mklgui.charts.axis import Span
 from mklgui.charts.chart import Chart
 from mklgui.charts.marks import Rule
 from mklgui.charts.readout import read_out
-from mklgui.figures.axes import arrange, paint_chart
+from mklgui.figures.axes import arrange
+from mklgui.figures.backdrop import Backdrop
+from mklgui.figures.colours import Theme
 from mklgui.figures.style import FONT_PIXELS, Style
 from mklgui.gui.messages.errors import explaining
 from mklgui.gui.widgets import theme
@@ -29,9 +31,15 @@ _ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.2
 
 
 def screen_style(detail: float = 1.0) -> Style:
-    font = QGuiApplication.font()
+    return _style(theme.current(), QGuiApplication.font(), detail)
+
+
+@lru_cache(maxsize=4)
+def _style(colours: Theme, font: QFont, detail: float) -> Style:
+    """Shared, since a style remembers the widths of its labels."""
+    font = QFont(font)
     font.setPixelSize(FONT_PIXELS)
-    return Style(theme.current(), font, detail=detail)
+    return Style(colours, font, detail=detail)
 
 
 class _ViewBox(pg.ViewBox):  # type: ignore[misc]
@@ -74,6 +82,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.chart, self.margin = Chart(""), 0
         self.zoom: list[Span | None] = [None, None]
         """The x and y ranges that the user chose. An axis without one fits the chart."""
+        self._backdrop = Backdrop()
         self.box = _ViewBox(enableMenu=False, defaultPadding=0.0)
         self.box.disableAutoRange()
         self.addItem(self.box)
@@ -137,7 +146,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         area = QRectF(self.rect()).adjusted(2 + self.margin, 0, -2, -1)
         self.drawn = arrange(self.chart, view, area, screen_style(self.devicePixelRatioF()))
         self.box.setGeometry(self.drawn.frame)
-        self.box.setRange(xRange=self.drawn.view[0], yRange=self.drawn.view[1], padding=0)
+        if self.box.viewRange() != list(map(list, self.drawn.view)):
+            self.box.setRange(xRange=self.drawn.view[0], yRange=self.drawn.view[1], padding=0)
         self.box.updateMatrix()
         self.resetCachedContent()
         self.viewport().update()
@@ -146,7 +156,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         # Qt keeps the background as a picture, so the read-out and the handle move without a redraw.
         painter.fillRect(exposed, QColor(self.drawn.style.theme.surface))
         with explaining(lambda message: QTimer.singleShot(0, self, partial(self._give_up, message))):
-            paint_chart(painter, self.drawn)
+            self._backdrop.paint(painter, self.drawn)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -41,6 +41,7 @@ class _Legend(QWidget):
         self.known: set[str] = set()
         """Labels that another plot's legend explains."""
         self._chart = Chart("")
+        self._look: object = None
 
     @property
     def hidden(self) -> set[str]:
@@ -51,7 +52,9 @@ class _Legend(QWidget):
         self.entries = legend.lay_out(chart, screen_style(), self.width(), self.known)
         rows = max(_FEWEST_LEGEND_ROWS, self.window().height() // 200)
         self.setFixedHeight(int(min(legend.height(self.entries), rows * legend.ROW)))
-        self.update()
+        if (look := (self.hidden, list(map(legend.look_of, self.entries)))) != self._look:
+            self._look = look
+            self.update()
 
     def toggle(self, label: str) -> None:
         self.clicked ^= {label}

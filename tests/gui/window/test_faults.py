@@ -14,7 +14,7 @@ def test_macos_is_left_no_menu_role_to_guess(user):
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(TopPanel, "show_subject"), (canvas, "arrange"), (canvas, "paint_chart")]
+    ("owner", "step"), [(TopPanel, "show_subject"), (canvas, "arrange"), (canvas.Backdrop, "paint")]
 )
 def test_a_fault_in_a_chart_is_told_in_its_place_and_passes(user, monkeypatch, app_home, owner, step):
     real = getattr(owner, step)
