@@ -6,6 +6,7 @@ import numpy as np
 
 from mklgui.core.arrays import Integers
 from mklgui.solvers import memory
+from mklgui.solvers.active_set import settle
 from mklgui.solvers.clarabel_route import through_clarabel
 from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.interior_point import rough_solution
@@ -29,6 +30,8 @@ _COARSER = 30
 _USEFUL_RANK = 0.5
 _CHEAP_RANK = 600
 _MAX_RANK = 4000
+# About the cost of a fresh solve.
+_GUESS_PIVOTS = 35
 
 
 class Routes:
@@ -74,6 +77,13 @@ class Routes:
         self.route = "working-set"
         likely = largest(hint.errors, 3 * hint.support_vectors // 2 + _SPARE)
         return self.working.improve(self.working.solve_part(start, likely, kernels))
+
+    def pivoted(self, guess: Point) -> Point | None:
+        """The solution of a small problem, if pivots alone lead there from `guess`."""
+        if len(self.rows) > _SMALL:
+            return None
+        point = settle(self.problem, self.grams.dense(self.rows), guess, self.aim / 2, _GUESS_PIVOTS)
+        return point if point.gap <= self.aim else None
 
     def dense(self, start: Point | None = None) -> Point:
         self.route = "interior-point"

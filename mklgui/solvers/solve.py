@@ -78,7 +78,8 @@ def solve(
     routes = Routes(problem, grams, tolerance / 10, watch)
     with np.errstate(all="ignore"):
         start = refits.start(problem, grams) if refits else None
-        point = _follow(routes, solver, watched, start, hint)
+        guess = refits.guess(problem, grams) if refits and not start and solver == "auto" else None
+        point = (guess and routes.pivoted(guess)) or _follow(routes, solver, watched, start, hint)
         point = replace(point, gap=min(point.gap + problem.hidden_gap(point), 1.0))
     if refits:
         refits.remember(problem, grams, point)
