@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.experiments import Experiment, SeriesTask
+from mklgui.gui.messages.errors import explain
 from mklgui.gui.state import edits
 from mklgui.gui.state.document import Document
+from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import ComboBox, MenuButton, Note, describe, layouts, menu_text
 from mklgui.gui.widgets.basic import TickMenu
 
@@ -52,9 +54,11 @@ class _ColumnSet(MenuButton):
 
 
 class ColumnChooser(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, loading: Lane) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._loading = document, loading
+        self._unfollowed: tuple[Experiment, Experiment] | None = None
+        """While the defaults have yet to follow the inputs: the settings before the ticks, and after them."""
         self.kind, self.main, self.others = ComboBox(), ComboBox(), _ColumnSet()
         self.inputs, self.problem = _ColumnSet("None"), Note(role="problem")
         self._labels = [QLabel("Treat as"), QLabel(), QLabel(), QLabel()]
@@ -72,7 +76,7 @@ class ColumnChooser(QWidget):
         self.kind.activated.connect(self._choose_kind)
         self.main.textActivated.connect(self._choose_main)
         self.others.chosen.connect(self._choose_others)
-        self.inputs.chosen.connect(lambda names: self._revise(lambda each: edits.with_inputs(each, names)))
+        self.inputs.chosen.connect(self._choose_inputs)
         self._name(
             3,
             self.inputs,
@@ -124,6 +128,23 @@ class ColumnChooser(QWidget):
 
     def _choose_others(self, names: list[str]) -> None:
         self._revise(lambda experiment: edits.with_columns(experiment, edits.main_column(experiment), names))
+
+    def _choose_inputs(self, names: list[str]) -> None:
+        """The tick shows at once, and the defaults follow in the same step of undo."""
+        now = self._document.experiment
+        before = self._unfollowed[0] if self._unfollowed and self._unfollowed[1] is now else now
+        self._revise(lambda experiment: edits.with_inputs(experiment, names))
+        after = self._document.experiment
+        self._unfollowed = before, after
+
+        def follow(experiment: Experiment) -> None:
+            if self._document.experiment is after and experiment is not after:
+                self._document.amend(self._document.session.replace(experiment=experiment))
+                self._document.revised.emit(True)
+
+        self._loading.submit(
+            lambda _: edits.following_defaults(before, after), follow, lambda e: self.problem.say(explain(e))
+        )
 
     def _revise(self, edit: Callable[[Experiment], Experiment]) -> None:
         try:

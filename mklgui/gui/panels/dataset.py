@@ -43,7 +43,7 @@ class DatasetPanel(Panel):
             ToolButton(self.rename.statusTip(), self.rename.trigger, icon="rename", text="Names")
         )
         self.facts = Note()
-        self.columns = ColumnChooser(document)
+        self.columns = ColumnChooser(document, loading)
         self.future = self.form("task", _BLANK_TASK, ["future"])
         self.split = self.form("task", _BLANK_TASK, ["test_fraction"])
 

@@ -72,18 +72,15 @@ class RunCommands(QObject):
         """Data on its way is the data that the user means."""
         self.starting.emit()
         if self._loading.busy:
-            self._once_loaded = partial(self._if_changed, self._document.experiment.data, begin)
+            self._once_loaded = begin
         else:
-            begin()
-
-    def _if_changed(self, data: object, begin: Callable[[], None]) -> None:
-        if self._document.experiment.data is not data:
             begin()
 
     def _resume(self, loading: bool) -> None:
         if not loading and (begin := self._once_loaded):
             self._once_loaded = None
-            begin()
+            if self._loading.delivered:
+                begin()
 
     def _stop(self) -> None:
         """A run goes first, so that stopping Auto does not also cost a diagnosis."""

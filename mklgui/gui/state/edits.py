@@ -115,13 +115,15 @@ def with_columns(experiment: Experiment, main: str, others: Sequence[str]) -> Ex
 
 
 def with_inputs(experiment: Experiment, inputs: Sequence[str]) -> Experiment:
-    """A column that becomes a known input is no longer forecast. Untouched defaults follow the change."""
+    """A column that becomes a known input is no longer forecast."""
     columns = tuple(name for name in experiment.series_task.columns if name not in inputs)
-    task = experiment.task.replace(columns=columns, inputs=tuple(inputs))
-    assert isinstance(task, SeriesTask)
-    if experiment == starting_point(experiment.data, experiment.series_task):
-        return starting_point(experiment.data, task)
-    return experiment.replace(task=task)
+    return experiment.replace(task=experiment.task.replace(columns=columns, inputs=tuple(inputs)))
+
+
+def following_defaults(before: Experiment, after: Experiment) -> Experiment:
+    """Untouched defaults follow a change of inputs. Finding them takes trial fits."""
+    untouched = before == starting_point(before.data, before.series_task)
+    return starting_point(after.data, after.series_task) if untouched else after
 
 
 def with_experiment(session: Session, experiment: Experiment) -> Session:

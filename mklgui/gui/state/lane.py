@@ -27,6 +27,8 @@ class Lane(QObject):
         self._current: _Request | None = None
         """None while idle, and once the running job's outcome is no longer wanted."""
         self._waiting: _Request | None = None
+        self.delivered = False
+        """Whether the latest job ended in a result that was still wanted."""
 
     @property
     def busy(self) -> bool:
@@ -61,6 +63,7 @@ class Lane(QObject):
             self._job = None
             self.busy_changed.emit(False)
             return
+        self.delivered = False
         self._job = Job(self._current.work, self)
         self._job.progressed.connect(self._pass_progress)
         self._job.succeeded.connect(self._pass_result)
@@ -74,6 +77,7 @@ class Lane(QObject):
 
     def _pass_result(self, result: object) -> None:
         if self._current:
+            self.delivered = True
             self._current.on_result(result)
 
     def _pass_error(self, error: BaseException) -> None:

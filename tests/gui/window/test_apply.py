@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from threading import get_ident
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtWidgets import QApplication, QDialog
 
 from mklgui.data import ReadOptions, read_dataset
-from mklgui.experiments import Experiment, Run, Session, load_session, run
+from mklgui.experiments import Experiment, Run, Session, load_session, run, starting_point
 from mklgui.experiments.applying import Applied
+from mklgui.gui.state import edits
 
 LOGGER = """
 import sys
@@ -154,6 +156,18 @@ def test_a_known_input_with_no_future_is_offered_one(new_user, log):
     assert (after.model is before.model, user.document.experiment.task.future) == (True, "repeat")
     truth = [float(line.split(",")[2]) for line in lines(233)[201:]]
     np.testing.assert_allclose(after.forecast.values[:, 0], truth, atol=0.2)
+
+
+def test_defaults_follow_a_ticked_input_off_the_windows_thread(new_user, log, monkeypatch):
+    first, threads = starting_point(read_dataset(log, ReadOptions(column="x"))), set()
+    user = new_user(Session(experiment=first))
+    monkeypatch.setattr(edits, "starting_point", lambda *of: threads.add(get_ident()) or starting_point(*of))
+    for names in ["drive"], [], ["drive"]:
+        user.sidebar.dataset.columns.inputs.chosen.emit(names)
+    user.press("run")
+    expected = starting_point(first.data, first.task.replace(inputs=("drive",)))
+    assert user.runs[0].result.experiment == expected != first.replace(task=expected.task)
+    assert get_ident() not in threads
 
 
 def test_dropped_files_are_forecast_each_or_joined(user, tmp_path, monkeypatch):
