@@ -25,7 +25,7 @@ CLOCK = time.thread_time if BUSY else time.perf_counter
 """On a busy machine only the window's own work can be timed, and not its waits for a worker."""
 
 
-def spin(until=lambda: True, at_least=0.0):
+def spin(until=lambda: True, at_least=0.0, milliseconds=4):
     """Run the event loop. Returns the longest time for which it did not turn, in seconds."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
@@ -36,7 +36,7 @@ def spin(until=lambda: True, at_least=0.0):
         if time.perf_counter() - began >= at_least and until():
             loop.quit()
 
-    timer = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+    timer = QTimer(interval=milliseconds, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
     timer.start()
     loop.exec()
@@ -45,6 +45,9 @@ def spin(until=lambda: True, at_least=0.0):
 
 
 def painted_window(**changes):
+    from mklgui.cli.window import import_launcher
+
+    import_launcher()
     from mklgui.gui.app import open_window
 
     window = open_window()

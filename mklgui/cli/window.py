@@ -1,8 +1,10 @@
 """`mklgui [FILE]`."""
 
+import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -22,8 +24,18 @@ def open_window(
             "There is no display to open the window on. These commands need none: "
             "mklgui inspect, diagnose, forecast, run, sweep, reproduce and selftest."
         )
-    from mklgui.gui.app import launch
-
+    launch = import_launcher()
     # Python's handlers do not run while Qt waits. Autosave has the work.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise typer.Exit(launch(file))
+
+
+def import_launcher() -> Callable[[Path | None], int]:
+    """Imports make many objects and almost no garbage, so looking for it would only delay the window."""
+    gc.disable()
+    try:
+        from mklgui.gui.app import launch
+    finally:
+        gc.freeze()
+        gc.enable()
+    return launch

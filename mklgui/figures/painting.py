@@ -34,6 +34,7 @@ _SHORT_PIECE = 10
 _SYMBOL_SPACING = 64.0
 """Pixels across between the symbols on a line."""
 _THICKEST_BAR = 26.0
+_FAINT = 0.15
 
 
 @dataclass(frozen=True)
@@ -203,6 +204,8 @@ def _band(easel: Easel, band: Band) -> None:
     if not len(x):
         return
     x, lower, upper = easel.across(x), easel.down(lower), easel.down(upper)
+    # Smoothing a faint edge cannot be seen on screen, and takes most of a fan's time.
+    easel.painter.setRenderHint(QPainter.RenderHint.Antialiasing, easel.style.paper or band.opacity > _FAINT)
     easel.painter.setPen(Qt.PenStyle.NoPen)
     easel.painter.setBrush(easel.style.colour(band.colour, band.opacity))
     for part in unbroken(x, lower, upper):

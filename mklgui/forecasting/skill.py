@@ -1,6 +1,7 @@
 """What held-out runs showed of a model: its errors, those of knowing nothing, and how to widen its cloud."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -79,6 +80,7 @@ class Skill(Spec):
         return steps_within(self.errors.typical, self.yardstick) * skilful
 
 
+@lru_cache(maxsize=16)  # Each redraw asks again, for every chart and row.
 def beats(errors: HorizonErrors, baseline: HorizonErrors) -> bool:
     """Whether the errors are clearly lower over the first steps, or over all that are reliable.
 
