@@ -173,10 +173,10 @@ class Stopwatch(Monitor):
 
     def __init__(self):
         super().__init__()
-        self.moments = [time.perf_counter()]
+        self.moments = [time.process_time()]
 
     def check(self):
-        self.moments.append(time.perf_counter())
+        self.moments.append(time.process_time())
 
 
 def speed():
