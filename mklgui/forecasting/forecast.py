@@ -136,7 +136,7 @@ class Forecast:
             notes.append("A lone spike near the end was passed over, as if it were missing.")
         if self.slide is not None:
             notes.append("The last rows have been pulling away from the model, so the band is wider.")
-        elif self.misfit is not None:
+        elif self.misfit is not None and self._surprise is None:
             notes.append("The model errs far more here than in its tests, so the band is wider.")
         if self._surprise is not None:
             notes.append("The last row is far from what the model expected, so the band is wider.")

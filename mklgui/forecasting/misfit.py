@@ -16,7 +16,8 @@ from mklgui.kernels.inspection import spread_rows
 _FAR = 4.0
 """A row is far where it is missed by over this many held-out RMS errors."""
 _RECENT_ROWS, _MAJORITY = 12, 4
-"""A history misfits where, since one of its last rows, far ones outnumber the others by this many."""
+"""A history misfits where, since one of its last rows, far ones outnumber the others by this many.
+A far row counts once more for each digit that it loses, so a gross miss is enough alone."""
 _ROUNDING = 1e-11
 """Of the series' spread."""
 _MOST_ROWS, _MOST_RUNS = 100, 24
@@ -34,7 +35,8 @@ def misfit(predictor: Predictor, skill: Skill, history: Record, steps: int) -> F
         first = max(stop - count, history.starts[-1])
         misses = np.abs(history.values[first:stop] - predictor.direct(history, first, stop))
         seen = complete(misses)
-        votes = np.where((misses[seen] > limit).any(axis=1), 1, -1)
+        excess = (misses[seen] / limit).max(axis=1)
+        votes = np.where(excess > 1, 1 + np.log10(excess.clip(1, 10 ** (_MAJORITY - 1))).astype(int), -1)
         return first + np.flatnonzero(seen), np.cumsum(votes[::-1])[::-1]
 
     if majorities(_RECENT_ROWS)[1].max(initial=0) < _MAJORITY:

@@ -10,7 +10,17 @@ import pytest
 from mklgui import Forecaster
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
-from mklgui.data import Column, Dataset, Preparation, ReadOptions, StepAxis, join_recordings, read_dataset
+from mklgui.data import (
+    Column,
+    Dataset,
+    Henon,
+    Preparation,
+    ReadOptions,
+    Simulation,
+    StepAxis,
+    join_recordings,
+    read_dataset,
+)
 from mklgui.experiments import Experiment, Pairs, Run, Session, Use, load_session, run, save_session
 from mklgui.experiments.applying import apply, caught_up, load_model, save_model
 from mklgui.experiments.applying.what_if import edited
@@ -283,3 +293,11 @@ def test_a_damaged_model_file_is_refused(fitted, tmp_path, damage, cause):
     path.write_text(json.dumps(saved))
     with pytest.raises(Refusal, match=cause):
         Forecaster.load(path)
+
+
+def test_a_model_of_exact_values_is_not_sure_of_rounded_ones():
+    x = Simulation(system=Henon(), length=440).generate().columns[0].values
+    exact = run(Experiment.on(Dataset.from_array(x[:200]), method="auto"))
+    ahead = apply(exact, Use(data=Dataset.from_array(x[300:400].round(4)), steps=40)).forecast
+    assert 10 <= ahead.reliable_steps <= 25
+    assert np.mean((ahead.lower[:, 0] <= x[400:]) & (x[400:] <= ahead.upper[:, 0])) >= 0.75

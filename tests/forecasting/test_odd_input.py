@@ -24,6 +24,8 @@ def test_a_rounded_history_loses_the_horizon_of_a_clean_one(henon):
     clean = forecaster.forecast(40, history=henon[300:400])
     assert (clean.reliable_steps, clean.notes) == (40, ())
     assert_honest(forecaster.forecast(40, history=henon[300:400].round(4)), henon[400:440])
+    one_rounded = np.append(henon[300:399], henon[399].round(3))
+    assert_honest(forecaster.forecast(40, history=one_rounded), henon[400:440])
 
 
 @pytest.mark.parametrize("method", ["autoregression", "kernels"])

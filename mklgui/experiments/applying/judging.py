@@ -30,6 +30,8 @@ _NEGLIGIBLE = 0.003
 _WORSE = 1.5
 """With errors this many times those that it was tested with, a model's band is measured again.
 Chance in a short test can give as much, so the user is warned only from `_FAR` times."""
+_UNRELATED = 100.0
+"""With errors this many times as large, no stretch of the model's own cloud gives them. They set the band."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Judgement:
             skill = _runs(model, match, departures[-1].start, monitor)[1]
         rmse = float(np.sqrt(np.mean(misses[seen, 0] ** 2)))
         trusted = skill if departed or worse or model.skill is None else model.skill
+        if trusted is not None and (_worse(model.skill, trusted) or 1) > _UNRELATED:
+            trusted = trusted.replace(calibration=None)
         return cls(
             scores,
             rmse,
