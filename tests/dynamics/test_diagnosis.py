@@ -241,3 +241,10 @@ def test_the_period_includes_its_subharmonics(r, period):
 
 def test_a_dozen_cycles_of_chaos_are_not_called_periodic():
     assert diagnose(series("Rössler", 600, step=0.1, transient=2000)).verdict == "inconclusive"
+
+
+def test_reference_cycles(shared):
+    assert diagnose(np.loadtxt(shared / "cases/diagnosis/limit-cycle-dim1.txt")).dimension == 2
+    assert diagnose(np.loadtxt(shared / "cases/diagnosis/period-four.txt")).period == pytest.approx(
+        4, rel=1e-3
+    )
