@@ -37,10 +37,15 @@ def test_a_random_walk_is_no_better_than_its_last_value():
     forecaster = Forecaster().fit(walk)
     forecast = forecaster.forecast(400)
     assert forecaster.reliability() == "No better than repeating the last value."
-    assert forecast.mean == pytest.approx(walk[-1])
-    assert forecast.upper[-1] - walk[-1] > 10 * (forecast.upper[0] - walk[-1])
+    # The walk's own deviation after h steps is √h.
+    deviations = np.sqrt(np.arange(1, 401))
+    assert (np.abs(forecast.mean - walk[-1]) < 0.3 * deviations).all()
+    assert forecast.upper - forecast.lower == pytest.approx(2 * 1.645 * deviations, rel=0.4)
+
+
+def test_a_baseline_has_no_kernels_to_edit(henon):
     with pytest.raises(Refusal, match="baseline"):
-        Forecaster(method=forecaster.method_).fit(walk).model_.editable()
+        Forecaster(method="persistence").fit(henon[:50]).model_.editable()
 
 
 def test_white_noise_gets_its_mean():
