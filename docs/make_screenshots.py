@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog
 
 from docs import rig
 from mklgui.data import EXAMPLES, read_dataset
-from mklgui.experiments import starting_point
+from mklgui.experiments import GALLERY, starting_point
 from mklgui.gui.app import open_window
 from mklgui.gui.shell import appearance
 from mklgui.gui.state import storage
@@ -103,6 +103,14 @@ def following(window):
         window.pages.turn_to("Forecast")
 
 
+def learned_route(window):
+    window.files.open_example(next(path for path in GALLERY.values() if path.stem == "learned-route"))
+    settle()
+    window.pages.turn_to("Explore").view.open(3.5)
+    shoot(window, "explore")
+    window.pages.turn_to("Forecast")
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
@@ -112,7 +120,7 @@ def main():
         window.showNormal()
         window.resize(1366, 768)
         empty = window.document.session
-        for scene in (noisy_lorenz, equations, measured_series, following, comparison):
+        for scene in (noisy_lorenz, equations, measured_series, following, learned_route, comparison):
             window.document.reset(empty)
             scene(window)
         window.document.reset(empty)
