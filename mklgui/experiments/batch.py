@@ -1,7 +1,7 @@
 """Many files, each forecast on its own, on all cores."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mklgui.core.errors import Cancelled, Refusal
@@ -36,12 +36,18 @@ def forecast_files(
 ) -> list[FileForecast]:
     """In the order given. Reports carry the list so far, and cancelling keeps what has been done."""
     monitor, files = monitor or Monitor(), [FileForecast(Path(path)) for path in paths]
+    model: SeriesResult | None = None
     try:
         monitor.report("Forecasting", 0.0, list(files))
         # A worker that has served before keeps the working folder that it started in.
         outcomes = parallel_map(forecast, [each.path.absolute() for each in files], monitor, workers=workers)
         for done, (index, outcome) in enumerate(outcomes, 1):
             files[index] = _filed(files[index].path, outcome)
+            if isinstance(outcome, Outlook):
+                # Each comes back from its worker with a copy of the model and of all that it learned from.
+                model = model if model and model == outcome.applied.result else outcome.applied.result
+                shared = replace(outcome, applied=replace(outcome.applied, result=model))
+                files[index] = replace(files[index], outcome=shared)
             monitor.report(f"Forecast {done:,} of {len(files):,} files", done / len(files), list(files))
     except Cancelled:
         return [

@@ -1,6 +1,8 @@
 """A forecast as the command line writes it, and the summary and the folder of many files' forecasts."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 from mklgui.core.export_folder import ExportFolder
@@ -33,8 +35,8 @@ def plain_forecast(outcome: SeriesResult | Outlook) -> Table:
 
 def summary_table(files: Sequence[FileForecast]) -> Table:
     rows = []
-    for each, name in zip(files, _file_names(files), strict=True):
-        cells: dict[str, Cell] = {"file": _shown(each.path, files), "problem": each.problem or None}
+    for each, shown, name in zip(files, _shown(files), _file_names(files), strict=True):
+        cells: dict[str, Cell] = {"file": shown, "problem": each.problem or None}
         if each.outcome is not None and not each.problem:
             cells |= _facts(each.outcome) | {"forecast file": name}
         rows.append([cells.get(title) for title in _SUMMARY])
@@ -79,18 +81,20 @@ def _facts(outcome: SeriesResult | Outlook) -> dict[str, Cell]:
     }
 
 
-def _shown(path: Path, files: Sequence[FileForecast]) -> str:
-    """With its folder, where the name alone would not tell."""
-    is_shared = any(each.path.name == path.name and each.path != path for each in files)
-    return str(path if is_shared else path.name).encode(errors="replace").decode()
+def _shown(files: Sequence[FileForecast]) -> list[str]:
+    """Each with its folder, where the name alone would not tell."""
+    uses = Counter(path.name for path in {each.path for each in files})
+    told = (each.path if uses[each.path.name] > 1 else each.path.name for each in files)
+    return [str(each).encode(errors="replace").decode() for each in told]
 
 
 def _file_names(files: Sequence[FileForecast]) -> list[str]:
     """They differ even where the system ignores case."""
     names: dict[str, str] = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for each in files:
         stem = each.path.stem.encode(errors="replace").decode()[:100]
-        numbered = (f"{stem}{f'-{n}' * (n > 1)}.forecast.csv" for n in range(1, len(files) + 1))
+        numbered = (f"{stem}{f'-{n}' * (n > 1)}.forecast.csv" for n in numbers[stem.casefold()])
         name = next(name for name in numbered if name.casefold() not in names)
         names[name.casefold()] = name
     return list(names.values())

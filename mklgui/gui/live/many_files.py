@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel, QTreeWidgetItem, QWidget
 
@@ -87,7 +87,8 @@ class ManyFilesDialog(JobDialog):
             lambda: export.export_table(self, summary_table(self.files)),
         )
         self.add_button("&Save all…", "Save the summary and each forecast in a new folder.", self._save)
-        self._list(self.files)
+        self._rows = [QTreeWidgetItem([str(row[0])]) for row in summary_table(self.files).rows]
+        self.table.addTopLevelItems(self._rows)
         size_dialog(self, 1060, 560)
 
     def start(self) -> None:
@@ -109,18 +110,19 @@ class ManyFilesDialog(JobDialog):
         return []
 
     def _list(self, files: list[FileForecast]) -> None:
-        self.files, table = files, summary_table(files)
-        self.table.clear()
-        for row in table.rows:
+        """Only the rows that have changed, since this follows every file."""
+        changed = [place for place, each in enumerate(files) if each is not self.files[place]]
+        self.files, table = files, summary_table([files[place] for place in changed])
+        for item, row in zip((self._rows[place] for place in changed), table.rows, strict=True):
             cells = dict(zip(table.header, row, strict=True))
             shown = [*map(cells.get, _SHOWN), cells["problem"] or cells["summary"]]
-            item = QTreeWidgetItem(
-                [c if isinstance(c, str) else "" if c is None else table.rounded(c) for c in shown]
-            )
+            for column, cell in enumerate(shown[1:], 1):
+                item.setText(
+                    column, cell if isinstance(cell, str) else "" if cell is None else table.rounded(cell)
+                )
             item.setToolTip(len(_SHOWN), tooltip(str(cells["notes"] or "")))
-            if cells["problem"]:
-                item.setForeground(len(_SHOWN), QColor(theme.current().problem))
-            self.table.addTopLevelItem(item)
+            ink = QColor(theme.current().problem) if cells["problem"] else None
+            item.setData(len(_SHOWN), Qt.ItemDataRole.ForegroundRole, ink)
 
     def _open(self, item: QTreeWidgetItem) -> None:
         chosen, session = self.files[self.table.indexOfTopLevelItem(item)], self._document.session

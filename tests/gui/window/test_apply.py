@@ -182,6 +182,11 @@ def test_dropped_files_are_forecast_each_or_joined(user, tmp_path, monkeypatch):
     dialog.start_button.click()
     user.wait()
     assert [bool(each.problem) for each in dialog.files] == [False, True, False]
+    rows = [[dialog.table.topLevelItem(row).text(column) for column in (0, 1, 6)] for row in range(3)]
+    assert rows[1:] == [
+        ["1.csv", "", dialog.files[1].problem],
+        ["2.csv", "100", dialog.files[2].outcome.summary],
+    ]
     dialog.table.itemActivated.emit(dialog.table.topLevelItem(2), 0)
     user.wait()
     assert user.page.bench.outlook.series.name == "2.csv"
