@@ -1,6 +1,6 @@
 """What a plot shows, as plain values. The window and every export draw from the same description."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
@@ -46,15 +46,12 @@ class Chart:
         )
 
     def fit_x(self) -> Span:
-        return _fit(
-            self.x,
-            [span for mark in self.marks if (span := mark.x_extent(self.x, self.along_time))],
-            0.0 if self.along_time else 0.04,
-        )
+        extents = (mark.x_extent(self.x, self.along_time) for mark in self.marks)
+        return _fit(self.x, extents, 0.0 if self.along_time else 0.04)
 
     def fit_y(self, x_view: Span) -> Span:
         within = (self.x.backward(x_view[0]), self.x.backward(x_view[1])) if self.along_time else None
-        return _fit(self.y, [span for mark in self.marks if (span := mark.y_extent(self.y, within))], 0.07)
+        return _fit(self.y, (mark.y_extent(self.y, within) for mark in self.marks), 0.07)
 
     def shows_data(self, x_view: Span) -> bool:
         return any(seen for _, seen in self._sightings(x_view))
@@ -75,12 +72,12 @@ class Chart:
         return x_view, self.fit_y(x_view)
 
 
-def _fit(axis: Axis, extents: list[Span], margin: float) -> Span:
+def _fit(axis: Axis, extents: Iterable[Span | None], margin: float) -> Span:
     if axis.limits is not None:
         extents, margin = [axis.limits], 0.0
     elif axis.categories:
         return -0.5, len(axis.categories) - 0.5
-    ends = axis.forward(extents)
+    ends = axis.forward(list(filter(None, extents)))
     if not np.isfinite(ends).any():
         return 0.0, 1.0
     # Ranges near the ends of floating point would overflow once scaled to pixels.

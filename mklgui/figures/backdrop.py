@@ -55,5 +55,6 @@ def _equal(left: object, right: object) -> bool:
     if left is right:
         return True
     if isinstance(left, np.ndarray | list) or isinstance(right, np.ndarray | list):
-        return np.array_equal(np.asarray(left), np.asarray(right), equal_nan=True)
+        # By their bits, so that gaps are equal too.
+        return np.array_equal(*(np.asarray(each, np.float64).view(np.int64) for each in (left, right)))
     return left == right

@@ -104,7 +104,7 @@ def _depth(mark: Mark) -> float:
     return mark.opacity if isinstance(mark, Line) else 0.0 if isinstance(mark, Band) else 1.0
 
 
-def _polygon(x: Floats, y: Floats) -> QPolygonF:
+def polygon_of(x: Floats, y: Floats) -> QPolygonF:
     polygon: QPolygonF = create_qpolygonf(len(x))
     memory = ndarray_from_qpolygonf(polygon)
     memory[:, 0], memory[:, 1] = x, y
@@ -163,7 +163,7 @@ def _pieces(x: Floats, y: Floats, stretches: list[slice], length: int) -> list[Q
         for stretch in stretches
         for start in range(stretch.start, stretch.stop - 1, length)
     )
-    return [_polygon(x[part], y[part]) for part in parts]
+    return [polygon_of(x[part], y[part]) for part in parts]
 
 
 def _dots(painter: QPainter, x: Floats, y: Floats, pen: QPen, hollow: bool = False, symbol: int = 0) -> None:
@@ -185,14 +185,14 @@ def _points(easel: Easel, points: Points) -> None:
     if crowded and not style.paper:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QPen(pen.color(), points.size / 2))
-        painter.drawPoints(_polygon(x, y))
+        painter.drawPoints(polygon_of(x, y))
         return
     if crowded:
         pen.setColor(style.tint(points))
     if crowded and not points.hollow and painter.paintEngine().type() == QPaintEngine.Type.Pdf:
         # A circle would be four curves, and the window waits while Qt compresses them.
         painter.setPen(pen)
-        painter.drawPoints(_polygon(x, y))
+        painter.drawPoints(polygon_of(x, y))
     else:
         _dots(painter, x, y, pen, points.hollow, points.symbol or 0)
 
@@ -210,7 +210,7 @@ def _band(easel: Easel, band: Band) -> None:
     easel.painter.setBrush(easel.style.colour(band.colour, band.opacity))
     for part in unbroken(x, lower, upper):
         there_and_back = np.append(x[part], x[part][::-1]), np.append(upper[part], lower[part][::-1])
-        easel.painter.drawPolygon(_polygon(*there_and_back))
+        easel.painter.drawPolygon(polygon_of(*there_and_back))
 
 
 def _bars(easel: Easel, bars: Bars) -> None:

@@ -4,12 +4,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.experiments import Experiment, scaled_inputs
+from mklgui.figures.painting import polygon_of
 from mklgui.gui.state.lane import Lane
 from mklgui.gui.widgets import Note, describe, layouts, theme, tooltip
 from mklgui.kernels import Definiteness, Kernel, definiteness, shape_curve
@@ -41,7 +42,7 @@ class _Shape(QWidget):
             painter.drawLine(QPointF(area.left(), down[-1]), QPointF(area.right(), down[-1]))
             # A hairline is far quicker to draw, and this is redrawn at every step of a drag.
             painter.setPen(QPen(QColor(colours.accent), 0))
-            painter.drawPolyline(QPolygonF(list(map(QPointF, across, down))))
+            painter.drawPolyline(polygon_of(across, down[:-1]))
 
 
 class KernelCard(QWidget):

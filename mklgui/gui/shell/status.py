@@ -69,8 +69,11 @@ class Status(QWidget):
 
     def _show_progress(self, progress: Progress) -> None:
         self._stage = f"{progress.stage}…"
+        # The bar would paint at once, and with it every plot that is waiting, all in one long stall.
+        self.bar.setUpdatesEnabled(False)
         self.bar.setMaximum(0 if progress.fraction is None else _STEPS)
         self.bar.setValue(round((progress.fraction or 0) * _STEPS))
+        self.bar.setUpdatesEnabled(True)
         self._show()
 
     def _show(self) -> None:
