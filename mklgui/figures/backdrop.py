@@ -56,5 +56,6 @@ def _equal(left: object, right: object) -> bool:
         return True
     if isinstance(left, np.ndarray | list) or isinstance(right, np.ndarray | list):
         # By their bits, so that gaps are equal too.
-        return np.array_equal(*(np.asarray(each, np.float64).view(np.int64) for each in (left, right)))
+        ours, theirs = (np.asarray(each, np.float64).view(np.int64) for each in (left, right))
+        return np.array_equal(ours, theirs)
     return left == right
