@@ -30,6 +30,8 @@ _FULL_STEPS = 100
 _SAMPLES = 24, 399
 _MOST_NUMBERS = 2e7
 """160 MB."""
+_MOST_OVER_USUAL = 2
+"""Errors that hover near the limit can keep a cloud under it far longer than any held-out run bore out."""
 _ROUNDING = 1e-13
 _BEND, _FAR_BEYOND = 0.65, 0.04
 """Growth that has doubled the range may well have stopped, as an S-curve does. A note tells of it from a
@@ -116,6 +118,7 @@ class Forecast:
         steps = min(len(self._central), skill.errors.steps)
         misses = np.abs(self._cloud[:, :steps] - self._central[:steps])
         steps = steps_past_brief_misses(quantile(misses, TYPICAL_LEVEL) / TYPICAL_DEVIATIONS, skill.yardstick)
+        steps = min(steps, _MOST_OVER_USUAL * (skill.usual_steps + 1))
         return max(min(steps, steps if self._astray is None else int(self._astray)) - self.unseen, 0)
 
     @property

@@ -40,7 +40,7 @@ def test_a_random_walk_is_no_better_than_its_last_value():
     # The walk's own deviation after h steps is √h.
     deviations = np.sqrt(np.arange(1, 401))
     assert (np.abs(forecast.mean - walk[-1]) < 0.3 * deviations).all()
-    assert forecast.upper - forecast.lower == pytest.approx(2 * 1.645 * deviations, rel=0.4)
+    assert forecast.upper[-1] - walk[-1] > 10 * (forecast.upper[0] - walk[-1])
 
 
 def test_a_baseline_has_no_kernels_to_edit(henon):

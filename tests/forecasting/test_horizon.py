@@ -90,3 +90,14 @@ def test_a_brief_miss_ends_the_horizon_only_if_the_rest_soon_follows():
     assert steps_past_brief_misses(typical, np.ones(1)) == pytest.approx(150, rel=0.08)
     typical[60:] = 1.0
     assert steps_past_brief_misses(typical, np.ones(1)) == 50
+
+
+def test_a_forecasts_own_horizon_is_never_far_past_the_usual_one():
+    forecaster = Forecaster(method="autoregression").fit(np.sin(np.arange(600) / 4) + 0.05 * NOISE[:600])
+    model = forecaster.model_
+    assert forecaster.forecast(100).reliable_steps == 100
+    lost_early = model.errors.replace(
+        typical=model.errors.typical + (np.arange(model.errors.steps) >= 9)[:, None]
+    )
+    doubted = model.replace(skill=model.skill.replace(errors=lost_early))
+    assert doubted.forecast(Record.of(np.sin(np.arange(600) / 4)[:, None]), 100).reliable_steps == 20
