@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from mklgui.forecasting import Forecaster
     from mklgui.models.svr import MKLSVR
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["MKLSVR", "Forecaster", "__version__", "plot"]
 
 # Imported on first use, so that the command line starts without numpy.

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mklgui.data import EXAMPLES, Dataset
+from mklgui.data import EXAMPLES, Dataset, read_dataset
 from mklgui.experiments import SeriesTask, run, starting_point
 
 TRIALS = {
@@ -109,3 +109,15 @@ def test_a_growing_season_goes_on(trial):
 
 def test_short_noise_is_flat(trial):
     assert np.ptp(trial(lambda t, noise, rows, rate: 30 + 4 * noise, 48, 12).mean) < 2
+
+
+def test_the_laser_is_not_forecast_past_its_collapse(shared):
+    folder = shared / "data" / "reference"
+    result = run(starting_point(read_dataset(folder / "SF_A.dat")).replace(method="auto"))
+    got = Outcome(
+        result, np.loadtxt(folder / "SF_Acont.dat", delimiter=",").ravel()[: len(result.forecast.values)]
+    )
+    assert got.lower.min() >= 0
+    assert got.held > 0.8
+    assert got.reliable > 10
+    assert got.error[: got.reliable].max() < 0.4 * result.actual.std()
