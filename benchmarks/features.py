@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -109,6 +110,12 @@ def read_trials(inputs=()):
     return read_dataset("trials.csv", ReadOptions(column="level", group="all"), inputs=inputs)
 
 
+def read_rig(inputs=()):
+    from mklgui.data import ReadOptions, read_dataset
+
+    return read_dataset("rig.csv", ReadOptions(column="level"), inputs=inputs)
+
+
 def files():
     return sorted(Path("files").glob("*.csv"))
 
@@ -116,7 +123,7 @@ def files():
 def in_python():
     from mklgui import Forecaster
     from mklgui.core.monitor import Monitor
-    from mklgui.data import ReadOptions, read_dataset
+    from mklgui.data import read_dataset
     from mklgui.dynamics import diagnose
     from mklgui.experiments import Use, load_session, run, save_session, starting_point
     from mklgui.experiments.applying import apply, load_model
@@ -146,9 +153,7 @@ def in_python():
         "Diagnose": lambda: diagnose(experiment.data.column("level").values),
         "Kernel set": lambda: run(experiment),
         "Auto": lambda: run(experiment.replace(method="auto")),
-        "Auto, known input": lambda: auto(
-            read_dataset("rig.csv", ReadOptions(column="level"), inputs=["drive"])
-        ),
+        "Auto, known input": lambda: auto(read_rig(inputs=["drive"])),
         "Auto, recordings": lambda: auto(read_trials()),
         "Describe the model": lambda: Forecaster.load("model.json").describe(),
         "Apply a saved model": lambda: apply(load_model("model.json"), read_dataset("other.csv")),
@@ -192,10 +197,10 @@ def in_window():
 
         return press
 
-    def join_trials():
-        window.loading.submit(
-            lambda _: starting_point(read_trials()), lambda start: document.revise("data", start), sys.exit
-        )
+    def importing(read):
+        """As the import dialog does, once its questions have been answered."""
+        revise = partial(document.revise, "data")
+        return lambda: window.loading.submit(lambda _: starting_point(read()), revise, sys.exit)
 
     def apply_to(name, learning):
         carry_out(opening("model.json"), lambda: turn_to("Apply").feed.open(Path(name)))
@@ -238,11 +243,11 @@ def in_window():
         "Kernel set": [pressing("run")],
         "Auto": [pressing("auto")],
         "Auto, known input": [
-            opening("rig.csv"),
+            importing(read_rig),
             lambda: window.sidebar.dataset.columns.inputs.chosen.emit(["drive"]),
             pressing("auto"),
         ],
-        "Auto, recordings": [join_trials, pressing("auto")],
+        "Auto, recordings": [importing(read_trials), pressing("auto")],
         "Describe the model": [opening("model.json"), lambda: turn_to("Model")],
         "Apply a saved model": [lambda: apply_to("other.csv", learning=False)],
         "Update a model": [lambda: apply_to("longer.csv", learning=True)],
