@@ -26,6 +26,7 @@ from mklgui.experiments.applying import apply, caught_up, load_model, save_model
 from mklgui.experiments.applying.what_if import edited
 from mklgui.experiments.future import future_inputs
 from mklgui.forecasting import Record
+from mklgui.forecasting.model_file import ModelFile
 
 FORMATS = Path(__file__).parent / "model_formats"
 
@@ -270,12 +271,12 @@ def test_a_loaded_forecaster_carries_on_like_the_saved_one(index, tmp_path):
 
 def test_a_model_file_of_version_1_still_gives_its_forecast():
     """The Hénon map's first 200 values from (0.1, 0.1), fitted by Auto."""
-    x = [0.1, 0.1]
-    for _ in range(205):
+    path = FORMATS / "version-1.json"
+    # From its last values, since systems round powers differently and chaos magnifies that.
+    x = ModelFile.load(path).data.columns[0].values.tolist()
+    for _ in range(5):
         x.append(1 - 1.4 * x[-1] ** 2 + 0.3 * x[-2])
-    np.testing.assert_allclose(
-        Forecaster.load(FORMATS / "version-1.json").forecast(5).mean, x[202:], atol=1e-6
-    )
+    np.testing.assert_allclose(Forecaster.load(path).forecast(5).mean, x[200:], atol=1e-6)
 
 
 @pytest.mark.parametrize(
