@@ -26,10 +26,14 @@ def check_size(bundle: Path) -> None:
 def check_window(command: Sequence[str | Path], folder: str | Path, environment: dict[str, str]) -> None:
     """On an X display."""
     began = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=environment) as app:
+    # Under Wine, Python cannot start if one of its streams is a file.
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=folder, env=environment, **streams) as app:
+        subprocess.Popen(["cat"], stdin=app.stdout)
         try:
             while app.poll() is None and time.perf_counter() - began < PATIENCE_SECONDS:
-                windows = subprocess.check_output(["xwininfo", "-root", "-tree"], errors="replace")
+                # In another locale, xwininfo cannot print the title's dash.
+                windows = subprocess.getoutput("LC_ALL=C.UTF-8 xwininfo -root -tree", errors="replace")
                 for identifier in re.findall(r'(0x\w+) "[^"]*mklgui"', windows):
                     if "IsViewable" in subprocess.getoutput(f"xwininfo -id {identifier}", errors="replace"):
                         print(f"The window appeared after {time.perf_counter() - began:.2f} s.", flush=True)
