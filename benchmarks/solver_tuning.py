@@ -23,7 +23,7 @@ def measure(system, noise):
 
     data = SYSTEM_PRESETS[system].replace(length=1000, noise=noise).generate()
     X, y, gap = training_problem(Experiment.on(data))
-    with mock.patch("mklgui.core.parallel.core_count", lambda: 1):
+    with mock.patch("mklgui.core.parallel.core_count", return_value=1):
         start = time.process_time()
         tuned = tune(MachineSettings(), X, y, Tuning(), Validation(), gap=gap)
     print(json.dumps([time.process_time() - start, tuned.errors.min()]))
