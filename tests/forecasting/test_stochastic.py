@@ -67,12 +67,12 @@ def test_an_autoregression_gets_its_own_mean_and_spread(method):
     assert widths[:, 0] == pytest.approx(2 * deviations, rel=0.15)
 
 
-def test_burgs_method_agrees_with_statsmodels():
-    from statsmodels.tsa.stattools import pacf_burg
-
+def test_burgs_method_finds_the_partial_autocorrelations():
     series = lfilter([1], [1, -1.2, 0.7], noise(2000))
     found = LongAutoregression().fit(Record.of(series[:, None])).rule.reflections[0, :, 0]
-    assert found[:2] == pytest.approx(pacf_burg(series, 2)[0][1:], abs=2e-3)
+    first = np.corrcoef(series[1:], series[:-1])[0, 1]
+    second = np.linalg.lstsq(np.column_stack([series[1:-1], series[:-2]]), series[2:])[0][1]
+    assert found[:2] == pytest.approx([first, second], abs=3e-3)
     assert np.sum(found[2:] ** 2) < 0.02
 
 

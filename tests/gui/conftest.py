@@ -18,8 +18,8 @@ def flush_deletions():
         QApplication.processEvents()
 
 
-def open_widgets():
-    return [widget for widget in QApplication.topLevelWidgets() if widget.parent() is None]
+def open_widgets(earlier=()):
+    return [each for each in QApplication.topLevelWidgets() if each.parent() is None and each not in earlier]
 
 
 def ticking_timers():
@@ -40,15 +40,17 @@ def app_home(styled_app, tmp_path_factory, monkeypatch):
     """The folder of preferences, logs and autosaves. Give each widget you make to `qtbot.addWidget`."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("MKLGUI_HOME", str(folder))
+    # Tests outside this folder are not held to the rule, and what they left is not this test's.
+    earlier = open_widgets()
     yield folder
     flush_deletions()
     abandoned = sum(not thread.monitor.cancelled and thread.isRunning() for thread in _threads)
     stop_all_jobs()
     flush_deletions()
-    if open_widgets() or ticking_timers():
+    if open_widgets(earlier) or ticking_timers():
         gc.collect()
         flush_deletions()
-    widgets, timers = open_widgets(), ticking_timers()
+    widgets, timers = open_widgets(earlier), ticking_timers()
     leaks = [repr(each) for each in widgets + timers]
     for timer in timers:
         timer.stop()
