@@ -178,6 +178,7 @@ def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iter
     kernels = [mixed[0], per_lag[0], steady[0]]
     teams = [[*mixed[:3], *per_lag[:2], *steady[:1]], [*mixed[:1], *per_lag[:2], *steady[:3]]]
     if precise:
+        # The record remembers these fits, so teams that run at once do not each make them.
         search.map(lambda machine: search.judge_ensemble([machine]), precise)
         teams = [*teams[: not far_ahead], [*precise[:1], *kernels], [*precise[:3], *kernels]]
         teams += [[*precise, *search.ranked(singles)[:1]]] * far_ahead

@@ -1,5 +1,6 @@
 """Forecasts that are a weighted sum of earlier values: persistence, seasons and autoregression."""
 
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -47,10 +48,14 @@ class LinearRule(Rule):
     def cost(self) -> int:
         return 100 + self.window
 
+    @cached_property
+    def _centres(self) -> Floats:
+        """One for each regressor. Those of the inputs are 0."""
+        centres = np.tile(self.centre, len(self.lags))
+        return np.pad(centres, (0, len(self.coefficients) - len(centres)))
+
     def predict(self, regressors: Floats) -> Floats:
-        centres = np.resize(self.centre, len(self.lags) * len(self.centre))
-        centred = regressors - np.pad(centres, (0, regressors.shape[1] - len(centres)))
-        return np.asarray(centred @ self.coefficients + self.intercept + self.centre)
+        return np.asarray((regressors - self._centres) @ self.coefficients + (self.intercept + self.centre))
 
     def with_residuals(self, record: Record) -> "LinearRule":
         rows = record.usable_rows(self.lags, self.input_lags)[-_MOST_ROWS:]
@@ -61,18 +66,14 @@ class LinearRule(Rule):
         return self.replace(residuals=Residuals.of(predicted, windows, record.values[rows] - predicted))
 
     def launch(self, start: Start) -> Runs:
-        centres = np.zeros(len(self.coefficients))
-        centres[: len(self.lags) * len(self.centre)] = np.tile(self.centre, len(self.lags))
-        constant, channels = self.intercept + self.centre, len(self.centre)
         largest = np.inf if self.largest_step is None else self.largest_step
         limit = start.copied(np.maximum(largest, 2 * np.ptp(start.histories, axis=1)))
 
-        def predict(regressors: Floats) -> Floats:
-            last = regressors[:, :channels]
-            value = (regressors - centres) @ self.coefficients + constant
-            return np.minimum(np.maximum(value, last - limit), last + limit)
+        def limited(regressors: Floats) -> Floats:
+            last = regressors[:, : len(self.centre)]
+            return np.minimum(np.maximum(self.predict(regressors), last - limit), last + limit)
 
-        paths = iterate(start, self.lags, self.input_lags, predict, self.residuals)
+        paths = iterate(start, self.lags, self.input_lags, limited, self.residuals)
         if start.samples:
             return Runs(paths)
         moves = np.abs(np.diff(paths, axis=1, prepend=start.histories[:, -1:]))
