@@ -1,6 +1,7 @@
 """Resolves the locks, wheels only, for every system and Python that start.py accepts. Needs uv."""
 
 import os
+import shutil
 import subprocess
 import sys
 from itertools import product
@@ -25,6 +26,8 @@ def problem(system: str, processor: str, oldest: str, python: str) -> str:
 
 
 def main() -> None:
+    if not shutil.which("uv"):
+        sys.exit("This check needs uv. Install it, and run this again.")
     failed = False
     for ((system, processor), oldest), python in product(OLDEST_SYSTEMS.items(), PYTHONS):
         found = problem(system, processor, oldest, python)

@@ -33,24 +33,43 @@ def auto(values) -> dict:
 
 
 def pieces(values) -> dict:
-    """Auto's independent pieces run one after another, and only the longest of each batch is on the path."""
-    from mklgui.core import thread_pool
+    """The longest chain of work in which each part needs the last, as a share of all the work.
 
-    spared = []
+    Pieces run one after another, beside a clock that shows the time on a machine with cores to spare.
+    """
+    from mklgui.core import memory, thread_pool
 
-    class OneThread(thread_pool.ThreadPoolExecutor):
+    spared, ready, remember = 0.0, {}, memory.Memory.remember
+
+    def now() -> float:
+        return time.process_time() - spared
+
+    def set_clock(moment: float) -> None:
+        nonlocal spared
+        spared = time.process_time() - moment
+
+    class InTurn(thread_pool.ThreadPoolExecutor):
         def map(self, work, items):
-            def timed(item):
-                began = time.thread_time()
-                return work(item), time.thread_time() - began
-
-            outcomes, times = zip(*(self.submit(timed, item).result() for item in items), strict=True)
-            spared.append(sum(times) - max(times))
+            began, outcomes, ends = now(), [], []
+            for item in items:
+                set_clock(began)
+                outcomes.append(work(item))
+                ends.append(now())
+            set_clock(max(ends))
             return outcomes
 
-    thread_pool.ThreadPoolExecutor, began = OneThread, time.process_time()
-    Forecaster().fit(values)
-    return {"share": 1 - sum(spared) / (time.process_time() - began)}
+    def remember_when(self, key, compute):
+        """A piece that uses what another has worked out must wait for it."""
+        value = remember(self, key, compute)
+        set_clock(max(now(), ready.setdefault((self, key), now())))
+        return value
+
+    # Loading libraries is no part of the search.
+    Forecaster().fit(np.random.default_rng(0).standard_normal(60))
+    thread_pool.ThreadPoolExecutor, memory.Memory.remember = InTurn, remember_when
+    began = time.process_time()
+    Forecaster().fit(values, Monitor(lambda p: print(f"{now()-began:.2f} {time.process_time()-began:.2f}", p.stage, file=sys.stderr)))
+    return {"share": (now() - began) / (time.process_time() - began)}
 
 
 def buttons(values) -> dict:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from mklgui.charts.axis import named
 from mklgui.charts.marks import Mark
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.memory import cached_property
 from mklgui.data import Dataset, TimeAxis
 from mklgui.experiments import Experiment, Run, SeriesResult, SeriesTask, TableResult
 from mklgui.experiments.insight import kernel_claims, kernel_shares

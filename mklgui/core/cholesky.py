@@ -1,19 +1,11 @@
-"""Cholesky factors, made in place by calls that let other threads run.
+"""Cholesky factors, made in place. Matrices are C-ordered, and only their lower triangles count."""
 
-SciPy's wrappers hold the interpreter lock, and numpy's copy the matrix and lack the inverse. Calling SciPy's
-LAPACK through ctypes releases the lock, so threads use every core and the window stays live.
-
-Matrices are C-ordered, and only their lower triangles count.
-"""
-
-import ctypes
 from collections.abc import Callable
-from functools import cache
-from typing import Any
 
 import numpy as np
 import scipy  # Its submodules load on first use, after the window has appeared.
 
+from mklgui.core import lapack
 from mklgui.core.arrays import Floats
 
 # Up to this many rows, one call is over before a cancel would seem slow.
@@ -52,6 +44,11 @@ def invert(factor: Floats) -> None:
     _call("dpotri", len(factor), factor, len(factor))
 
 
+def invert_triangle(factor: Floats) -> None:
+    """Replace L with its inverse."""
+    _call("dtrtri", b"N", len(factor), factor, len(factor))
+
+
 def solve(factor: Floats, right: Floats) -> Floats:
     """(L Lᵀ)⁻¹ `right`, which is a vector or is shaped (rows, columns)."""
     if right.ndim == 1:
@@ -73,6 +70,21 @@ def solve_triangular(factor: Floats, right: Floats, *, transposed: bool = False)
     return columns.T
 
 
+def factorise_band(band: Floats) -> None:
+    """Likewise for a banded matrix, whose row i here holds column i from the diagonal down."""
+    size, width = band.shape
+    lapack.call("dpbtrf", b"L", size, width - 1, band, width)
+
+
+def solve_band(factor: Floats, right: Floats, *, transposed: bool = False) -> Floats:
+    """As `solve_triangular`, for the factor of a banded matrix."""
+    (size, width), columns = factor.shape, np.array(right.T, order="C")
+    assert len(right) == size
+    form = b"L", b"T" if transposed else b"N", b"N"
+    lapack.call("dtbtrs", *form, size, width - 1, len(columns), factor, width, columns, size)
+    return columns.T
+
+
 def _columns(factor: Floats, right: Floats) -> Floats:
     """A copy in Fortran's order, for LAPACK to overwrite."""
     assert right.ndim == 2
@@ -81,28 +93,5 @@ def _columns(factor: Floats, right: Floats) -> Floats:
 
 
 def _call(name: str, *arguments: bytes | int | Floats) -> None:
-    failure = ctypes.c_int()
     # Fortran sees the transpose, so its upper triangle is the lower one here.
-    _routine(name)(b"U", *map(_by_reference, arguments), ctypes.byref(failure))
-    if failure.value:
-        raise np.linalg.LinAlgError(f"{name} failed at row {failure.value}")
-
-
-def _by_reference(argument: bytes | int | Floats) -> Any:
-    if isinstance(argument, np.ndarray):
-        assert argument.dtype == np.float64
-        assert argument.flags.c_contiguous
-        return ctypes.c_void_p(argument.ctypes.data)
-    return ctypes.byref(ctypes.c_int(argument)) if isinstance(argument, int) else argument
-
-
-@cache
-def _routine(name: str) -> Any:
-    from scipy.linalg import cython_lapack
-
-    capsule = vars(cython_lapack)["__pyx_capi__"][name]
-    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
-    address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_GetPointer", ctypes.pythonapi)
-    )
-    return ctypes.CFUNCTYPE(None)(address_of(capsule, name_of(capsule)))
+    lapack.call(name, b"U", *arguments)

@@ -1,9 +1,11 @@
 """Independent pieces of numerical work that share large arrays, on every core of this process."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from threading import local
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from threading import Semaphore
+from typing import Any, NamedTuple, TypeVar
 
 from mklgui.core.parallel import core_count
 from mklgui.core.threads import one_blas_thread
@@ -12,25 +14,58 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _MOST_THREADS = 8
-_this_thread = local()
 
 
-def thread_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """Each item is worked out alone, so the outcomes do not depend on the number of threads."""
+class _Cores(NamedTuple):
+    """One job's. Each of its pieces holds a core while it works, however deeply they are nested."""
+
+    threads: int
+    free: Semaphore
+
+
+_held = ContextVar[_Cores | None]("held_core", default=None)
+
+
+def thread_map(
+    function: Callable[[Item], Outcome], items: Iterable[Item], report: Callable[[float], None] | None = None
+) -> list[Outcome]:
+    """Each item is worked out alone, so the outcomes do not depend on the number of threads.
+
+    `report` is told the share that is done, on the caller's thread.
+    """
     waiting = list(items)
-    if len(waiting) < 2 or getattr(_this_thread, "is_worker", False):
+    if len(waiting) < 2:
         return [function(item) for item in waiting]
+    cores = _held.get() or _Cores(count := min(core_count(), _MOST_THREADS), Semaphore(count))
+    context = copy_context()
+    context.run(_held.set, cores)
 
     def work(item: Item) -> Outcome:
-        _this_thread.is_worker = True
-        with one_blas_thread():
-            return function(item)
+        with cores.free, one_blas_thread():
+            return context.copy().run(function, item)
 
-    with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as threads:
-        return list(threads.map(work, waiting))
+    outcomes = []
+    with lending_core(), ThreadPoolExecutor(cores.threads) as threads:
+        for outcome in threads.map(work, waiting):
+            outcomes.append(outcome)
+            if report is not None:
+                report(len(outcomes) / len(waiting))
+    return outcomes
 
 
 def side_by_side(first: Callable[[], Item], second: Callable[[], Outcome]) -> tuple[Item, Outcome]:
     pieces: list[Callable[[], Any]] = [first, second]
     one, other = thread_map(lambda piece: piece(), pieces)
     return one, other
+
+
+@contextmanager
+def lending_core() -> Iterator[None]:
+    """For a piece that waits for others, which could otherwise never start."""
+    if cores := _held.get():
+        cores.free.release()
+    try:
+        yield
+    finally:
+        if cores:
+            cores.free.acquire()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import groupby, pairwise
 from string import ascii_lowercase
 
@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter
 from mklgui.charts.chart import Chart
 from mklgui.charts.marks import Colour
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.resources import resource
 from mklgui.figures import legend

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from mklgui.charts.marks import Colour, Dash, Line, Mark, Shade
 from mklgui.core.arrays import Floats
+from mklgui.core.memory import cached_property
 from mklgui.figures.colours import Theme
 from mklgui.publishing.text import one_line
 

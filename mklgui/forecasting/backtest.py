@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self, TypeVar
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.monitor import Monitor
+from mklgui.core.thread_pool import thread_map
 from mklgui.forecasting.folds import Folds, choose_origins
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.method import Method
@@ -111,8 +113,8 @@ def crps(cloud: Floats, actual: Floats) -> Floats:
 
     This is its fair form (Ferro, 2014), whose mean does not depend on the number of samples.
     """
-    count = cloud.shape[1]
-    ranks = (2 * np.arange(count) - count + 1) / (count * (count - 1))
+    samples = cloud.shape[1]
+    ranks = (2 * np.arange(samples) - samples + 1) / (samples * (samples - 1))
     errors = np.sort(cloud - actual[:, None], axis=1)
     return np.asarray(np.abs(errors).mean(axis=1) - np.moveaxis(errors, 1, -1) @ ranks)
 
@@ -135,10 +137,14 @@ def ranked(candidates: Sequence[Candidate], record: Record, monitor: Monitor) ->
     if len(candidates) == 1:
         return [*candidates]
     recent = record.tail(_TUNING_ROWS)
-    folds, losses = Folds.forward(recent, runs=_TUNING_RUNS), []
-    for index, candidate in enumerate(candidates):
-        monitor.report(f"Tuning: {candidate.label.lower()}", index / len(candidates))
-        losses.append(backtest(candidate, recent, folds, _TUNING_STEPS, monitor).log_errors().mean())
+    folds, stage = Folds.forward(recent, runs=_TUNING_RUNS), f"Tuning: {candidates[0].label.lower()}"
+
+    def loss(candidate: Candidate) -> float:
+        monitor.check()
+        return float(backtest(candidate, recent, folds, _TUNING_STEPS, monitor).log_errors().mean())
+
+    monitor.report(stage, 0.0)
+    losses = thread_map(loss, candidates, partial(monitor.report, stage))
     return [candidates[index] for index in np.argsort(losses, kind="stable")]
 
 

@@ -1,7 +1,6 @@
 """One forecast: a central run, and the calibrated cloud of sampled paths around it."""
 
 from dataclasses import replace
-from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.horizon import (
     TYPICAL_DEVIATIONS,
     TYPICAL_LEVEL,

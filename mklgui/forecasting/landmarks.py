@@ -1,12 +1,12 @@
 """A sketch of the states seen in training, which tells when a free run has left them."""
 
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec
 from mklgui.kernels.distances import as_left, as_right, farthest_points
 

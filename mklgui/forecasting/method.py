@@ -12,6 +12,7 @@ from mklgui.core.family import Family
 from mklgui.core.gaps import complete, complete_lengths
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
+from mklgui.core.thread_pool import thread_map
 from mklgui.core.threads import one_blas_thread
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.framing import Frame, Framing
@@ -86,7 +87,10 @@ class Method(Spec):
 
     def hold_out(self, record: Record, folds: Folds, monitor: Monitor) -> Rule:
         """A rule for runs from the folds' origins, none of which has learned from its own block."""
-        return ByFold(rules=[self.fit_as_it_is(record.without(b), monitor.child()) for b in folds.blocks()])
+        fits = thread_map(
+            lambda block: self.fit_as_it_is(record.without(block), monitor.child()), folds.blocks()
+        )
+        return ByFold(rules=fits)
 
     def seeing(self, kept: tuple[int, ...], count: int) -> Self:
         """For a record with `count` known inputs, where this is for one with only those `kept`."""

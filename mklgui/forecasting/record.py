@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.gaps import complete, complete_lengths, fill_gaps
+from mklgui.core.memory import Memory
 from mklgui.dynamics.embedding import delay_vectors
 from mklgui.forecasting.start import Start
 
@@ -25,7 +26,7 @@ class Record:
     """Recordings lie end to end. No window or run spans two of them."""
     skipped: int = 0
     """How many rows have been cut from the start of the first recording."""
-    _memory: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _memory: Memory = field(default_factory=Memory, init=False, repr=False)
 
     @classmethod
     def of(cls, values: Floats, inputs: Floats | None = None, starts: Sequence[int] = (0,)) -> Self:
@@ -40,10 +41,7 @@ class Record:
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Work that depends only on the record and `key` is done once, so a search can ask for it freely."""
-        if key not in self._memory:
-            self._memory.setdefault(key, compute())
-        known: Value = self._memory[key]
-        return known
+        return self._memory.remember(key, compute)
 
     def head(self, stop: int) -> Self:
         if stop >= len(self):

@@ -1,12 +1,12 @@
 """Shocks for sampled paths: a rule's errors in states like the present one (a local bootstrap)."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec
 from mklgui.forecasting.series import spread_of
 from mklgui.kernels.distances import as_left, as_right

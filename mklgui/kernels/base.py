@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from pydantic import NonNegativeInt, PositiveFloat
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec, settings_of
 from mklgui.kernels.edge import continued, outside
 from mklgui.kernels.pairs import MatchedPairs, PointPairs

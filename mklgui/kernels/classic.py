@@ -53,8 +53,7 @@ class Matern(RadialKernel):
     )
 
     def of_squared_distance(self, d2: Floats) -> Floats:
-        r = np.sqrt(d2)
-        r *= np.sqrt(2 * self.nu) / self.sigma
+        r = times(np.sqrt(d2), np.sqrt(2 * self.nu) / self.sigma)
         values = decay(r, 1.0)
         if self.nu == 2.5:
             r *= r / 3 + 1
@@ -83,9 +82,8 @@ class Cauchy(RadialKernel):
     sigma: float = setting(1.0, "σ", _WIDTH_HELP, gt=0, usual=(0.05, 30), log=True)
 
     def of_squared_distance(self, d2: Floats) -> Floats:
-        values = d2 * (1 / self.sigma / self.sigma)
-        values += 1
-        return np.reciprocal(values, out=values)
+        values = times(d2, 1 / self.sigma / self.sigma) + 1
+        return np.divide(1.0, values, out=values)
 
     def slope(self, d2: Floats, values: Floats) -> Floats:
         return times(values * values, 1 / self.sigma / self.sigma)

@@ -9,6 +9,9 @@ _FEW_DIFFERENCES = 8192
 # Below this share of a point's squared length, the product form has lost four digits to cancellation.
 _CANCELLATION = 1e-4
 _RECOMPUTED_AT_ONCE = 16_384
+_SHORTLIST = 1000
+# So many distances stay in the processor's cache.
+_CACHED = 50_000
 
 
 def squared_lengths(X: Floats) -> Floats:
@@ -49,14 +52,30 @@ def nearest(points: Floats, library: Floats) -> Integers:
 
 
 def farthest_points(points: Floats, count: int) -> Integers:
-    """Indices of `count` points, each the furthest from those before, so that rare states are kept."""
+    """Indices of `count` points, each the furthest from those before, so that rare states are kept.
+
+    Distances only fall. So picks come from a shortlist for as long as its best beats the best left off it.
+    """
     if len(points) <= count:
         return np.arange(len(points))
     left, right = as_left(points), as_right(points)
     distances = np.full(len(points), np.inf)
     chosen = [len(points) - 1]
+    fresh = chosen.copy()
     while len(chosen) < count:
-        np.minimum(distances, right @ left[chosen[-1]], out=distances)
-        distances[chosen[-1]] = -np.inf
-        chosen.append(int(distances.argmax()))
+        picks, rows = left[fresh], _CACHED // len(fresh)
+        for first in range(0, len(points), rows):
+            some = distances[first : first + rows]
+            np.minimum(some, (picks @ right[first : first + rows].T).min(axis=0), out=some)
+        distances[fresh], fresh = -np.inf, []
+        order = np.argpartition(-distances, size := min(_SHORTLIST, len(points) - len(chosen)))
+        listed, bar = np.sort(order[:size]), distances[order[size]]
+        own, rights = distances[listed], right[listed]
+        for _ in range(min(size, count - len(chosen))):
+            if own[best := own.argmax()] < bar:
+                break
+            fresh.append(int(listed[best]))
+            np.minimum(own, rights @ left[fresh[-1]], out=own)
+            own[best] = -np.inf
+        chosen += fresh
     return np.sort(chosen)

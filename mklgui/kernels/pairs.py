@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from mklgui.core.arrays import Floats
+from mklgui.core.memory import cached_property
 from mklgui.kernels.distances import squared_distances, squared_lengths
 
 
@@ -14,27 +15,20 @@ class PointPairs:
 
     def __init__(self, X: Floats, Z: Floats) -> None:
         self.X, self.Z = X, Z
-        # Not cached_property, whose lock in Python 3.11 would make the window wait for a worker's matrix.
-        self._inner: Floats | None = None
-        self._squared_distance: Floats | None = None
 
     @property
     def dimension(self) -> int:
         return int(self.X.shape[1])
 
-    @property
+    @cached_property
     def inner(self) -> Floats:
         """⟨x, z⟩"""
-        if self._inner is None:
-            self._inner = self._dot(self.X, self.Z)
-        return self._inner
+        return self._dot(self.X, self.Z)
 
-    @property
+    @cached_property
     def squared_distance(self) -> Floats:
         """‖x − z‖²"""
-        if self._squared_distance is None:
-            self._squared_distance = self._distances(self.X, self.Z)
-        return self._squared_distance
+        return self._distances(self.X, self.Z)
 
     def dot(self, features: Callable[[Floats], Floats]) -> Floats:
         """⟨features(x), features(z)⟩, as a new array."""

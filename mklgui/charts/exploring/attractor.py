@@ -1,7 +1,6 @@
 """Clouds, planes and horizons, drawn over an attractor in three dimensions."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,6 +9,7 @@ from mklgui.charts import Axis, Chart, Line, Mark, Points, Rule
 from mklgui.charts.marks import Colour, Shade
 from mklgui.charts.trajectory import Pose, Trajectory
 from mklgui.core.arrays import Floats
+from mklgui.core.memory import cached_property
 from mklgui.dynamics.delay import unfolding_lag
 from mklgui.experiments.exploring.butterfly import Cloud
 from mklgui.experiments.exploring.horizons import Horizons

@@ -1,12 +1,12 @@
 """Where the motion settles, and its largest Lyapunov exponent, as one parameter varies."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics.sections import maxima_by_run

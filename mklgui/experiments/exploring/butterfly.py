@@ -1,12 +1,12 @@
 """The butterfly effect: a cloud of equally likely futures, spreading from one place."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics.stepping.systems import SAMPLES

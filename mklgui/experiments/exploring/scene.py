@@ -1,13 +1,13 @@
 """What there is to explore: a series, perhaps its equations, and perhaps a model fitted to it."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.threads import one_blas_thread
 from mklgui.data import Dataset, Simulation

@@ -59,6 +59,8 @@ NEARLY_AS_LIKELY, MOST_CLEANERS = 0.1, 3
 """Cleanings within this cost of the best are averaged, which is cleaner than any one of them."""
 HOPELESS_WINDOWS = 0.3
 """Where two machines on the raw series lose this much to those on the cleaned one, no more are tried."""
+EQUATIONS_LEAD = 0.2
+"""Equations that lead machines on one rough cleaning by this much need no finer rival, which gains less."""
 EQUATIONS_MISFIT, ROUGH_FIT = 1.2, 3e-3
 """Equations must follow the series within this many one-step errors of a window, or this many deviations:
 even the right ones can be that far out until they are integrated finely."""

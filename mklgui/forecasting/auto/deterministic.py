@@ -3,19 +3,19 @@
 The stages have fixed sizes, so the search is bounded by work and never by the clock.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
-from operator import call
-from typing import Any, cast
+from itertools import chain, cycle
 
 import numpy as np
 
+from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
+from mklgui.core.thread_pool import side_by_side
 from mklgui.forecasting.auto import constants
 from mklgui.forecasting.auto.pilot import Findings, clean, pilot
-from mklgui.forecasting.auto.trials import Outcome, Search, Stage, Trial
+from mklgui.forecasting.auto.trials import Search, Stage, Trial
 from mklgui.forecasting.methods.ensemble import ChebyshevMachine, GaussianMachine, KernelEnsemble, NoiseFilter
 from mklgui.forecasting.methods.ensemble.cleaning import Cleaning
 from mklgui.forecasting.methods.ensemble.method import JITTER
@@ -36,30 +36,31 @@ _FILTERED_TEAMS: tuple[tuple[int, Combination], ...] = (2, "mean"), (3, "mean"),
 
 def stages(search: Search) -> Iterator[Stage]:
     """Machines compete on few windows each, and only the best ensemble is then given all that it can hold."""
-    trials: list[Trial] = []
-    for stage, fraction, made in _race(search):
-        trials += made
-        yield stage, fraction, made
-    best = min((trial for trial in trials if trial.machines), key=search.loss)
-    if len(search.framed) > 1.2 * constants.RACING_WINDOWS and search.loss(best) > constants.ROUNDING_LOSS:
-        method = KernelEnsemble.model_validate(best.method).with_windows(GaussianMachine().windows)
-        grown = replace(search.judge(method, best.optimism, search.steps), machines=method.members)
-        yield "Comparing with the baselines", 0.88, [grown]
-
-
-def _race(search: Search) -> Iterator[Stage]:
-    first = _first_look(search)
-    rival = min(first, key=search.loss)
-    yield "Trying polynomials", 0.04, first
+    trials = _first_look(search)
+    rival = min(trials, key=search.loss)
+    yield "Trying polynomials", 0.04, trials.copy()
     best = _chebyshev(search, (1, 2, 3), 500)[:1]
-    polynomials = [search.judge_ensemble([machine]) for _, machine in best]
+    trials += (polynomials := [search.judge_ensemble([machine]) for _, machine in best])
     yield "Choosing the window", 0.1, polynomials
     if any(cost < constants.ROUNDING_COST for cost, _ in best):
         return
     findings = pilot(search)
     if findings.cost > constants.PRECISE_COST:
-        yield "Reaching further back", 0.15, _far_back(search, rival)
-    yield from _noisy(search, findings) if findings.noisy else _exact(search, findings, polynomials)
+        trials += (made := _far_back(search, rival))
+        yield "Reaching further back", 0.15, made
+    for stage in _noisy(search, findings) if findings.noisy else _exact(search, findings, polynomials):
+        trials += stage[2]
+        yield stage
+    # With noise, more windows gain too little to catch up with equations.
+    if min(trials, key=search.loss).machines or not findings.noisy:
+        yield from _grown(search, min((trial for trial in trials if trial.machines), key=search.loss))
+
+
+def _grown(search: Search, best: Trial) -> Iterator[Stage]:
+    if len(search.framed) > 1.2 * constants.RACING_WINDOWS and search.loss(best) > constants.ROUNDING_LOSS:
+        method = KernelEnsemble.model_validate(best.method).with_windows(GaussianMachine().windows)
+        grown = replace(search.judge(method, best.optimism, search.steps), machines=method.members)
+        yield "Comparing with the baselines", 0.88, [grown]
 
 
 def _first_look(search: Search) -> list[Trial]:
@@ -134,54 +135,50 @@ def _equations(search: Search, findings: Findings) -> list[Trial]:
         return []
 
 
-def _beside(
-    search: Search, other: Callable[[], list[Trial]], work: Sequence[Callable[[], Outcome]]
-) -> tuple[list[Trial], list[Outcome]]:
-    """The outcomes of one long piece of work, and of others that share the cores with it."""
-    first, *rest = search.map(lambda piece: piece(), cast(list[Callable[[], Any]], [other, *work]))
-    return first, rest
-
-
 def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iterator[Stage]:
     """Each window gives three machines: with set widths, with a learned width per lag, and with mixed lags.
 
     In that order they grow more precise and less steady, and fusing them gets the best of both.
     """
 
-    def family(shape: Shape) -> list[GaussianMachine]:
+    def family(shape: Shape) -> list[Trial]:
         machine = findings.machine(search, *shape)
         widths = _tuned(search, machine, 6)
-        return [machine.replace(ridge=widths.ridge), widths, _tuned(search, widths, 14, mixing=True)]
-
-    yield "Trying Chebyshev ratios", 0.2, []
-    single = search.framed.channels == 1
-    fits = _chebyshev(search, (3, 4, 5, 6, 8) if single else (1, 2, 3, 4), 760, single, findings.centre)
-    precise = [machine for cost, machine in fits[:4] if cost < findings.cost + constants.CHEBYSHEV_HOPELESS]
-    far_ahead = any(cost < findings.cost - constants.FAR_AHEAD for cost, _ in fits[:4])
+        mixed, plain = side_by_side(
+            lambda: search.judge_ensemble([_tuned(search, widths, 14, mixing=True)]),
+            lambda: search.map(search.judge_ensemble, [[machine.replace(ridge=widths.ridge)], [widths]]),
+        )
+        return [*plain, mixed]
 
     first, second = findings.kernels[:2]
     lengths = search.windows(findings.lags, (1.4, 2.6, 1.9, 1))
-    shapes = list(dict.fromkeys(zip(lengths, (first, first, second, first), strict=True)))
-    # Equations in the data's own coordinates are quick to find, and worth showing even where they lose.
-    wanted = not far_ahead or search.framed.channels >= FEWEST_COORDINATES
-    yield "Learning kernel widths", 0.3, []
-    equations, families = _beside(
-        search,
-        partial(_equations, search, findings) if wanted else list,
-        [partial(family, shape) for shape in shapes[: 2 if far_ahead else None]],
-    )
-    yield "Running held-out forecasts", 0.6, []
-    singles = search.map(search.judge_ensemble, [[machine] for each in families for machine in each])
-    yield "Joining the best machines", 0.7, singles
+    likeliest, *others = dict.fromkeys(zip(lengths, (first, first, second, first), strict=True))
+
+    def the_rest() -> tuple[list[ChebyshevMachine], bool, list[Trial], list[list[Trial]]]:
+        single = search.framed.channels == 1
+        fits = _chebyshev(search, (3, 4, 5, 6, 8) if single else (1, 2, 3, 4), 760, single, findings.centre)[
+            :4
+        ]
+        precise = [machine for cost, machine in fits if cost < findings.cost + constants.CHEBYSHEV_HOPELESS]
+        far_ahead = any(cost < findings.cost - constants.FAR_AHEAD for cost, _ in fits)
+        # Equations in the data's own coordinates are quick to find, and worth showing even where they lose.
+        wanted = not far_ahead or search.framed.channels >= FEWEST_COORDINATES
+        families, equations = side_by_side(
+            lambda: search.map(family, others[: 0 if far_ahead else None]),
+            partial(_equations, search, findings) if wanted else list[Trial],
+        )
+        return precise, far_ahead, equations, families
+
+    yield "Learning kernel widths", 0.2, []
+    singles, (precise, far_ahead, equations, families) = side_by_side(partial(family, likeliest), the_rest)
+    singles += chain(*families)
+    yield "Joining the best machines", 0.65, singles
 
     steady, per_lag, mixed = (search.ranked(singles[kind::3]) for kind in range(3))
-    kernels = [mixed[0], per_lag[0], steady[0]]
     teams = [[*mixed[:3], *per_lag[:2], *steady[:1]], [*mixed[:1], *per_lag[:2], *steady[:3]]]
     if precise:
-        # The record remembers these fits, so teams that run at once do not each make them.
-        search.map(lambda machine: search.judge_ensemble([machine]), precise)
-        teams = [*teams[: not far_ahead], [*precise[:1], *kernels], [*precise[:3], *kernels]]
-        teams += [[*precise, *search.ranked(singles)[:1]]] * far_ahead
+        rival = [*precise, *search.ranked(singles)[:1]] if far_ahead else teams[0]
+        teams = [rival, [*precise[:3], mixed[0], per_lag[0], steady[0]]]
     else:
         teams.append(search.ranked(singles + polynomials)[:4])
     fused = search.map(lambda team: search.judge_ensemble(team, "fused"), dict.fromkeys(map(tuple, teams)))
@@ -191,74 +188,88 @@ def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iter
 def _noisy(search: Search, findings: Findings) -> Iterator[Stage]:
     """Machines fitted to the cleaned series, beside ones that take long windows of it as it is."""
     yield "Removing noise", 0.2, []
-    equations, cleanings = _cleanings(search, findings)
+    record = search.framed
+    rows = record.rows_after(max(search.windows(findings.lags, (1.6,))))
+    rows = record.latest(rows, min(constants.TUNING_ROWS, constants.MOST_COUPLED // record.channels))
+    few = record.latest(rows, constants.RACING_ROWS)
+    cleanings, equations = side_by_side(
+        partial(_cleanings, search, findings, few), partial(_equations, search, findings)
+    )
+    if equations:
+        yield "Checking the equations", 0.4, []
+        rivals = _filtered_singles(search, findings, cleanings[:1], (1.5, 1.5))
+        if search.loss(equations[0]) < min(map(search.loss, rivals)) - constants.EQUATIONS_LEAD:
+            yield "Comparing with the baselines", 0.85, rivals + equations
+            return
+
+    def finished(cleaning: Cleaning) -> Cleaning:
+        return cleaning.improved(record, rows, 5, search.monitor, cleaning.machine.kernel.mixing is not None)
+
+    def as_it_is(shape: Shape) -> Trial:
+        return search.judge_ensemble([_tuned(search, findings.machine(search, *shape), 4)])
+
+    def on_cleaned() -> list[Trial]:
+        final = search.map(finished, cleanings) if len(few) < len(rows) else cleanings
+        return _filtered_singles(search, findings, sorted(final, key=_cost), (1, 1, 1.5, 1.5, 2.2))
+
+    lengths = sorted({findings.lags, *search.windows(30, (1, 1.5))})
+    first, *others, last = [(lags, kind.unit()) for lags in lengths for kind in (Gaussian, Cauchy)]
+    yield "Running held-out forecasts", 0.45, []
+    cleaned, plain = side_by_side(on_cleaned, partial(search.map, as_it_is, [first, last]))
+    leader = min(cleaned, key=search.loss)
+    if equations and search.loss(equations[0]) < search.loss(leader):
+        yield "Comparing with the baselines", 0.85, cleaned + equations
+        return
+    yield "Joining the best machines", 0.75, cleaned
+
+    def filtered(team: tuple[int, Combination]) -> Trial:
+        noise_filter = KernelEnsemble.model_validate(leader.method).filter
+        return search.judge_ensemble(
+            search.ranked(cleaned)[: team[0]], team[1], noise_filter, leader.optimism
+        )
+
+    def long_windows() -> list[Trial]:
+        if min(map(search.loss, plain)) >= search.loss(leader) + constants.HOPELESS_WINDOWS:
+            return plain
+        singles = plain + search.map(as_it_is, others)
+        return singles + search.map(search.judge_ensemble, [search.ranked(singles)[:n] for n in (3, 5)])
+
+    teams, unfiltered = side_by_side(partial(search.map, filtered, _FILTERED_TEAMS), long_windows)
+    yield "Comparing with the baselines", 0.85, teams + unfiltered + equations
+
+
+def _filtered_singles(
+    search: Search, findings: Findings, cleanings: list[Cleaning], multiples: tuple[float, ...]
+) -> list[Trial]:
+    """The cleanings' own machines, and others with these multiples of the likeliest one's lags."""
     best = cleanings[0]
-    likely = [each for each in cleanings if each.fit.cost <= best.fit.cost + constants.NEARLY_AS_LIKELY]
+    likely = [each for each in cleanings if _cost(each) <= _cost(best) + constants.NEARLY_AS_LIKELY]
     cleaners = tuple(each.cleaner for each in likely[: constants.MOST_CLEANERS])
     noise_filter = NoiseFilter(noise=tuple(np.sqrt(best.variances)), cleaners=cleaners)
-    noise_filter.cleaned(search.framed, search.monitor)
-    filtered = partial(
-        search.judge_ensemble,
-        noise_filter=noise_filter,
-        optimism=constants.CLEANING_OPTIMISM * best.fit.freedom,
-    )
-
     ridge = 0.03 * JITTER**2 * float(best.variances.mean())
     machines = [
         each.machine.replace(ridge=each.machine.ridge + ridge / each.fit.amplitude) for each in cleanings
     ]
     ridge += best.machine.ridge * best.fit.amplitude
-    shapes = zip(
-        search.windows(best.machine.lags, (1, 1, 1.5, 1.5, 2.2)), cycle([Cauchy.unit(), Gaussian.unit()])
-    )
+    shapes = zip(search.windows(best.machine.lags, multiples), cycle([Cauchy.unit(), Gaussian.unit()]))
     for lags, kernel in dict.fromkeys(shapes):
         machines.append(findings.machine(search, lags, kernel, 1.2).replace(linear=lags, ridge=ridge))
-    yield "Running held-out forecasts", 0.55, []
-    cleaned = search.map(filtered, [[machine] for machine in machines])
-    if equations and search.loss(equations[0]) < min(map(search.loss, cleaned)):
-        yield "Comparing with the baselines", 0.85, cleaned + equations
-        return
-    yield "Trying long windows", 0.7, cleaned
-
-    def as_it_is(shape: Shape) -> Trial:
-        return search.judge_ensemble([_tuned(search, findings.machine(search, *shape), 4)])
-
-    lengths = sorted({findings.lags, *search.windows(30, (1, 1.5))})
-    first, *others, last = [(lags, kind.unit()) for lags in lengths for kind in (Gaussian, Cauchy)]
-    plain = search.map(as_it_is, [first, last])
-    hopeful = min(map(search.loss, plain)) < min(map(search.loss, cleaned)) + constants.HOPELESS_WINDOWS
-    plain += search.map(as_it_is, others * hopeful)
-    yield "Joining the best machines", 0.8, plain
-    teams = [
-        *(partial(filtered, search.ranked(cleaned)[:count], joined) for count, joined in _FILTERED_TEAMS),
-        *(partial(search.judge_ensemble, search.ranked(plain)[:count]) for count in (3, 5) * hopeful),
-    ]
-    yield "Comparing with the baselines", 0.85, search.map(call, teams) + equations
+    optimism = constants.CLEANING_OPTIMISM * best.fit.freedom
+    return search.map(lambda each: search.judge_ensemble([each], "mean", noise_filter, optimism), machines)
 
 
-def _cleanings(search: Search, findings: Findings) -> tuple[list[Trial], list[Cleaning]]:
-    """Any equations, and fits that each clean the series, likeliest first."""
-    record = search.framed
-    rows = record.rows_after(max(search.windows(findings.lags, (1.6,))))
-    rows = record.latest(rows, min(constants.TUNING_ROWS, constants.MOST_COUPLED // record.channels))
-    few = record.latest(rows, constants.RACING_ROWS)
+def _cleanings(search: Search, findings: Findings, rows: Integers) -> list[Cleaning]:
+    """The likeliest few fits that each clean these rows, best first."""
 
     def attempt(shape: Shape) -> list[Cleaning]:
-        widths = clean(search, few, findings.machine(search, *shape, reach=0.8), 8)[1]
-        return [widths, widths.improved(record, few, 6, search.monitor, mixing=True)]
-
-    def finished(cleaning: Cleaning) -> Cleaning:
-        mixing = cleaning.machine.kernel.mixing is not None
-        return cleaning.improved(record, rows, 5, search.monitor, mixing)
+        widths = clean(search, rows, findings.machine(search, *shape, reach=0.8), 8)[1]
+        return [widths, widths.improved(search.framed, rows, 6, search.monitor, mixing=True)]
 
     first, second = findings.kernels[:2]
     lengths = search.windows(findings.lags, (1.6, 1, 0.7, 0.45))
-    shapes = dict.fromkeys(zip(lengths, (first, second, first, second), strict=True))
-    equations, pairs = _beside(
-        search, partial(_equations, search, findings), [partial(attempt, s) for s in shapes]
-    )
-    likeliest = (each for pair in pairs for each in pair)
-    finalists = sorted(likeliest, key=lambda each: each.fit.cost)[: constants.FINAL_CLEANINGS]
-    if len(few) < len(rows):
-        finalists = search.map(finished, finalists)
-    return equations, sorted(finalists, key=lambda each: each.fit.cost)
+    pairs = search.map(attempt, dict.fromkeys(zip(lengths, (first, second, first, second), strict=True)))
+    return sorted(chain(*pairs), key=_cost)[: constants.FINAL_CLEANINGS]
+
+
+def _cost(cleaning: Cleaning) -> float:
+    return cleaning.fit.cost

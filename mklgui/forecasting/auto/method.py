@@ -1,12 +1,14 @@
 """The outline of the search."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from mklgui.core.monitor import Monitor
+from mklgui.core.thread_pool import side_by_side
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.auto import constants, deterministic, inputs, stochastic
 from mklgui.forecasting.auto.pooling import Candidates
@@ -43,16 +45,17 @@ class Auto(Method):
     def _search(self, record: Record, monitor: Monitor) -> Choice:
         monitor.report("Trying the baselines", 0.0)
         search = Search(record, self.seed, monitor.child())
-        baselines = _baselines(search, Persistence, Seasonal, Autoregression)
+        stages = deterministic.stages(search)
+        baselines, (stage, fraction, trials) = side_by_side(
+            partial(_baselines, search, Persistence, Seasonal, Autoregression), lambda: next(stages)
+        )
         # Where events are rare, even an exact baseline may not lead clearly, since most runs hold none.
         for trial in best_baseline(search, baselines), *baselines:
             if trial.runs.errors().nrmse.max() <= constants.EXACT_BASELINE:
                 monitor.report("Done", 0.9, Choice(trial.method))
                 return Choice(trial.method)
 
-        stages, pool = deterministic.stages(search), Candidates(search)
-        stage, fraction, trials = next(stages)
-        found = min(trials, key=search.loss)
+        pool, found = Candidates(search), min(trials, key=search.loss)
         search.shorten_runs(found)
 
         def chosen() -> Method:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.auto import constants
 from mklgui.forecasting.auto.selection import winner
 from mklgui.forecasting.auto.shares import Comparison, shares_of

@@ -1,12 +1,13 @@
 """Forecasts that are a weighted sum of earlier values: persistence, seasons and autoregression."""
 
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
+from mklgui.core.qr import triangle_of
 from mklgui.core.spec import setting
 from mklgui.dynamics.embedding import delay_vectors
 from mklgui.forecasting.backtest import best_of
@@ -214,7 +215,7 @@ def _least_squares(record: Record, most: int, period: int | None) -> tuple[int, 
     fixed = [np.ones((len(rows), 1))] + ([series[rows[:, None] - seasonal].mean(axis=1)] if reach else [])
     first = sum(part.shape[1] for part in fixed)
     recent = delay_vectors(table, rows, np.arange(1, most + 1))
-    factor = np.asarray(np.linalg.qr(np.hstack([*fixed, recent, series[rows]]), mode="r"))
+    factor = triangle_of(np.hstack([*fixed, recent, series[rows]]))
     sizes = first + columns * np.arange(most + 1)
     unexplained = np.array([(factor[size:, -channels:] ** 2).sum(axis=0) for size in sizes]) / len(rows)
     penalty = 2 * np.log(np.log(len(rows) + 16)) * sizes / np.maximum(len(rows) - sizes - 1, 1)

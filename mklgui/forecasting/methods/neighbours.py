@@ -1,6 +1,5 @@
 """Forecasts by analogy: what followed the most similar stretches of the past."""
 
-from functools import cached_property
 from itertools import product
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import setting
 from mklgui.forecasting.backtest import best_of, dimensions_to_try

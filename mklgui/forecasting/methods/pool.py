@@ -111,7 +111,7 @@ class Pool(Method):
     def hold_out(self, record: Record, folds: Folds, monitor: Monitor) -> Rule:
         if not self._is_unframed:
             return super().hold_out(record, folds, monitor)
-        return self._pooled([each.method.hold_out(record, folds, monitor) for each in self.members])
+        return self._pooled(thread_map(lambda m: m.method.hold_out(record, folds, monitor), self.members))
 
     def seeing(self, kept: tuple[int, ...], count: int) -> Self:
         members = (each.replace(method=each.method.seeing(kept, count)) for each in self.members)

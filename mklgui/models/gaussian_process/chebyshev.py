@@ -1,7 +1,6 @@
 """A Chebyshev kernel written out as features and fitted by QR, which keeps twice a Gram matrix's digits."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Literal
 
@@ -9,13 +8,16 @@ import numpy as np
 
 from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.core.memory import cached_property
+from mklgui.core.qr import factors_of, triangle_of
 from mklgui.core.spec import Spec
 from mklgui.models.gaussian_process.fits import targets_by_fold
 from mklgui.models.gaussian_process.posterior import Estimate, FoldFits, by_fold, mean_square
 
 _HIGHEST_DEGREE = 24
 _DAMPING = 1e-14
-_NUDGE = 1e-8
+_LARGEST = 1e3
+"""Near a pole of the ratio, values are held here."""
 
 
 class ChebyshevFeatures:
@@ -65,31 +67,50 @@ class ChebyshevRegression(Spec):
         return len(self.orders) * len(self.middle)
 
     @cached_property
-    def _features(self) -> ChebyshevFeatures:
-        return ChebyshevFeatures(self.orders)
+    def _series(self) -> tuple[ChebyshevFeatures, Floats]:
+        """Features, and their coefficients for `by_fold`: the sums above the line, and then those below.
 
-    @cached_property
-    def _nudges(self) -> Floats:
-        """None, and then one along each input."""
-        return _NUDGE * np.eye(1 + len(self.middle), len(self.middle), -1)
+        Each has the columns of `coefficients`, and then its derivative along each input.
+        """
+        (folds, count, outputs, columns), inputs = self.coefficients.shape, len(self.middle)
+        sources, along, lowered, factors = _derivatives(self.orders)
+        orders, places = np.unique(np.vstack([self.orders, lowered]), axis=0, return_inverse=True)
+        below = (np.arange(count) >= count - self.dividing).astype(int)
+        series = np.zeros((1 + bool(self.dividing), columns + inputs, len(orders), folds, outputs))
+        series[below, :columns, places[:count]] = self.coefficients.transpose(1, 3, 0, 2)
+        slopes = self.coefficients[..., 0].swapaxes(0, 1)[sources]
+        slopes *= (factors / self.half_range[along])[:, None, None]
+        np.add.at(series, (below[sources], columns + along, places[count:]), slopes)
+        by_sum = series.transpose(3, 0, 4, 1, 2).reshape(folds, -1, columns + inputs, len(orders))
+        return ChebyshevFeatures(orders), np.ascontiguousarray(by_sum)
 
     def estimate(self, X: Floats, with_gradient: bool = False) -> Estimate:
-        count, size = X.shape
-        nudges = self._nudges if with_gradient else self._nudges[:1]
-        features = self._features(((X[:, None] + nudges).reshape(-1, size) - self.middle) / self.half_range)
-        split = len(self.orders) - self.dividing
-        above = by_fold(features[:, :split], self.coefficients[:, :split])
-        below = by_fold(features[:, split:], self.coefficients[:, split:])
-        divisor = 1 + below[..., :1]
-        divisor[divisor == 0] = 1e-16
-        ratio = np.minimum(np.maximum(above[..., :1] / divisor, -1e3), 1e3)
-        values = ratio.reshape(count, len(nudges), -1)
-        probes = ((above - ratio * below) / divisor)[:: len(nudges), :, 1:]
-        if with_gradient:
-            gradient = (values[:, 1:] - values[:, :1]).transpose(0, 2, 1) / _NUDGE
+        (features, series), (outputs, columns) = self._series, self.coefficients.shape[2:]
+        sums = by_fold(np.ascontiguousarray(features((X - self.middle) / self.half_range)), series)
+        parts = sums[:, :outputs]
+        if self.dividing:
+            below = sums[:, outputs:]
+            divisor = 1 + below[..., :1]
+            divisor[divisor == 0] = 1e-16
+            value = np.minimum(np.maximum(parts[..., :1] / divisor, -_LARGEST), _LARGEST)
+            # The quotient rule, for the probes as for the derivatives.
+            parts = (parts - value * below) / divisor
         else:
-            gradient = np.zeros((count, values.shape[2], size))
-        return Estimate(values[:, 0], mean_square(probes) + self.least_variance, gradient)
+            value = np.minimum(np.maximum(parts[..., :1], -_LARGEST), _LARGEST)
+        variance = mean_square(parts[..., 1:columns]) + self.least_variance
+        return Estimate(value[..., 0], variance, parts[..., columns:] * (np.abs(value) < _LARGEST))
+
+
+def _derivatives(orders: Integers) -> tuple[Integers, Integers, Integers, Integers]:
+    """The terms of every feature's derivatives: the feature, the input, and the term's orders and factor.
+
+    Tₙ′ = 2n (Tₙ₋₁ + Tₙ₋₃ + …), where T₀ counts for half.
+    """
+    drops = np.arange(1, orders.max() + 1, 2)
+    sources, along, which = np.nonzero(orders[..., None] >= drops)
+    lowered, own = orders[sources], orders[sources, along]
+    lowered[np.arange(len(sources)), along] -= drops[which]
+    return sources, along, lowered, own * (1 + (own > drops[which]))
 
 
 def _terms(inputs: int, most: int, ratio: bool, mirrored: bool) -> tuple[Integers, Integers, list[int]]:
@@ -125,7 +146,7 @@ class ChebyshevFit:
         orders, divides, sizes = _terms(X.shape[1], min(most, 4 * len(X) // 5), ratio, mirrored)
         features = ChebyshevFeatures(orders)((X - middle) / self._half_range)
         table = np.where(divides, -self._targets[:, :1] * features, features)
-        basis, triangle = np.linalg.qr(np.vstack([table, _DAMPING * np.eye(len(orders))]))
+        basis, triangle = factors_of(np.vstack([table, _DAMPING * np.eye(len(orders))]))
         fitted = basis[: len(X)]
         projected, leverages = fitted.T @ self._targets, np.cumsum(fitted**2, axis=1)
 
@@ -148,13 +169,13 @@ class ChebyshevFit:
 
     def fits(self, blocks: Sequence[slice] = (), seed: int = 0) -> FoldFits[ChebyshevRegression]:
         fitted = self._basis[: len(self._targets)]
-        unexplained = np.eye(len(self._basis), len(fitted)) - self._basis @ fitted.T
+        # I − Q Qᵀ, in two parts, since numpy makes a symmetric product in half the time.
+        unexplained = -np.vstack([fitted @ fitted.T, self._basis[len(fitted) :] @ fitted.T])
+        np.einsum("ii->i", unexplained[: len(fitted)])[:] += 1
 
         def held_out_errors(block: slice, residuals: Floats) -> Floats:
             size = block.stop - block.start
-            triangle = np.asarray(np.linalg.qr(np.hstack([unexplained[:, block], residuals]), mode="r"))[
-                :size
-            ]
+            triangle = triangle_of(np.hstack([unexplained[:, block], residuals]))[:size]
             return np.linalg.solve(triangle[:, :size] + 1e-18 * np.eye(size), triangle[:, size:])
 
         moved, errors = targets_by_fold(self._targets, blocks, unexplained.__matmul__, held_out_errors, seed)

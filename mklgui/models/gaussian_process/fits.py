@@ -51,12 +51,13 @@ def fit_exactly(
     """Algorithm 2.1, whose mean is a least-squares SVR with every row a support vector."""
     gram = Gram(len(X))
     prior = gram.factorise(prior, X)
-    factor, inverse = gram.factor, gram.factor.copy()
-    cholesky.invert(inverse)
+    factor, whitening = gram.factor, gram.factor.copy()
+    cholesky.invert_triangle(whitening)
 
     def held_out_errors(block: slice, duals: Floats) -> Floats:
-        corner = np.tril(inverse[block, block])
-        return np.asarray(np.linalg.solve(corner + np.tril(corner, -1).T, duals[block]), float)
+        # Only this corner of the Gram matrix's inverse is needed.
+        columns = np.tril(whitening[block.start :, block])
+        return np.asarray(np.linalg.solve(columns.T @ columns, duals[block]), float)
 
     moved, errors = targets_by_fold(Y, blocks, partial(cholesky.solve, factor), held_out_errors, seed)
     duals = cholesky.solve(factor, moved.reshape(len(X), -1))

@@ -4,17 +4,20 @@ Coefficients have a leading axis of folds. A finished fit has one. While validat
 held-out block, and inputs come in that many equal groups, so that all blocks run together.
 """
 
-from functools import cached_property
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec
 from mklgui.kernels.distances import as_left, as_right
 from mklgui.models.gaussian_process.prior import Prior
 
 Regression = TypeVar("Regression", covariant=True)
+
+_FEW_POINTS = 6
+"""For so few in each fold, a matrix product spends longer copying the coefficients than using them."""
 
 
 class Estimate(NamedTuple):
@@ -22,7 +25,7 @@ class Estimate(NamedTuple):
     """Shaped (points, outputs), like `variance`."""
     variance: Floats
     gradient: Floats
-    """Shaped (points, outputs, inputs). It is zero unless it was asked for."""
+    """Shaped (points, outputs, inputs). It may be zero unless it was asked for."""
 
 
 class FoldFits(NamedTuple, Generic[Regression]):
@@ -33,12 +36,18 @@ class FoldFits(NamedTuple, Generic[Regression]):
     """Each row's error. Where the fit follows the noise, it was made without the row and its neighbours."""
 
 
-def by_fold(features: Floats, coefficients: Floats) -> Floats:
-    """Features (points, n) times coefficients (folds, n, outputs, columns)."""
-    folds, count, outputs, columns = coefficients.shape
-    groups = features.reshape(folds, len(features) // folds, count)
-    product = groups @ coefficients.reshape(folds, count, outputs * columns)
-    return product.reshape(len(features), outputs, columns)
+def features_last(coefficients: Floats) -> Floats:
+    """From (folds, features, outputs, columns) to the order that `by_fold` reads most quickly."""
+    return np.ascontiguousarray(np.moveaxis(coefficients, 1, -1))
+
+
+def by_fold(features: Floats, rows: Floats) -> Floats:
+    """Features (points, n) times coefficients (folds, outputs, columns, n)."""
+    folds, outputs, columns, count = rows.shape
+    groups, rows = features.reshape(folds, -1, count), rows.reshape(folds, -1, count)
+    if groups.shape[1] <= _FEW_POINTS:
+        return (rows[:, None] @ groups[..., None]).reshape(-1, outputs, columns)
+    return (groups @ rows.swapaxes(1, 2)).reshape(-1, outputs, columns)
 
 
 def mean_square(probes: Floats) -> Floats:
@@ -71,12 +80,11 @@ class Posterior(Spec):
 
     @cached_property
     def _dual(self) -> Floats:
-        return np.concatenate([sign * self.dual for sign in self.prior.signs], axis=1)
+        return features_last(np.concatenate([sign * self.dual for sign in self.prior.signs], axis=1))
 
     @cached_property
-    def _weights(self) -> Floats:
-        """Column 0 of `_dual`, shaped (folds, 1, outputs, points)."""
-        return np.ascontiguousarray(self._dual[:, None, :, :, 0].transpose(0, 1, 3, 2))
+    def _primal(self) -> Floats:
+        return features_last(self.primal)
 
     @cached_property
     def _linear_gradient(self) -> Floats:
@@ -85,13 +93,15 @@ class Posterior(Spec):
         return np.asarray(self.primal[:, None, :-1, :, 0].swapaxes(2, 3) * weight)
 
     def estimate(self, X: Floats, with_gradient: bool = False) -> Estimate:
-        prior, (folds, count, outputs, _) = self.prior, self._dual.shape
+        prior, (folds, outputs, _, count) = self.prior, self._dual.shape
         places = X @ prior.metric
         squared = as_left(places) @ self._right.T
         values = prior.values_at(squared)
-        columns = by_fold(prior.linear_features(X), self.primal) + by_fold(values, self._dual)
+        columns = by_fold(prior.linear_features(X), self._primal) + by_fold(values, self._dual)
         if with_gradient:
-            weighted = prior.kernel.slope(squared, values).reshape(folds, -1, 1, count) * self._weights
+            weighted = (
+                prior.kernel.slope(squared, values).reshape(folds, -1, 1, count) * self._dual[:, None, :, 0]
+            )
             sums = (weighted.reshape(-1, count) @ self._right).reshape(folds, -1, outputs, X.shape[1] + 2)
             pull = sums[..., :-2] - sums[..., -2:-1] * places.reshape(folds, -1, 1, X.shape[1])
             gradient = (2 * pull @ prior.metric.T + self._linear_gradient).reshape(len(X), outputs, -1)

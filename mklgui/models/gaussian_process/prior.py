@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec, setting
 from mklgui.kernels import AnyRadialKernel
 

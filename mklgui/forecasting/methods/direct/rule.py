@@ -1,12 +1,12 @@
 """A fitted direct machine: its runs, and the sampled paths that borrow the errors of similar windows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.methods.direct.regression import Regression
 from mklgui.forecasting.methods.direct.windows import Windows, mean_edges

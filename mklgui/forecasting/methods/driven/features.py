@@ -1,12 +1,12 @@
 """A polynomial kernel and a Gaussian one, written out as features of the regressors."""
 
-from functools import cached_property
 from itertools import combinations_with_replacement
 from math import comb
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats, StoredIntegers
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec
 from mklgui.kernels.distances import as_left, as_right
 

@@ -5,12 +5,12 @@ One-step errors hide slow faults, and noise in the regressors biases them. Runs 
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.forecasting.methods.driven.recursion import Course, Recursion
 from mklgui.forecasting.record import Record

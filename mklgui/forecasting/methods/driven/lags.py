@@ -1,11 +1,11 @@
 """What a driven machine sees: means over stretches of the past, which grow longer with age."""
 
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.memory import cached_property
 from mklgui.core.spec import Spec
 from mklgui.forecasting.methods.direct.windows import mean_edges
 from mklgui.forecasting.record import Record

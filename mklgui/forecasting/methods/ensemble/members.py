@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from functools import cached_property
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from pydantic import Field
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec, setting
 from mklgui.forecasting.folds import Folds

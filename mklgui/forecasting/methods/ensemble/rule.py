@@ -1,12 +1,12 @@
 """Several machines in one free run, with an extended Kalman filter on the window that they share."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.landmarks import Landmarks
 from mklgui.forecasting.methods.ensemble.kalman import WindowFilter
 from mklgui.forecasting.methods.ensemble.members import Member

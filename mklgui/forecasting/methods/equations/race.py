@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from mklgui.core.arrays import Integers
 from mklgui.core.errors import Refusal
 from mklgui.core.gaps import fill_gaps
 from mklgui.core.monitor import Monitor
+from mklgui.core.thread_pool import thread_map
 from mklgui.forecasting.methods.equations.guesses import first_shots, hidden_guesses, time_scale
 from mklgui.forecasting.methods.equations.shooting import improve
 from mklgui.forecasting.methods.equations.shots import Shots
@@ -71,16 +73,20 @@ def race(record: Record, only: int | None, tolerance: float, monitor: Monitor) -
         for number, guess in enumerate(guesses, 1)
         if only in (None, number) or len(guesses) == 1
     }
+
+    def run(heat: _Round, entrant: tuple[int, Shots]) -> list[tuple[int, Shots]]:
+        # Loose segments hide the error of coarse integration, so the first rounds do without finer.
+        number, shots = entrant
+        tied = replace(shots, tie=heat.tie, substeps=2 if scale < 4 and heat.tie > 1 else 1)
+        work = partial(improve, tied, heat.steps, heat.least_gain, monitor)
+        # A guess that adds nothing to the measured coordinates has no solution, and drops out.
+        with suppress(np.linalg.LinAlgError):
+            return [(number, record.remember(("shots", number, heat), work))]
+        return []
+
     for heat in _ROUNDS:
-        finishers = {}
-        for number, shots in list(entrants.items())[: heat.entrants]:
-            # Loose segments hide the error of coarse integration, so the first rounds do without finer.
-            tied = replace(shots, tie=heat.tie, substeps=2 if scale < 4 and heat.tie > 1 else 1)
-            work = partial(improve, tied, heat.steps, heat.least_gain, monitor)
-            # A guess that adds nothing to the measured coordinates has no solution, and drops out.
-            with suppress(np.linalg.LinAlgError):
-                finishers[number] = record.remember(("shots", number, heat), work)
-        ranked = sorted(finishers.items(), key=lambda entry: entry[1].error)
+        fits = thread_map(partial(run, heat), list(entrants.items())[: heat.entrants])
+        ranked = sorted(chain(*fits), key=lambda entry: entry[1].error)
         entrants = {number: shots for number, shots in ranked if shots.error < 4 * tolerance}
         if not entrants or (heat.tie >= 1 and ranked[0][1].error > tolerance):
             raise Refusal("No linear and quadratic equations follow this series that closely.", "tolerance")

@@ -1,11 +1,11 @@
 """A fitted field as a forecaster. An extended Kalman filter finds the state, and the field carries it on."""
 
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, StoredFloats
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.methods.ensemble.rule import noise_findings
 from mklgui.forecasting.methods.equations.field import Field, factors, features
 from mklgui.forecasting.methods.equations.terms import formulas

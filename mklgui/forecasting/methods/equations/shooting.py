@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mklgui.core import cholesky
 from mklgui.core.arrays import Floats
 from mklgui.core.monitor import Monitor
 from mklgui.forecasting.folds import Folds
@@ -98,30 +99,28 @@ class _Problem:
         by_start[1:] += sums[:, size : 2 * size]
         return by_start.reshape(-1, sums.shape[2]), sums[:, 2 * size :].sum(axis=0)
 
-    def eliminated(self, damping: float) -> tuple[tuple[Floats, bool], Floats, Floats]:
-        """The band's factor, how the starts answer to the coefficients, and the Schur complement."""
-        from scipy.linalg import cho_solve_banded, cholesky_banded
-
+    def eliminated(self, damping: float) -> tuple[Floats, Floats, Floats]:
+        """The band's factor L, then L⁻¹ times what ties starts to coefficients, and the Schur complement."""
         (size, segments), count = self._shots.starts.shape, self._shots.coefficients.size
-        band = self._band.copy()
-        band[0] += damping + 1e-13 * (1 + band[0].reshape(-1, size).sum(axis=1).repeat(size))
-        factor = cholesky_banded(band, lower=True), True
-        responses = cho_solve_banded(factor, self._across)
-        reduced = self._shared - self._across.T @ responses
+        factor = self._band.T.copy()
+        factor[:, 0] += damping + 1e-13 * (1 + factor[:, 0].reshape(-1, size).sum(axis=1).repeat(size))
+        cholesky.factorise_band(factor)
+        coupling = cholesky.solve_band(factor, self._across)
+        reduced = self._shared - coupling.T @ coupling
         reduced[:count, :count] += (damping * segments + 1e-14 * np.trace(self._shared)) * np.eye(count)
-        return factor, responses, reduced
+        return factor, coupling, reduced
 
     def _stepper(self, damping: float) -> Callable[[Shots], Shots]:
-        from scipy.linalg import cho_solve_banded
-
         size, count = len(self._shots.starts), self._shots.coefficients.size
-        factor, responses, reduced = self.eliminated(damping)
+        factor, coupling, reduced = self.eliminated(damping)
 
         def step(shots: Shots) -> Shots:
             own, shared = self._gathered(self._weights * (self._slopes @ shots.misfits.T[..., None]))
-            shared = np.pad(shared, ((0, len(reduced) - count), (0, 0)))
-            change = np.linalg.solve(reduced, shared - responses.T @ own)
-            moves = cho_solve_banded(factor, own) - responses @ change
+            own = cholesky.solve_band(factor, own)
+            wanted = -(coupling.T @ own)
+            wanted[:count] += shared
+            change = np.linalg.solve(reduced, wanted)
+            moves = cholesky.solve_band(factor, own - coupling @ change, transposed=True)
             return replace(
                 shots,
                 coefficients=shots.coefficients + change[:count].reshape(size, -1),

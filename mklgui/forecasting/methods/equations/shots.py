@@ -5,11 +5,11 @@ Loosely tied segments forgive a poor first guess. Tight ties make one path of th
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.methods.equations.field import Field
 
 _OUTLIER = 3.0

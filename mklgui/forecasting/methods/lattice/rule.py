@@ -1,12 +1,12 @@
 """A lattice filter holds the best linear predictor of every order, so it uses whatever history there is."""
 
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mklgui.core.arrays import Floats, Integers, StoredFloats
+from mklgui.core.memory import cached_property
 from mklgui.forecasting.methods.lattice.shocks import MEMORY, Shocks
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.rule import Rule
