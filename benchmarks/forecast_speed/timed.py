@@ -68,7 +68,7 @@ def pieces(values) -> dict:
     Forecaster().fit(np.random.default_rng(0).standard_normal(60))
     thread_pool.ThreadPoolExecutor, memory.Memory.remember = InTurn, remember_when
     began = time.process_time()
-    Forecaster().fit(values, Monitor(lambda p: print(f"{now()-began:.2f} {time.process_time()-began:.2f}", p.stage, file=sys.stderr)))
+    Forecaster().fit(values)
     return {"share": (now() - began) / (time.process_time() - began)}
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from threading import Semaphore
+from threading import Event, Semaphore
 from typing import Any, NamedTuple, TypeVar
 
+from mklgui.core.errors import Cancelled
 from mklgui.core.parallel import core_count
 from mklgui.core.threads import one_blas_thread
 
@@ -21,6 +22,7 @@ class _Cores(NamedTuple):
 
     threads: int
     free: Semaphore
+    abandoned: Event
 
 
 _held = ContextVar[_Cores | None]("held_core", default=None)
@@ -36,20 +38,27 @@ def thread_map(
     waiting = list(items)
     if len(waiting) < 2:
         return [function(item) for item in waiting]
-    cores = _held.get() or _Cores(count := min(core_count(), _MOST_THREADS), Semaphore(count))
-    context = copy_context()
+    outer, context = _held.get(), copy_context()
+    cores = outer or _Cores(count := min(core_count(), _MOST_THREADS), Semaphore(count), Event())
     context.run(_held.set, cores)
 
     def work(item: Item) -> Outcome:
         with cores.free, one_blas_thread():
+            if cores.abandoned.is_set():
+                raise Cancelled
             return context.copy().run(function, item)
 
     outcomes = []
     with lending_core(), ThreadPoolExecutor(cores.threads) as threads:
-        for outcome in threads.map(work, waiting):
-            outcomes.append(outcome)
-            if report is not None:
-                report(len(outcomes) / len(waiting))
+        try:
+            for outcome in threads.map(work, waiting):
+                outcomes.append(outcome)
+                if report is not None:
+                    report(len(outcomes) / len(waiting))
+        finally:
+            # After a failure or Ctrl+C, pieces that are under way start no more of their own.
+            if outer is None:
+                cores.abandoned.set()
     return outcomes
 
 

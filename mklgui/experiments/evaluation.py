@@ -131,7 +131,7 @@ class SplitSeries:
         # Even a short forecast comes with a sentence on how far a longer one would hold.
         longest = min(max(usual, self.steps), MOST_MEASURED_STEPS)
         first = Backtest.of(model.predictor, record, folds.origins, max(folds.steps, scored), monitor)
-        return in_full(first, folds.origins, longest, monitor, scored), scored
+        return in_full(first, folds, longest, monitor, scored), scored
 
 
 def prediction_of(forecast: Forecast, label: str, start: int) -> Prediction:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mklgui.core.errors import Cancelled, Refusal
 from mklgui.core.monitor import Monitor
+from mklgui.core.thread_pool import side_by_side
 from mklgui.experiments.drafts import captioned, drafting
 from mklgui.experiments.evaluation import MOST_MEASURED_STEPS, SplitSeries, prediction_of
 from mklgui.experiments.experiment import Experiment, Future
@@ -107,20 +108,20 @@ def _finished(
 ) -> SeriesResult:
     """Without a `method`, there is no time to choose again."""
     monitor.report("Predicting the test part")
-    result = SeriesResult(
-        experiment=experiment,
-        model=model,
-        direct=series.direct(model.predictor, *_around_split(series, _DIRECT_ROWS), monitor),
-        # Its band was measured inside the training part, so that the test part can judge the band too.
-        free_run=series.free_run(model, steps, monitor),
-        held_out=model.skill.errors if model.skill else None,
-    )
-    tested = None
-    if len(series) - series.split >= _FEWEST_TEST_ROWS:
-        monitor.report("Running free")
-        with suppress(Refusal):
-            runs, scored = series.test_runs(model, monitor)
-            tested, result = Skill.of(runs), result.replace(scores=Scores.of(runs, scored, model.skill))
+
+    def predictions() -> SeriesResult:
+        return SeriesResult(
+            experiment=experiment,
+            model=model,
+            direct=series.direct(model.predictor, *_around_split(series, _DIRECT_ROWS), monitor),
+            # Its band was measured inside the training part, so that the test part can judge the band too.
+            free_run=series.free_run(model, steps, monitor),
+            held_out=model.skill.errors if model.skill else None,
+        )
+
+    test, result = side_by_side(lambda: _tested(series, model, monitor.child()), predictions)
+    tested, scores = test
+    result = result.replace(scores=scores)
     if series.split < len(series):
         learning = captioned(monitor, "Learning from every row")
         final = _on_every_row(series, method, model, tested, learning)
@@ -128,6 +129,14 @@ def _finished(
     monitor.report("Forecasting")
     result = _with_forecast(result, series, steps, monitor)
     return result.replace(notes=notes_on(result, series))
+
+
+def _tested(series: SplitSeries, model: Model, monitor: Monitor) -> tuple[Skill | None, Scores | None]:
+    if len(series) - series.split >= _FEWEST_TEST_ROWS:
+        with suppress(Refusal):
+            runs, scored = series.test_runs(model, monitor)
+            return Skill.of(runs), Scores.of(runs, scored, model.skill)
+    return None, None
 
 
 def _on_every_row(

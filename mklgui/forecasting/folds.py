@@ -20,6 +20,8 @@ _LONGEST_BLOCK = 80
 _MOST_REGRESSORS = 64
 _FEWEST_RECORDINGS = 5
 """With this many recordings, whole ones are held out."""
+_SPARED = 0.125
+"""A fit without this share of the rows is as good as the whole one, to well within the scores' chance."""
 
 
 class Folds(Spec):
@@ -73,6 +75,15 @@ class Folds(Spec):
 
     def blocks(self) -> Iterator[slice]:
         return map(slice, self.starts.tolist(), self.stops.tolist())
+
+    def grouped(self, record: Record, window: int) -> list[Integers]:
+        """The rows to leave out of each fit. In a long series one fit can spare several blocks."""
+        blocks = [np.arange(*block.indices(len(record))) for block in self.blocks()]
+        most = _SPARED * np.count_nonzero(record.lengths) / (max(map(len, blocks)) + window)
+        size = max(
+            size for size in range(1, len(blocks) + 1) if size <= max(most, 1) and not len(blocks) % size
+        )
+        return [np.concatenate(blocks[first : first + size]) for first in range(0, len(blocks), size)]
 
     def framed(self, record: Record, framed: Record, stride: int) -> Self:
         """The same folds in the rows of `framed`, which ends where `record` does."""

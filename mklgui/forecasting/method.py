@@ -87,10 +87,13 @@ class Method(Spec):
 
     def hold_out(self, record: Record, folds: Folds, monitor: Monitor) -> Rule:
         """A rule for runs from the folds' origins, none of which has learned from its own block."""
-        fits = thread_map(
-            lambda block: self.fit_as_it_is(record.without(block), monitor.child()), folds.blocks()
-        )
-        return ByFold(rules=fits)
+
+        def fit(left_out: Integers) -> Predictor:
+            return self.fit_as_it_is(record.without(left_out), monitor.child())
+
+        # A gap also costs the windows that touch it.
+        window = self.fit_as_it_is(record, monitor.child()).window if len(folds.starts) > 1 else 0
+        return ByFold(rules=thread_map(fit, folds.grouped(record, window)))
 
     def seeing(self, kept: tuple[int, ...], count: int) -> Self:
         """For a record with `count` known inputs, where this is for one with only those `kept`."""

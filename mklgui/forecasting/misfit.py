@@ -3,11 +3,14 @@
 The held-out errors say nothing of a forecast from there, so the model is measured on that history itself.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.core.gaps import complete
 from mklgui.forecasting.backtest import Backtest
+from mklgui.forecasting.horizon import TYPICAL_DEVIATIONS, TYPICAL_LEVEL
 from mklgui.forecasting.method import Predictor
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.skill import Skill
@@ -47,7 +50,10 @@ def misfit(predictor: Predictor, skill: Skill, history: Record, steps: int) -> F
     # A free run may filter its history first, and so do better than a direct prediction.
     if (np.nanmedian(np.abs(runs.central - runs.actual)[:, :ahead], axis=(0, 1)) <= limit).all():
         return None
-    return _carried_on(runs.errors().typical, skill, steps)
+    errors = runs.errors()
+    # The largest of n errors marks out only the level n / (n + 1), which for a few is under the typical one.
+    reached = NormalDist().inv_cdf(0.5 + min(errors.runs / (errors.runs + 1), TYPICAL_LEVEL) / 2)
+    return _carried_on(errors.typical * TYPICAL_DEVIATIONS / reached, skill, steps)
 
 
 def _carried_on(measured: Floats, skill: Skill, steps: int) -> Floats:

@@ -48,15 +48,22 @@ class Residuals(Spec):
 
         def shocks(predicted: Floats, windows: Floats) -> Floats:
             keys = _keys(predicted, windows, self.spread)[:, : self.centres.shape[1]]
-            cells = (as_left(keys) @ self._right[keys.shape[1]].T).argmin(axis=1)
+            # A key's own length is the same for every centre, so it is left out of the distances.
+            distances = keys @ self._doubled[: keys.shape[1]]
+            cells = np.subtract(self._lengths[keys.shape[1] - 1], distances, out=distances).argmin(axis=1)
             drawn = self.errors[cells, random.integers(self.errors.shape[1], size=len(cells))]
             return np.asarray(drawn.reshape(paths, -1, len(self.bias)) + biases).reshape(predicted.shape)
 
         return shocks
 
     @cached_property
-    def _right(self) -> list[Floats]:
-        return [as_right(self.centres[:, :size]) for size in range(self.centres.shape[1] + 1)]
+    def _doubled(self) -> Floats:
+        return np.ascontiguousarray(2 * self.centres.T)
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        """The centres' squared lengths, over each number of their first coordinates."""
+        return np.cumsum(self.centres.T**2, axis=0)
 
 
 def _keys(predicted: Floats, windows: Floats, spread: Floats) -> Floats:

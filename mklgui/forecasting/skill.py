@@ -6,16 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from mklgui.core.arrays import Floats, Integers
+from mklgui.core.arrays import Floats
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.core.thread_pool import side_by_side
 from mklgui.forecasting.backtest import Backtest, backtest, cloud_of
 from mklgui.forecasting.calibration import Calibration
 from mklgui.forecasting.contributions import Contributions
+from mklgui.forecasting.folds import Folds
 from mklgui.forecasting.horizon import HorizonErrors, steps_within
 from mklgui.forecasting.method import Method
 from mklgui.forecasting.record import Record
+from mklgui.forecasting.rule import Rule
 
 _CLEAR_GAIN = 0.9
 """A method counts as better than a baseline when its errors are under this share of the baseline's."""
@@ -25,6 +27,8 @@ _ROUNDING = 1e-12
 _LONGEST_RUN = 750
 _CLOUD_WORK = 1e8
 """Kernel values for the clouds of one backtest: under a second."""
+_ONE_BLOCK = 4
+"""Runs in one block overlap, and so tell less. Their paths count as this many times the work."""
 _SAMPLES = 9, 19
 """The fewest samples whose extremes mark out an 80% band, and a 90% one."""
 
@@ -101,11 +105,11 @@ def assess(method: Method, record: Record, monitor: Monitor) -> Skill:
     if _forgets_its_start(first):
         longest = folds.steps
     # Where runs are short or cheap, more are made, and where they are dear, only one for each block.
-    work = first.rule.cost * len(folds.origins) * _steps_needed(first, longest)
-    origins = folds.with_more_runs(min(4, int(_CLOUD_WORK // (work * _SAMPLES[0]))), record).origins
+    work = _path_cost(first.rule, folds) * len(folds.origins) * _steps_needed(first, longest)
+    folds = folds.with_more_runs(min(4, int(_CLOUD_WORK // (work * _SAMPLES[0]))), record)
     if work > _CLOUD_WORK and len(folds.starts) > 1:
-        origins = origins[:: len(origins) // len(folds.starts)]
-    skill = Skill.of(in_full(first, origins, longest, monitor))
+        folds = folds.replace(origins=folds.origins[:: len(folds.origins) // len(folds.starts)])
+    skill = Skill.of(in_full(first, folds, longest, monitor))
     return skill.replace(contributions=Contributions.of(first, monitor))
 
 
@@ -118,11 +122,11 @@ def _forgets_its_start(runs: Backtest) -> bool:
 
 
 def in_full(
-    first: Backtest, origins: Integers, longest: int, monitor: Monitor, fewest_sampled: int = 20
+    first: Backtest, folds: Folds, longest: int, monitor: Monitor, fewest_sampled: int = 20
 ) -> Backtest:
     """Runs that go on until their errors have grown, with as large and as long a cloud as the work allows."""
-    rule, record, steps = first.rule, first.record, _steps_needed(first, longest)
-    affordable = _CLOUD_WORK / (max(rule.cost, 500) * len(origins))
+    rule, record, origins, steps = first.rule, first.record, folds.origins, _steps_needed(first, longest)
+    affordable = _CLOUD_WORK / (max(_path_cost(rule, folds), 500) * len(origins))
     samples = _SAMPLES[affordable >= _SAMPLES[1] * steps]
     sampled_steps = min(max(int(affordable / samples), fewest_sampled), steps)
     unchanged = steps == first.steps and len(origins) == len(first.origins)
@@ -131,6 +135,10 @@ def in_full(
         lambda: cloud_of(rule, record, origins, samples, sampled_steps, monitor),
     )
     return replace(runs, cloud=cloud)
+
+
+def _path_cost(rule: Rule, folds: Folds) -> int:
+    return rule.cost * (_ONE_BLOCK if len(folds.starts) == 1 else 1)
 
 
 def _steps_needed(first: Backtest, longest: int) -> int:

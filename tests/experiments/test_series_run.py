@@ -247,7 +247,7 @@ def test_the_tuned_baseline_opens_as_the_same_model():
     assert run(editable(baseline)).predictor == baseline.predictor
 
 
-@pytest.mark.parametrize("stage", ["Running free", "Forecasting"])
+@pytest.mark.parametrize("stage", ["Predicting the test part", "Forecasting"])
 def test_stopping_after_the_search_keeps_autos_model(stage):
     monitor = Monitor(lambda report: report.stage == stage and monitor.cancel())
     result = run(experiment_on(henon(120), steps=1_000_000).replace(method="auto"), monitor)

@@ -170,7 +170,8 @@ def _exact(search: Search, findings: Findings, polynomials: list[Trial]) -> Iter
         return precise, far_ahead, equations, families
 
     yield "Learning kernel widths", 0.2, []
-    singles, (precise, far_ahead, equations, families) = side_by_side(partial(family, likeliest), the_rest)
+    singles, rest = side_by_side(partial(family, likeliest), the_rest)
+    precise, far_ahead, equations, families = rest
     singles += chain(*families)
     yield "Joining the best machines", 0.65, singles
 

@@ -46,7 +46,7 @@ class Auto(Method):
         monitor.report("Trying the baselines", 0.0)
         search = Search(record, self.seed, monitor.child())
         stages = deterministic.stages(search)
-        baselines, (stage, fraction, trials) = side_by_side(
+        baselines, first_look = side_by_side(
             partial(_baselines, search, Persistence, Seasonal, Autoregression), lambda: next(stages)
         )
         # Where events are rare, even an exact baseline may not lead clearly, since most runs hold none.
@@ -55,6 +55,7 @@ class Auto(Method):
                 monitor.report("Done", 0.9, Choice(trial.method))
                 return Choice(trial.method)
 
+        stage, fraction, trials = first_look
         pool, found = Candidates(search), min(trials, key=search.loss)
         search.shorten_runs(found)
 

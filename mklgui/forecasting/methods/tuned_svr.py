@@ -8,7 +8,7 @@ from mklgui.core.monitor import Monitor
 from mklgui.dynamics import Embedding
 from mklgui.forecasting.backtest import best_of, dimensions_to_try, ranked
 from mklgui.forecasting.method import Choice, Method
-from mklgui.forecasting.methods.kernel_set import KernelSet, Pairs
+from mklgui.forecasting.methods.kernel_set import KernelSet, Pairs, without_doubt
 from mklgui.forecasting.record import Record
 from mklgui.kernels import Gaussian
 from mklgui.models.settings import MachineSettings
@@ -41,6 +41,7 @@ class TunedSVR(Method):
             )
             for dimension, width, (price, tube) in grid
         ]
-        finalists = ranked(candidates, record, monitor)[:_FINALISTS]
-        candidates = [each.replace(pairs=Pairs(count=_PAIRS)) for each in finalists]
-        return Choice(best_of(candidates, record, monitor))
+        with without_doubt():
+            finalists = ranked(candidates, record, monitor)[:_FINALISTS]
+            candidates = [each.replace(pairs=Pairs(count=_PAIRS)) for each in finalists]
+            return Choice(best_of(candidates, record, monitor))

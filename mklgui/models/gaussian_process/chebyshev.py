@@ -176,7 +176,7 @@ class ChebyshevFit:
         def held_out_errors(block: slice, residuals: Floats) -> Floats:
             size = block.stop - block.start
             triangle = triangle_of(np.hstack([unexplained[:, block], residuals]))[:size]
-            return np.linalg.solve(triangle[:, :size] + 1e-18 * np.eye(size), triangle[:, size:])
+            return np.asarray(np.linalg.solve(triangle[:, :size] + 1e-18 * np.eye(size), triangle[:, size:]))
 
         moved, errors = targets_by_fold(self._targets, blocks, unexplained.__matmul__, held_out_errors, seed)
         solution = cholesky.solve_triangular(
