@@ -94,6 +94,19 @@ def test_a_chebyshev_ratio_recovers_a_rational_function():
     assert estimate.gradient[0, 0] == pytest.approx([-4.1 / 1.25**2, 0.05], abs=1e-5)
 
 
+@pytest.mark.parametrize(("ratio", "mirrored"), [(False, False), (False, True), (True, False), (True, True)])
+def test_a_chebyshev_fits_gradient_is_its_slope(ratio, mirrored):
+    inputs, queries = X[:, :3], QUERIES[:, :3] / 2
+    targets = np.sin(inputs @ METRIC[:3, : 2 - ratio])
+    fit = ChebyshevFit(inputs, targets, 110, ratio, mirrored).fits(BLOCKS).by_fold
+    nudged = [
+        fit.estimate(queries + nudge).value - fit.estimate(queries - nudge).value
+        for nudge in 1e-5 * np.eye(3)
+    ]
+    assert fit.degree >= 3
+    assert fit.estimate(queries, True).gradient == pytest.approx(np.dstack(nudged) / 2e-5, abs=1e-7)
+
+
 def test_each_chebyshev_fold_is_least_squares_without_its_block():
     x, queries = X[:, 0], np.array([[0.4], [0.8]])
     y = 3.6 * x * (1 - x) + 0.01 * Y[:, 0]

@@ -49,7 +49,7 @@ CHEBYSHEV_LAG_PRICE = 0.1
 CHEBYSHEV_HOPELESS = 2.0
 """Chebyshev fits whose cost is this far above the kernels' add nothing to a fusion."""
 FAR_AHEAD = 5.0
-"""Where they lead by this much, the other kernels only steady them, and a few will do."""
+"""Where they lead by this much, the other kernels only steady them, and one window will do."""
 
 # Series with noise.
 
