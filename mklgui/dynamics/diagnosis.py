@@ -9,6 +9,7 @@ from mklgui.core.arrays import Floats, with_gaps
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
+from mklgui.core.thread_pool import side_by_side
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import conditioning
 from mklgui.dynamics.delay import DelayCurves, autocorrelation, find_delay
@@ -159,10 +160,12 @@ def _examined(
 
     monitor.report("Following neighbours", 0.2)
     parting = divergence(points, dimension, delay, stride, resolution, random, monitor)
-    monitor.report("Testing against surrogates", 0.3)
-    test = surrogate_test(points, dimension, delay, random, monitor)
-    monitor.report("Fitting models", 0.4)
-    exponents = lyapunov_spectrum(series if others is None else np.column_stack([series, others]), monitor)
+    monitor.report("Fitting models, and testing against surrogates", 0.3)
+    whole = series if others is None else np.column_stack([series, others])
+    exponents, test = side_by_side(
+        lambda: lyapunov_spectrum(whole, monitor),
+        lambda: surrogate_test(points, dimension, delay, random, monitor.child()),
+    )
     monitor.report("Measuring the attractor", 0.95)
     delays = len(series) / (curves.chosen or len(series))
     unfolds = unfolding.dimension is not None

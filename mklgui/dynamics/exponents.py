@@ -15,6 +15,7 @@ from mklgui.core.arrays import Floats, StoredFloats, with_gaps
 from mklgui.core.errors import Refusal
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
+from mklgui.core.thread_pool import thread_map
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import smooth_model
 from mklgui.dynamics.conditioning import averaged, fullest_stretch, oversampling, standardised
@@ -122,8 +123,13 @@ def lyapunov_spectrum(series: ArrayLike, monitor: Monitor | None = None) -> Expo
     linear = min(map(smooth_model.linear_cost, rough))
     if best.cost > linear - LEAST_GAIN:
         return None
-    models = [smooth_model.completed(each, monitor) for each in _three_sketches(rough, best, monitor)]
-    read = [(model, Reading.of(model, monitor)) for model in models]
+
+    def reading(sketch: SmoothModel) -> tuple[SmoothModel, Reading]:
+        model = smooth_model.completed(sketch, monitor)
+        return model, Reading.of(model, monitor.child())
+
+    read = thread_map(reading, _three_sketches(rough, best, monitor))
+    models = [model for model, _ in read]
     if len(read := [pair for pair in read if np.isfinite(pair[1].spectrum[0])]) < 2:
         return None
     readings, error = [reading for _, reading in read], min(model.error for model in models)

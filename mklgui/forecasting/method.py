@@ -196,11 +196,14 @@ class Predictor(Rule):
         origins = origins[(record.lengths[origins - 1] >= window) & (record.firsts(origins) < origins)]
         window = max(window, self.long_window)
         at_once = int(np.clip(_VALUES_AT_ONCE // (window + ahead), 1, 2000 // ahead + 1))
-        for some in np.split(origins, range(at_once, len(origins), at_once)) if len(origins) else ():
+
+        def predict(some: Integers) -> None:
             (monitor or Monitor()).check()
             paths = self.launch(record.start(some, window, ahead)).paths
             inside = (rows := some[:, None] + np.arange(ahead)) < record.ends(some)[:, None]
             predicted[rows[inside] - start] = paths[inside]
+
+        thread_map(predict, [origins[first : first + at_once] for first in range(0, len(origins), at_once)])
         return predicted[: stop - start]
 
     def start_after(self, history: Record, future_inputs: Floats) -> tuple[Start, int]:
