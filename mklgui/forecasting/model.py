@@ -15,11 +15,11 @@ from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.core.threads import one_blas_thread
 from mklgui.dynamics import Embedding
-from mklgui.forecasting.backtest import Backtest, backtest
+from mklgui.forecasting.backtest import backtest
+from mklgui.forecasting.doubts import Doubt, beyond_the_seen, from_history, off_known_ground, surprise
 from mklgui.forecasting.forecast import Forecast
 from mklgui.forecasting.horizon import HorizonErrors
 from mklgui.forecasting.method import AnyMethod, Choice, Method, Predictor
-from mklgui.forecasting.misfit import misfit
 from mklgui.forecasting.record import Record
 from mklgui.forecasting.report import Report, Units, counted
 from mklgui.forecasting.series import check_inputs, check_record, drifts
@@ -28,10 +28,6 @@ from mklgui.forecasting.spikes import fences, seen_range, without_spikes
 from mklgui.models.settings import MachineSettings
 
 _HURRIED_STEPS = 12
-_RECENT_STEPS, _SLIDE = 12, 2.5
-"""A run over this many of the last rows has slid if it misses them by this many of its cloud's deviations."""
-_SURPRISE = 8.0
-"""A last row that is missed by this many typical errors, and by half the spread, may be a glitch."""
 _FAR_INPUT = 0.5
 """In training ranges."""
 
@@ -139,22 +135,24 @@ class Model(Spec):
         history = replace(history, inputs=fill_gaps(history.inputs))
         cleaned = without_spikes(history, self.fences)[0]
         start, unseen = self.predictor.start_after(cleaned, future)
-        surprise = None if unseen else self._surprise(cleaned)
-        forecast = Forecast(
-            self.predictor, replace(start, monitor=monitor), unseen, self.skill, level, self.lowest, surprise
-        )
-        forecast.slide = self._slide(cleaned)
-        if self.skill is not None:
-            forecast.misfit = misfit(self.predictor, self.skill, cleaned, start.steps)
-        if (unfamiliar := np.flatnonzero(self._are_unfamiliar(future))).size:
-            forecast.doubt_from(int(unfamiliar[0]))
-        if not future.size:
-            forecast.seen = seen_range(self.fences, cleaned.values)
-        recent = slice(-self.predictor.direct_window, None)
-        forecast.passed_over = int(
-            (np.isnan(cleaned.values[recent]) > np.isnan(history.values[recent])).sum()
-        )
-        return forecast
+        start, predictor, skill = replace(start, monitor=monitor), self.predictor, self.skill
+        paths, strays = predictor.launch(start)
+        central, doubts = np.maximum(paths[0], self.lowest), []
+        recent = slice(-predictor.direct_window, None)
+        if (np.isnan(cleaned.values[recent]) > np.isnan(history.values[recent])).any():
+            doubts.append(Doubt("A lone spike near the end was passed over, as if it were missing."))
+        miss = None if unseen or skill is None else surprise(predictor, skill, cleaned)
+        off = np.pad(self._are_unfamiliar(future), (unseen, 0)) | (miss is not None)
+        astray = next(iter(np.flatnonzero(off if strays is None else off | strays[0]).tolist()), None)
+        if astray is not None:
+            doubts.append(off_known_ground(skill, central[astray:], max(astray - unseen, 0), miss))
+        if skill is not None:
+            moves = central - start.histories[0, -1]
+            doubts += from_history(predictor, skill, cleaned, moves, miss is not None)
+            # Known inputs could explain a move to new values.
+            if skill.errors.extent is None and not future.size:
+                doubts.append(beyond_the_seen(central, seen_range(self.fences, cleaned.values)))
+        return Forecast(predictor, start, central, self.lowest, unseen, astray, doubts, skill, level)
 
     def _future_inputs(self, inputs: Floats | None, steps: int) -> Floats:
         count = self.input_extent.shape[1]
@@ -177,30 +175,6 @@ class Model(Spec):
         if self.skill is not None and (measured := self.skill.contributions.inputs):
             outside &= (low == high) | np.array([each.is_used for each in measured])
         return np.asarray(outside.any(axis=1))
-
-    def _surprise(self, history: Record) -> Floats | None:
-        if self.skill is None or self.predictor.steps_ahead > 1:
-            return None
-        recent = history.tail(max(self.predictor.direct_window, self.predictor.long_window) + 1)
-        miss = recent.values[-1] - self.predictor.direct(recent, len(recent) - 1, len(recent))[0]
-        limit = np.maximum(_SURPRISE * self.skill.errors.typical[0], 0.5 * self.skill.yardstick)
-        # A series that often jumps has shown so in its root-mean-square error.
-        return miss if (np.abs(miss) > np.maximum(limit, 4 * self.skill.errors.rmse[0])).any() else None
-
-    def _slide(self, history: Record) -> Floats | None:
-        """How fast a wandering series has been pulling away from the model, if that is more than chance."""
-        origin = len(history) - _RECENT_STEPS
-        if self.skill is None or self.skill.errors.extent is not None or origin < 1:
-            return None
-        if history.lengths[-1] < _RECENT_STEPS + self.shortest_window:
-            return None
-        history = history.tail(self.window + _RECENT_STEPS)
-        origins = np.array([len(history) - _RECENT_STEPS])
-        runs = Backtest.of(self.predictor, history, origins, _RECENT_STEPS).sampled(20)
-        assert runs.cloud is not None
-        misses, chance = (runs.actual - runs.central)[0, -3:], runs.cloud[0, :, -1].std(axis=0)
-        miss = np.abs(np.median(misses, axis=0))
-        return miss / _RECENT_STEPS if (miss > _SLIDE * chance + 1e-6 * self.skill.yardstick).any() else None
 
 
 def _lowest(values: Floats) -> Floats:
