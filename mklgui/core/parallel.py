@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, TypeVar
 
 from mklgui.core.cluster import connected, killed_its_workers
@@ -26,6 +27,7 @@ _inside_task = ContextVar("inside_task", default=False)
 _warm_pools: dict[int, Any] = {}
 
 
+@cache
 def core_count() -> int:
     """The cores that this process may use, within a container's quota and Windows' limit on workers."""
     from loky import cpu_count

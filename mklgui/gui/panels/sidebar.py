@@ -82,7 +82,7 @@ class Sidebar(QWidget):
 
     def clear_problems(self) -> None:
         for note in self.findChildren(Note):
-            if note.property("role") == "problem" and note.text():
+            if note.text() and note.property("role") == "problem":
                 note.say("")
 
     def _scroll_to(self, widget: QWidget) -> None:
