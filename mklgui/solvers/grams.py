@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
+import scipy  # Its submodules load on first use, after the window has appeared.
 from numpy.typing import NDArray
 
 from mklgui.core import cholesky
@@ -109,19 +110,22 @@ class DenseGrams:
     check: Check
 
     def times(self, dual: Floats) -> Floats:
-        return self.matrices @ dual
+        products: Floats = self.matrices.reshape(-1, len(dual)).dot(dual)
+        return products.reshape(-1, len(dual))
 
-    def part(self, rows: Integers, kernels: Integers) -> "DenseGrams":
-        return DenseGrams(_blocks([self.matrices[kernel] for kernel in kernels], rows), self.check)
+    def mixed(self, weights: Floats, rows: Integers | None = None) -> Floats:
+        """Σ weights_j K_j, or some of its rows, as a new array."""
+        first, *rest = weights.nonzero()[0].tolist()
+        matrix = self.matrices[first] if rows is None else self.matrices[first].take(rows, axis=0)
+        mixed: Floats = np.multiply(matrix, weights[first], out=None if rows is None else matrix)
+        for kernel in rest:
+            matrix = self.matrices[kernel] if rows is None else self.matrices[kernel].take(rows, axis=0)
+            scipy.linalg.blas.daxpy(matrix.ravel(), mixed.ravel(), a=weights[kernel])
+        return mixed
 
     def inverse(self, weights: Floats, diagonal: Floats) -> Solve:
         """Multiplies by the inverse of Σ weights_j K_j + diag(diagonal)."""
-        count, size, _ = self.matrices.shape
-        if count == 1:
-            mixed = self.matrices[0].copy()
-        else:
-            mixed = (weights @ self.matrices.reshape(count, -1)).reshape(size, size)
-        return _inverse(mixed, diagonal, self.check)
+        return inverse_of(self.mixed(weights), diagonal, self.check)
 
     @cached_property
     def diagonals(self) -> Floats:
@@ -156,7 +160,7 @@ class FactoredGrams:
             self.check()
             scaled = features[:, columns] * roots[columns]
             inner += scaled @ scaled.T
-        solve_inner = _inverse(inner, 1 / weights.repeat(self.ranks), self.check)
+        solve_inner = inverse_of(inner, 1 / weights.repeat(self.ranks), self.check)
 
         def solve(right: Floats) -> Floats:
             solved: Floats = (right - solve_inner((right * reciprocal) @ features.T) @ features) * reciprocal
@@ -172,15 +176,24 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
-def _inverse(matrix: Floats, diagonal: Floats, check: Check) -> Solve:
+def inverse_of(matrix: Floats, diagonal: Floats, check: Check) -> Solve:
     """The inverse of `matrix` + diag(`diagonal`). Overwrites `matrix`; raises LinAlgError if indefinite."""
     check()
-    matrix.reshape(-1)[:: len(matrix) + 1] += diagonal
+    matrix.ravel()[:: len(matrix) + 1] += diagonal
     cholesky.factorise(matrix, check)
-    return lambda right: cholesky.solve(matrix, right.T).T
+
+    def solve(right: Floats) -> Floats:
+        # The routine for a vector is the quicker one, even for a matrix with a single row.
+        columns = right.ravel() if right.size == len(matrix) else right.T
+        return cholesky.solve(matrix, columns).T.reshape(right.shape)
+
+    return solve
 
 
 def _blocks(matrices: Sequence[Floats], rows: Integers) -> Floats:
+    """`rows` are in order."""
+    if len(rows) == len(matrices[0]):
+        return np.array(matrices)
     blocks = np.empty((len(matrices), len(rows), len(rows)))
     for matrix, block in zip(matrices, blocks, strict=True):
         # The default mode would write to a buffer first.

@@ -6,6 +6,7 @@ for the rest. That also saves the last few steps.
 """
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,8 @@ Watch = Callable[[Point], None]
 MAX_STEPS = 100
 _PATIENCE = 12
 _FIRST_LANDING = 1e-3
-_LANDING_PIVOTS = 8
+# About the cost of five steps. Later landings get more, since the steps may be about to fail.
+_LANDING_PIVOTS, _LATER_PIVOTS = 60, 240
 # A multiplier is taken to vanish when its slack keeps this share; for a rough solution, the surer share.
 _LASTING = 0.5
 _SURE = 0.8
@@ -38,26 +40,36 @@ def interior_point(problem: Problem, grams: DenseGrams, start: Point, aim: float
 
 def _land(iterate: Iterate, grams: DenseGrams, known: Point, aim: float, watch: Watch) -> Point:
     problem, landed, inside = iterate.problem, known, known
-    next_landing = _FIRST_LANDING
+    next_landing, pivots = _FIRST_LANDING, _LANDING_PIVOTS
     for point, remaining in _steps(iterate):
         watch(point)
         inside = better(inside, point)
         if remaining <= next_landing:
             guess = problem.point_at(grams, *_at_limits(iterate, _LASTING))
-            landed = better(landed, settle(problem, grams, guess, aim, _LANDING_PIVOTS))
-            if problem.is_finished(landed, aim):
+            settled = settle(problem, grams, guess, aim, pivots)
+            # A second landing that gains nothing shows that only rounding is left.
+            repeated = (
+                landed is not known and settled.gap > landed.gap / 2 and problem.may_be_rounding(settled)
+            )
+            landed = better(landed, settled)
+            if repeated or problem.is_finished(landed, aim):
                 return landed
-            next_landing = remaining / 10
+            next_landing, pivots = remaining / 10, _LATER_PIVOTS
     inside = problem.point_at(grams, problem.feasible_dual(inside.dual), inside.weights)
     return inside if inside.gap * 3 < landed.gap else landed
 
 
-def rough_solution(
-    problem: Problem, grams: Grams, start: Point, aim: float, watch: Watch
-) -> tuple[Floats, Floats]:
-    """Coefficients and weights after which only those that are not at a limit are in doubt."""
+class Rough(NamedTuple):
+    dual: Floats
+    weights: Floats
+    residuals: Floats
+    """From before coefficients were put at their limits, which upsets the fit until the others follow."""
+
+
+def rough_solution(problem: Problem, grams: Grams, start: Point, aim: float, watch: Watch) -> Rough:
+    """A solution in which only the rows near the tube's edge are in doubt."""
     iterate = Iterate.start(problem, grams, start)
-    best = start
+    point = best = start
     for point, remaining in _steps(iterate):
         watch(point)
         best = better(best, point)
@@ -66,14 +78,14 @@ def rough_solution(
     dual, weights = _at_limits(iterate, _SURE)
     # Nothing follows to mend a least-squares solution, so its weights go to zero only if that does no harm.
     if problem.loss == "squared" and problem.point_at(grams, dual, weights).gap > max(10 * aim, best.gap):
-        return problem.feasible_dual(best.dual), best.weights
-    return dual, weights
+        return Rough(problem.feasible_dual(best.dual), best.weights, best.residuals)
+    return Rough(dual, weights, point.residuals)
 
 
 def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:
     """Each iterate's certificate, and the gap that it would have if the problem were linear."""
     point = iterate.problem.point_at(iterate.grams, iterate.dual, iterate.weights)
-    if not len(iterate.slacks):
+    if not iterate.pairs.size:
         yield point, 0.0
         return
     barriers = [np.inf] * _PATIENCE
@@ -83,7 +95,7 @@ def _steps(iterate: Iterate) -> Iterator[tuple[Point, float]]:
         except np.linalg.LinAlgError:
             return
         point = iterate.problem.point_at(iterate.grams, iterate.dual, iterate.weights, iterate.intercept)
-        barrier = float(iterate.multipliers @ iterate.slacks)
+        barrier = iterate.barrier
         lower_bound = point.objective * (1 - point.gap)
         remaining = barrier / lower_bound if lower_bound > 0 else 1.0
         yield point, remaining

@@ -1,5 +1,7 @@
 """Low-rank factors of smooth kernels, by pivoted Cholesky in blocks, without forming a Gram matrix."""
 
+import math
+
 import numpy as np
 import scipy  # Its submodules load on first use, after the window has appeared.
 
@@ -11,6 +13,12 @@ _FIRST_BLOCK = 64
 _LARGEST_BLOCK = 256
 # A pivot far smaller than the largest error left anywhere would magnify rounding.
 _SMALLEST_PIVOT = 1e-4
+# As a share of the diagonal, smaller errors are lost in rounding.
+_FINEST = 1e-14
+# The usual error of a factor is under a twentieth of its largest, so the largest may be this much too large.
+_LOOSE = 10
+# A factor whose rank is over this share of the rows costs more than their Gram matrix.
+_BOUND_SHARE = 1 / 8
 
 
 def accuracy_for(problem: Problem) -> float:
@@ -35,9 +43,22 @@ def factorise(grams: TrueGrams, accuracy: float, max_rank: int) -> FactoredGrams
     return FactoredGrams(np.concatenate(factors), tuple(map(len, factors)), grams.check)
 
 
+def energy_bound(kernel: TrueGrams, dual: Floats, level: float) -> float:
+    """An upper bound on ½ aᵀKa, usually good to a fraction of `level`. Infinite if the sum would be quicker.
+
+    What a factor leaves out is positive semidefinite, so no entry of it exceeds √(E_ii E_jj).
+    """
+    sizes = np.abs(dual)
+    factors = factorise(kernel, _LOOSE * level / float(sizes.sum()) ** 2, int(_BOUND_SHARE * len(dual)))
+    if factors is None:
+        return math.inf
+    left_out = np.abs(kernel.diagonals[0] - factors.diagonals[0]) + _FINEST * kernel.diagonals[0]
+    return float(np.square(factors.features @ dual).sum() + (sizes @ np.sqrt(left_out)) ** 2) / 2
+
+
 def _factor(kernel: TrueGrams, diagonal: Floats, accuracy: float, max_rank: int) -> Floats | None:
     X, errors, max_rank = kernel.X, diagonal.copy(), min(max_rank, len(diagonal))
-    accuracy = max(accuracy, 1e-14 * diagonal.max())
+    accuracy = max(accuracy, _FINEST * diagonal.max())
     # Drawing candidates in proportion to their error spreads them out. The seed keeps fits repeatable.
     luck = np.random.default_rng(0).exponential(size=len(X))
     factor, rank = np.empty((max(max_rank, 1), len(X))), 0

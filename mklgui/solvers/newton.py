@@ -10,19 +10,22 @@ only the last pair, and a single kernel only the first three. Eliminating the pa
 factorisation of K_μ + diagonal, bordered by a row for each kernel and one for the intercept.
 """
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mklgui.core.arrays import Floats
-from mklgui.solvers.bordered import BorderedSystem, WeightRows
-from mklgui.solvers.grams import Grams
+from mklgui.solvers.bordered import BorderedSystem, WeightRows, border_of, damped_inverse
+from mklgui.solvers.grams import Grams, Solve
 from mklgui.solvers.problem import Point, Problem, power_mean
 
 # Takes the three multiplier/slack ratios of a point to how its slacks move with its residual.
 _SLOPES = np.array([[0.0, -2.0, -1.0], [2.0, 0.0, 1.0], [1.0, -1.0, 0.0]])
 _ONES = np.ones(3)
 _DIFFERENCE = np.array([-1.0, 1.0, 0.0])
+_HALF_DIFFERENCE = _DIFFERENCE / 2
 # Correctors save a fifth of the steps, which on fewer rows than this is less than they cost.
 _WORTH_CORRECTING = 200
 _CORRECTORS = 2
@@ -30,13 +33,11 @@ _FAR_ENOUGH = 0.95
 _HOPED_GAIN = 0.3
 
 
-@dataclass(slots=True)
-class Direction:
+class Direction(NamedTuple):
     dual: Floats
-    intercept: float
-    levels: Floats
-    multipliers: Floats
-    slacks: Floats
+    small: Floats
+    """The changes of the weights, the intercept and the level."""
+    pairs: Floats
 
 
 @dataclass(slots=True)
@@ -45,8 +46,10 @@ class Iterate:
     grams: Grams
     dual: Floats
     intercept: float
-    multipliers: Floats
-    slacks: Floats
+    pairs: Floats
+    """The multipliers, and below them their slacks."""
+    split: int
+    """Where the points' pairs end and the kernels' begin."""
     levels: Floats
     """The energy at which each kernel would deserve its weight. Empty when there is none to learn."""
     lasting: Floats
@@ -58,145 +61,147 @@ class Iterate:
         count = len(point.weights)
         if problem.loss == "squared":
             multipliers, slacks = np.zeros(0), np.zeros(0)
-            point = least_squares(problem, grams, np.full(count, 1 / count))
+            equal = np.full(count, 1 / count)
+            point = least_squares(problem, grams, equal, damped_inverse(grams, equal, 1 / problem.C))
             slack = max(float(point.energies.max()), 1e-9 * point.objective)
         else:
             multipliers, slacks = _centred_rows(problem, point)
             slack = float(multipliers[0] * slacks[0] * count + point.energies.max())
-        levels = np.zeros(0)
-        if count > 1:
-            multipliers = np.append(multipliers, np.full(count, 1 / count))
-            slacks = np.append(slacks, np.full(count, slack))
-            levels = np.full(count, slack + point.energies.max())
-        return cls(
-            problem, grams, point.dual, point.intercept, multipliers, slacks, levels, np.zeros(len(slacks))
-        )
-
-    @property
-    def split(self) -> int:
-        """Where the points' pairs end and the kernels' begin."""
-        return len(self.slacks) - len(self.levels)
+        learned = count if count > 1 else 0
+        pairs = np.empty((2, len(slacks) + learned))
+        pairs[:, : len(slacks)], pairs[:, len(slacks) :] = (multipliers, slacks), ((1 / count,), (slack,))
+        levels, lasting = np.full(learned, slack + point.energies.max()), np.zeros(pairs.shape[1])
+        return cls(problem, grams, point.dual, point.intercept, pairs, len(slacks), levels, lasting)
 
     @property
     def weights(self) -> Floats:
-        return self.multipliers[self.split :].copy() if len(self.levels) else np.ones(1)
+        return self.pairs[0, self.split :].copy() if len(self.levels) else np.ones(1)
+
+    @property
+    def barrier(self) -> float:
+        return float(self.pairs[0].dot(self.pairs[1]))
 
     def step(self, point: Point) -> None:
         """Mehrotra's step from this iterate, whose certificate is `point`."""
         if len(self.levels):
             self._keep_up(point)
         system = _Linearisation(self, point)
-        x, z = self.multipliers, self.slacks
-        direction = system.direction(-x)
-        self.lasting = 1 + direction.slacks / z
-        reach = min(self._reach(direction), 1.0)
-        total, curve = float(x.dot(z)), direction.multipliers * direction.slacks
-        left = max(1 - reach + reach**2 * float(curve.sum()) / total, 0)
+        x, z = self.pairs[0], self.pairs[1]
+        change = system.direction(-x).pairs
+        self.lasting = 1 + change[1] / z
+        reach, total = min(self._reach(change), 1.0), self.barrier
+        left = max(1 - reach + reach**2 * float(change[0].dot(change[1])) / total, 0)
         target = left**3 * total / len(x)
-        direction, reach = self._centred(system, (target - curve) / z - x, target)
-        self._advance(direction, min(max(0.99, 1 - left) * reach, 1.0), point.energies)
+        direction, reach = self._centred(system, (target - change[0] * change[1]) / z - x, target)
+        self._advance(direction, min(max(0.99, 1 - left) * reach, 1.0), point)
 
     def _centred(self, system: "_Linearisation", pull: Floats, target: float) -> tuple[Direction, float]:
         """The direction and its reach, after Gondzio's correctors for the pairs that cut it short."""
         direction = system.direction(pull)
-        reach = self._reach(direction)
+        reach = self._reach(direction.pairs)
         for _ in range(_CORRECTORS if self.split >= 3 * _WORTH_CORRECTING else 0):
             if reach > _FAR_ENOUGH:
                 break
-            hope = min(reach + _HOPED_GAIN, 1.0)
-            pairs = (self.multipliers + hope * direction.multipliers) * (
-                self.slacks + hope * direction.slacks
-            )
-            middle = max(target, float(pairs.mean()))
-            pull = pull + np.maximum(pairs.clip(middle / 10, 10 * middle) - pairs, -10 * middle) / self.slacks
+            products = np.multiply(*(self.pairs + min(reach + _HOPED_GAIN, 1.0) * direction.pairs))
+            middle = max(target, float(products.sum()) / len(products))
+            nudge = np.maximum(products.clip(middle / 10, 10 * middle) - products, -10 * middle)
+            pull = pull + nudge / self.pairs[1]
             corrected = system.direction(pull)
-            if (further := self._reach(corrected)) <= reach:
+            if (further := self._reach(corrected.pairs)) <= reach:
                 break
             direction, reach = corrected, further
         return direction, reach
 
     def _keep_up(self, point: Point) -> None:
         """Quadratic energies can outrun their level, which then lets the weights swing wildly."""
-        behind = float(point.weights @ (point.energies / 2 - self.levels))
+        behind = float(point.weights.dot(point.energies) / 2 - point.weights.dot(self.levels))
         if behind > 0 and self.problem.p == 1:
             self.levels = self.levels + behind
-            self.slacks[self.split :] += behind
+            self.pairs[1, self.split :] += behind
 
-    def _reach(self, direction: Direction) -> float:
+    def _reach(self, change: Floats) -> float:
         """The step length at which something positive reaches zero."""
-        fall = min((direction.multipliers / self.multipliers).min(), (direction.slacks / self.slacks).min())
-        if not np.isfinite(fall):
+        rates = change / self.pairs
+        fall = rates.item(rates.argmin())
+        if not math.isfinite(fall):
             raise np.linalg.LinAlgError
-        return -1 / min(float(fall), -1e-3) * (1 - 1e-6)
+        return -1 / min(fall, -1e-3) * (1 - 1e-6)
 
-    def _advance(self, direction: Direction, length: float, energies: Floats) -> None:
+    def _advance(self, direction: Direction, length: float, point: Point) -> None:
         self.dual = self.dual + length * direction.dual
-        self.intercept += length * direction.intercept
-        self.multipliers += length * direction.multipliers
-        self.slacks += length * direction.slacks
+        self.intercept += length * direction.small.item(-2)
+        self.pairs += length * direction.pairs
         if not len(self.levels):
             return
-        p, weights = self.problem.p, self.multipliers[self.split :]
-        levels = self.levels + length * direction.levels
-        if p > 1:
-            # A linearised energy can fall below zero, where ℓp weights have no meaning.
-            kept = min(max(energies.max() / self.levels.max(), 1e-9), 1.0) / 20
-            levels = np.maximum(levels, kept * self.levels)
-        self.levels = levels
+        p, weights, level = self.problem.p, self.pairs[0, self.split :], direction.small.item(-1)
+        if p == 1:
+            self.levels = self.levels + length * level
+            weights[:] = self.problem.feasible_weights(weights)
+            return
+        bend, normal = _sphere(p, self.levels, point.weights)
+        levels = self.levels + length * (bend * direction.small[:-2] + normal * level)
+        # A linearised energy can fall below zero, where ℓp weights have no meaning.
+        kept = min(max(point.energies.max() / self.levels.max(), 1e-9), 1.0) / 20
+        self.levels = np.maximum(levels, kept * self.levels)
         # ℓp ties levels ∝ weights^(p − 1). Restore that from whichever side the power is below one.
         if p > 2:
             weights[:] = (self.levels / self.levels.max()) ** (1 / (p - 1))
         weights[:] = self.problem.feasible_weights(weights)
-        if 1 < p <= 2:
+        if p <= 2:
             self.levels = power_mean(self.levels, p / (p - 1)) * (len(weights) * weights) ** (p - 1)
 
 
+def _sphere(p: float, levels: Floats, weights: Floats) -> tuple[Floats | float, Floats | float]:
+    """How each level moves with its weight, and the normal of the allowed weights."""
+    return (0.0, 1.0) if p == 1 else ((p - 1) * levels / weights, (len(weights) * weights) ** (p - 1))
+
+
 class _Linearisation:
-    """The optimality conditions near one iterate, factorised once for both directions."""
+    """The optimality conditions near one iterate, factorised once for every direction."""
 
     def __init__(self, iterate: Iterate, point: Point) -> None:
-        problem, split = iterate.problem, iterate.split
-        self.split, self.ratios = split, iterate.multipliers / iterate.slacks
-        self.shortfall = problem.total - float(iterate.dual.sum())
+        problem, split, learned = iterate.problem, iterate.split, len(iterate.levels)
+        x, z, size = iterate.pairs[0], iterate.pairs[1], len(point.dual)
+        self.split, self.ratios = split, x / z
         self.misfit = point.residuals + (point.intercept - iterate.intercept)
+        self.stiffness: Floats | float = 1 / problem.C
         if split:
-            x, z, size = iterate.multipliers, iterate.slacks, len(point.dual)
             ratios = self.ratios[:split].reshape(3, size)
-            self.share = 1 / (_ONES.dot(ratios))
+            self.share = np.reciprocal(_ONES.dot(ratios))
             self.slopes = _SLOPES.dot(ratios) * self.share
-            self.stiffness = 1 / (_DIFFERENCE.dot(ratios * self.slopes))
+            self.stiffness = np.reciprocal(_DIFFERENCE.dot(ratios * self.slopes))
             self.drift = x[:size] - x[size : 2 * size] - iterate.dual
-            self.misfit -= (z[size : 2 * size] - z[:size]) / 2
+            self.misfit -= _HALF_DIFFERENCE.dot(z[:split].reshape(3, size))
         else:
-            self.stiffness = np.full(len(point.dual), 1 / problem.C)
             self.misfit -= iterate.dual / problem.C
-        self.rows, self.overshoot = None, iterate.levels
-        if len(iterate.levels):
-            weights, slacks = point.weights, iterate.slacks[split:]
-            self.bend = (problem.p - 1) * iterate.levels / weights
-            self.overshoot = point.energies + slacks - iterate.levels
-            normal = (len(weights) * weights) ** (problem.p - 1)
-            self.rows = WeightRows(point.products, slacks / weights + self.bend, normal, normal)
-        self.system = BorderedSystem(iterate.grams, point.weights, self.stiffness, self.rows)
+        rows, self.errors = None, np.zeros(learned + 2)
+        self.errors[-2] = iterate.dual.sum() - problem.total
+        if learned:
+            self.softness, self.overshoot = z[split:] / x[split:], point.energies + z[split:] - iterate.levels
+            bend, normal = _sphere(problem.p, iterate.levels, point.weights)
+            rows = WeightRows(self.softness + bend, normal, normal)
+        inverse = damped_inverse(iterate.grams, point.weights, self.stiffness)
+        self.system = BorderedSystem(inverse, border_of(point.products[:learned]), rows)
 
     def direction(self, pull: Floats) -> Direction:
         """The step in which each pair obeys Δmultiplier + (multiplier / slack) Δslack = pull."""
-        split, misfit, overshoot = self.split, self.misfit, self.overshoot
+        split, misfit, learning = self.split, self.misfit, len(pull) > self.split
         if split:
             pulls = pull[:split].reshape(3, -1)
             wish = self.drift - _ONES.dot(self.slopes * pulls)
             misfit = misfit + wish * self.stiffness
-        if self.rows is not None:
-            overshoot = overshoot + pull[split:] / self.ratios[split:]
-        dual, intercept, weights, level = self.system.solve(misfit, self.shortfall, overshoot)
-        slacks, levels = np.empty(len(pull)), weights
+        if learning:
+            self.errors[:-2] = self.overshoot + pull[split:] * self.softness
+        dual, small = self.system.solve(misfit, self.errors)
+        pairs = np.empty((2, len(pull)))
+        slacks = pairs[1]
         if split:
             residuals = (dual - wish) * self.stiffness
-            np.add(self.slopes * residuals, _ONES.dot(pulls) * self.share, out=slacks[:split].reshape(3, -1))
-        if self.rows is not None:
-            slacks[split:] = (pull[split:] - weights) / self.ratios[split:]
-            levels = self.bend * weights + self.rows.rise * level
-        return Direction(dual, intercept, levels, pull - self.ratios * slacks, slacks)
+            np.add(self.slopes * residuals, _ONES.dot(pulls) * self.share, slacks[:split].reshape(3, -1))
+        if learning:
+            slacks[split:] = (pull[split:] - small[:-2]) * self.softness
+        np.subtract(pull, self.ratios * slacks, pairs[0])
+        return Direction(dual, small, pairs)
 
 
 def _centred_rows(problem: Problem, point: Point) -> tuple[Floats, Floats]:
@@ -213,10 +218,10 @@ def _centred_rows(problem: Problem, point: Point) -> tuple[Floats, Floats]:
     return np.repeat([push, push, room], size), np.repeat([epsilon + beyond, epsilon + beyond, beyond], size)
 
 
-def least_squares(problem: Problem, grams: Grams, weights: Floats) -> Point:
-    """The optimum of the squared loss while the weights stay as given."""
-    system = BorderedSystem(grams, weights, np.full(len(problem.y), 1 / problem.C), None)
-    point = problem.point_at(grams, system.solve(problem.y, 0, weights)[0], weights)
+def least_squares(problem: Problem, grams: Grams, weights: Floats, inverse: Solve) -> Point:
+    """The optimum of the squared loss while the weights stay as given. `inverse` is that of K_μ + I/C."""
+    system = BorderedSystem(inverse, border_of(np.empty((0, len(problem.y)))))
+    point = problem.point_at(grams, system.solve(problem.y, np.zeros(2))[0], weights)
     # A second solve, for what the first left, recovers the digits that a large C costs.
-    change = system.solve(point.residuals - point.dual / problem.C, -point.dual.sum(), weights)[0]
+    change = system.solve(point.residuals - point.dual / problem.C, np.array([point.dual.sum(), 0]))[0]
     return problem.point_at(grams, point.dual + change, weights)

@@ -22,6 +22,8 @@ Mask = NDArray[np.bool_]
 
 ROUNDING = float(np.finfo(float).eps)
 _NEARLY = 1e-4
+# The rounding in a gap can be this many times its estimate.
+_ROUNDING_SPREAD = 10
 # No aim is under a twentieth of the tolerance, so rounding this much larger leaves no hope of converging.
 _OUT_OF_REACH = 30
 
@@ -80,7 +82,8 @@ class Problem:
         part, dual = Problem(self.y[rows], self.C, self.epsilon, self.loss, self.p), point.dual[rows]
         if np.count_nonzero(dual) == np.count_nonzero(point.dual):
             return part
-        anchor = Anchor(dual, products, point.energies[kernels], self._gain(point.dual) - part._gain(dual))
+        gain = self._gain(point.dual, self._price(point.dual)) - part._gain(dual, part._price(dual))
+        anchor = Anchor(dual, products, point.energies[kernels], gain)
         return replace(part, total=float(dual.sum()), anchor=anchor)
 
     def point_at(
@@ -108,23 +111,24 @@ class Problem:
             intercept = self._best_intercept(residuals)
         residuals -= intercept
         most = self.most_energy(energies)
-        excess = max(self._excess(dual, residuals) + most - float(weights @ energies), 0.0)
-        objective = self._gain(dual) - most + excess
+        price = self._price(dual)
+        excess = max(self._excess(dual, residuals, price) + most - float(weights.dot(energies)), 0.0)
+        objective = self._gain(dual, price) - most + excess
         gap = 0.0 if excess == 0 else excess / objective if excess < objective else 1.0
         return Point(dual, weights, intercept, products, energies, residuals, objective, gap)
 
     def _energies(self, dual: Floats, products: Floats) -> Floats:
         if (anchor := self.anchor) is None:
-            return products @ dual / 2
+            return np.asarray(products.dot(dual) / 2)
         return anchor.energies + (products + anchor.products) @ (dual - anchor.dual) / 2
 
-    def _excess(self, dual: Floats, residuals: Floats) -> float:
+    def _excess(self, dual: Floats, residuals: Floats, price: float) -> float:
         """The rows' share of primal − dual: zero just when each coefficient suits its residual."""
         if self.loss == "squared":
             misfit = residuals - dual / self.C
             return float(self.C / 2 * (misfit @ misfit))
-        outside = np.maximum(np.abs(residuals) - self.epsilon, 0)
-        return float(self.C * outside.sum() + self.epsilon * np.abs(dual).sum() - dual @ residuals)
+        outside = np.maximum(np.abs(residuals) - self.epsilon, 0.0)
+        return self.C * _size(outside) + price - float(dual.dot(residuals))
 
     def hidden_gap(self, point: Point) -> float:
         """What rounding in K·a may hide of the gap, which tells only when C and a are both huge."""
@@ -141,6 +145,12 @@ class Problem:
             return True
         return point.gap < _NEARLY and self.hidden_gap(point) > max(point.gap, _OUT_OF_REACH * aim)
 
+    def may_be_rounding(self, point: Point) -> bool:
+        """Whether rounding could account for the gap. That of the squared loss has no estimate."""
+        if not point.gap < _NEARLY:
+            return False
+        return self.loss == "squared" or point.gap < _ROUNDING_SPREAD * self.hidden_gap(point)
+
     def is_free(self, dual: Floats) -> Mask:
         """Which coefficients are at none of their limits."""
         if self.loss == "squared":
@@ -155,12 +165,12 @@ class Problem:
 
     def most_energy(self, energies: Floats) -> float:
         if self.p == 1:
-            return float(energies.max())
+            return float(max(energies.tolist()))
         return power_mean(np.maximum(energies, 0), self.p / (self.p - 1))
 
     def feasible_weights(self, weights: Floats) -> Floats:
         """The allowed weights that are in these proportions."""
-        size = weights.sum() if self.p == 1 else len(weights) * power_mean(weights, self.p)
+        size = _size(weights) if self.p == 1 else len(weights) * power_mean(weights, self.p)
         feasible: Floats = weights / size
         return feasible
 
@@ -173,15 +183,17 @@ class Problem:
         shortfall = self.total - dual.sum()
         sizes = np.abs(dual)
         room = np.minimum(sizes, self.C - sizes)
-        if room.sum() < abs(shortfall):
-            if abs(shortfall) <= 4 * ROUNDING * sizes.sum():
+        if _size(room) < abs(shortfall):
+            if abs(shortfall) <= 4 * ROUNDING * _size(dual):
                 return dual
             room = self.C - math.copysign(1, shortfall) * dual
-        return dual + room * (shortfall / room.sum()) if shortfall else dual
+        return dual + room * (shortfall / _size(room)) if shortfall else dual
 
-    def _gain(self, dual: Floats) -> float:
-        price = dual @ dual / (2 * self.C) if self.loss == "squared" else self.epsilon * np.abs(dual).sum()
-        return float(self.y @ dual - price) + (0.0 if self.anchor is None else self.anchor.gain)
+    def _price(self, dual: Floats) -> float:
+        return float(dual.dot(dual)) / (2 * self.C) if self.loss == "squared" else self.epsilon * _size(dual)
+
+    def _gain(self, dual: Floats, price: float) -> float:
+        return float(self.y.dot(dual)) - price + (0.0 if self.anchor is None else self.anchor.gain)
 
     def _best_intercept(self, residuals: Floats) -> float:
         if self.loss == "squared":
@@ -199,6 +211,11 @@ class Problem:
 def better(one: Point, other: Point) -> Point:
     """The one with the smaller gap. Far from the optimum every gap is 1, and the objective decides."""
     return other if (other.gap, other.objective) < (one.gap, one.objective) else one
+
+
+def _size(values: Floats) -> float:
+    """Σ|values|. On a short vector, a dot product costs a third as much as a sum."""
+    return float(np.sign(values).dot(values))
 
 
 def power_mean(values: Floats, power: float) -> float:

@@ -14,8 +14,8 @@ from mklgui.solvers.problem import Point, Problem
 
 MAX_BYTES = 2**25
 _MAX_TARGETS = 8
-_NEAR = 0.06
-"""Where kernel values move by more, as when σ changes by over 8%, a fresh solve is quicker than pivots."""
+_NEAR = 0.2
+"""Where kernel values move by more, as when σ changes by over 30%, a fresh solve is quicker than pivots."""
 
 _Solved = dict[bytes, tuple[float, Point]]
 """For each set of targets, the last C and its solution."""

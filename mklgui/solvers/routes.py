@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mklgui.core.arrays import Integers
+from mklgui.core.arrays import Floats, Integers
 from mklgui.solvers import memory
 from mklgui.solvers.active_set import settle
 from mklgui.solvers.clarabel_route import through_clarabel
@@ -12,9 +12,9 @@ from mklgui.solvers.grams import TrueGrams
 from mklgui.solvers.interior_point import rough_solution
 from mklgui.solvers.low_rank import accuracy_for, factorise
 from mklgui.solvers.problem import Point, Problem
-from mklgui.solvers.selection import first_rows, largest, next_rows
+from mklgui.solvers.selection import first_rows, largest
 from mklgui.solvers.solution import Hint, Route
-from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels, placed
+from mklgui.solvers.working_set import Watcher, WorkingSet, missed_kernels
 
 # Numbers of rows.
 _SMALL = 320  # Quickest solved all at once.
@@ -23,15 +23,25 @@ _PILOT = 100
 _CROWD = 200  # Too many to gather one working set at a time.
 _SPARE = 30  # Added to those that are likely to be needed.
 # At this gap, nearly every row shows which side of the tube's edge it belongs on.
-_ROUGH = 1e-4
+_ROUGH = 1e-3
 # Factors this much coarser have two thirds of the rank. The few rows that they misplace are cheap to mend.
 _COARSER = 30
 # Beyond this share of the rows, a step on factors costs more than a dense one.
 _USEFUL_RANK = 0.5
+# Finding the factors and mending their errors costs about as much as this much more rank.
+_RANK_OVERHEAD = 100
 _CHEAP_RANK = 600
 _MAX_RANK = 4000
 # About the cost of a fresh solve.
-_GUESS_PIVOTS = 35
+_GUESS_PIVOTS = 200
+
+
+def _with_spares(rows: int) -> int:
+    return 3 * rows // 2 + _SPARE
+
+
+def _useful_rank(rows: int) -> int:
+    return max(int(_USEFUL_RANK * rows) - _RANK_OVERHEAD, 0)
 
 
 class Routes:
@@ -57,25 +67,23 @@ class Routes:
             point = self.working.improve(point, self._is_crowded, nearly_right=warm)
             if not self._is_crowded(point):
                 return point
-        kernels, rank = np.flatnonzero(point.weights), int(_USEFUL_RANK * size)
+        rank = _useful_rank(size)
         dense_pays = size <= _MODEST and self._likely_support(point) > 0.3 * size
         or_dense = dense_pays or self.problem.loss == "squared"
-        return self._all_rows(kernels, rank, or_dense) or self._without_factors(point)
+        return self._all_rows(point, rank, or_dense) or self._without_factors(point)
 
     def hinted(self, hint: Hint) -> Point:
         """The hint takes the pilot's place, and spares the routes that led nowhere for it."""
         size, squared = len(self.rows), self.problem.loss == "squared"
         kernels, start = np.flatnonzero(hint.weights), replace(self.origin, weights=hint.weights)
         if hint.route == "low-rank":
-            return self._all_rows(kernels, int(_USEFUL_RANK * size), False) or self.automatic(None)
-        if squared or size <= _SMALL:
-            return self.working.improve(self.working.solve_part(start, self.rows, kernels, squared))
-        if hint.route != "working-set":
-            return self._all_rows(kernels, 0, True) or self.automatic(None)
+            return self._all_rows(start, _useful_rank(size), False) or self.automatic(None)
+        if squared or size <= _SMALL or hint.route != "working-set":
+            return self._densely(hint.weights, kernels)
         if hint.support_vectors > _CROWD:
             return self.automatic(None)
         self.route = "working-set"
-        likely = largest(hint.errors, 3 * hint.support_vectors // 2 + _SPARE)
+        likely = largest(hint.errors, _with_spares(hint.support_vectors))
         return self.working.improve(self.working.solve_part(start, likely, kernels))
 
     def pivoted(self, guess: Point) -> Point | None:
@@ -94,7 +102,7 @@ class Routes:
         return self.dense() if self.problem.loss == "squared" else self.working.improve(self._pilot())
 
     def low_rank(self) -> Point:
-        return self._all_rows(self.kernels, max(len(self.rows), _CHEAP_RANK), False) or self.dense()
+        return self._all_rows(self.origin, max(len(self.rows), _CHEAP_RANK), False) or self.dense()
 
     def clarabel(self, watched: bool) -> Point:
         self.route = "clarabel"
@@ -115,7 +123,7 @@ class Routes:
         point = self.working.improve(point, self._is_noise)
         if not self._is_noise(point):
             return point
-        return self._all_rows(np.flatnonzero(point.weights), 0, True) or point
+        return self._densely(point.weights, np.flatnonzero(point.weights))
 
     def _is_finished(self, point: Point) -> bool:
         return self.problem.is_finished(point, self.aim)
@@ -147,33 +155,37 @@ class Routes:
         many = bound > max(free, _CROWD) or (likely > 0.4 * size and (bound > free / 8 or free > size / 8))
         return many or self._is_noise(point)
 
-    def _all_rows(self, kernels: Integers, max_rank: int, or_dense: bool) -> Point | None:
+    def _densely(self, weights: Floats, kernels: Integers) -> Point:
+        """With the squared loss, the weights decide every coefficient, so a guess of them is a near start."""
+        self.route = "interior-point"
+        start, squared = replace(self.origin, weights=weights), self.problem.loss == "squared"
+        point = self.working.solve_part(start, self.rows, kernels, squared)
+        # With every row and kernel in place, a working set would only fit the rounding errors.
+        in_place = self.problem.may_be_rounding(point) and not len(missed_kernels(point, kernels))
+        return point if in_place else self.working.improve(point)
+
+    def _all_rows(self, start: Point, max_rank: int, or_dense: bool) -> Point | None:
         """Sort every row roughly, on factors if they are small, taking in kernels that prove useful."""
         problem, squared = self.problem, self.problem.loss == "squared"
         max_rank = memory.affordable_rank(min(max_rank, _MAX_RANK), len(self.rows), memory.FACTOR_ENTRY)
         accuracy = accuracy_for(problem) * (1 if squared else _COARSER)
+        kernels = np.flatnonzero(start.weights)
         while True:
-            chosen = self.grams.only(kernels)
-            factors = factorise(chosen, accuracy, max_rank) if max_rank else None
-            if factors is None and not or_dense:
-                return None
-            self.route = "low-rank" if factors else "interior-point"
-            grams = factors or chosen.dense(self.rows)
-            dual, weights = rough_solution(
-                problem,
-                grams,
-                problem.origin(len(kernels)),
-                self.aim / 10 if squared else _ROUGH,
-                self.working.watcher(self.origin.dual, self.rows, kernels),
-            )
-            known = None if factors else (kernels, grams.times(dual))
-            del factors, grams
-            weights = placed(weights, kernels, np.zeros(len(self.kernels)))
-            point = self.working.certified(dual, weights, self.origin, known)
+            factors = factorise(self.grams.only(kernels), accuracy, max_rank)
+            if factors is None:
+                return self._densely(start.weights, kernels) if or_dense else None
+            self.route = "low-rank"
+            working, origin = self.working.only(kernels), problem.origin(len(kernels))
+            watch = self.working.watcher(origin.dual, self.rows, kernels)
+            rough = rough_solution(problem, factors, origin, self.aim / 10 if squared else _ROUGH, watch)
+            del factors
+            point = working.certified(rough.dual, rough.weights, origin)
             if not squared:
-                nearness = -np.abs(problem.wrongness(point))
-                rows = next_rows(self.grams.X, nearness, problem.is_free(dual), _SPARE)
-                point = self.working.solve_part(point, rows, kernels, nearly_right=True)
+                free = problem.is_free(point.dual)
+                doubt = np.where(free, np.inf, -np.abs(np.abs(rough.residuals) - problem.epsilon))
+                rows = largest(doubt, _with_spares(int(np.count_nonzero(free))))
+                point = working.improve(working.solve_part(point, rows, np.arange(len(kernels)), True))
+            point = self.working.widened(point, kernels)
             missed = missed_kernels(point, kernels, 0.0 if squared else 0.05)
             if self._is_finished(point) or not len(missed):
                 return point if squared else self.working.improve(point)

@@ -7,6 +7,7 @@ cells, and each cell sends its worst.
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
+from mklgui.kernels.distances import nearest, squared_lengths
 from mklgui.solvers.grams import TILE, slices
 from mklgui.solvers.problem import Mask
 
@@ -47,10 +48,9 @@ def _cells(points: Floats, centres: Floats) -> tuple[Integers, Floats]:
     """Each point's nearest centre, and its squared distance from there."""
     middle = centres.mean(axis=0)
     points, centres = points - middle, centres - middle
-    halves = (centres**2).sum(axis=1) / 2
     tiles = slices(len(points), 2 * TILE // len(centres))
-    cells = np.concatenate([(points[tile] @ centres.T - halves).argmax(axis=1) for tile in tiles])
-    return cells, ((points - centres[cells]) ** 2).sum(axis=1)
+    cells = np.concatenate([nearest(points[tile], centres) for tile in tiles])
+    return cells, squared_lengths(points - centres.take(cells, axis=0))
 
 
 def _best_of_each(cells: Integers, scores: Floats) -> Integers:

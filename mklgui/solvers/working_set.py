@@ -1,16 +1,15 @@
 """Solves for a few rows and kernels at a time, and certifies each answer against all of them."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mklgui.core.arrays import Floats, Integers
 from mklgui.solvers.active_set import settle
-from mklgui.solvers.grams import DenseGrams, TrueGrams
+from mklgui.solvers.grams import TILE, DenseGrams, TrueGrams
 from mklgui.solvers.interior_point import interior_point
-from mklgui.solvers.newton import least_squares
+from mklgui.solvers.low_rank import energy_bound
 from mklgui.solvers.problem import Mask, Point, Problem, better
 from mklgui.solvers.selection import next_rows
 
@@ -18,10 +17,15 @@ Watcher = Callable[[Point, Floats, Callable[[], Floats]], None]
 """Sees each iterate of a part, its weights among all kernels, and a way to get all the coefficients."""
 
 MAX_ROUNDS = 60
-_FEWEST_ADDED = 60
+# Fewer mean more rounds. With more, neighbours keep taking each other's place.
+_FEWEST_ADDED = 100
 _MOST_ADDED = 600
-_FEW_WRONG = 30
-_PIVOTS = 15
+# A row that is let in takes about two pivots, and a fresh interior-point solve costs about as much as these.
+_PIVOTS = 200
+# Newton's method raises a weight from zero only slowly, so pivots lose if a kernel has this much more energy.
+_FAR_AHEAD = 1.0
+# Among fewer support vectors, a kernel's energy is quicker to sum than to bound.
+_WORTH_BOUNDING = 800
 
 
 @dataclass
@@ -47,17 +51,19 @@ class WorkingSet:
             missed = missed_kernels(point, kernels)
             if solved.any() and not len(missed) and not (wrong & ~solved).any():
                 return best
+            expected = _expected_rows(wrong, free, point.dual != 0)
+            few = 2 * min(expected, int(np.count_nonzero(wrong))) <= _PIVOTS
+            nearly_right |= few and not len(missed_kernels(point, kernels, _FAR_AHEAD))
             # Kernels stay, and so does a row that keeps coming back, which rules out cycles.
-            kernels, wrong_count = np.union1d(kernels, missed), int(np.count_nonzero(wrong))
-            added = _rows_to_add(wrong_count, int(np.count_nonzero(free)), int(np.count_nonzero(point.dual)))
+            kernels = np.union1d(kernels, missed)
             kept = free | (entries >= 3)
             if len(missed) and point.gap == 1:
                 # Under the new kernels, held coefficients could cost more than the part can ever gain.
                 kept |= point.dual != 0
-            rows = next_rows(self.grams.X, wrongness, kept, added)
+            rows = next_rows(self.grams.X, wrongness, kept, max(expected, _FEWEST_ADDED))
             entries[rows] += ~solved[rows]
             solved[:], solved[rows] = False, True
-            point = self.solve_part(point, rows, kernels, nearly_right or wrong_count <= _FEW_WRONG)
+            point = self.solve_part(point, rows, kernels, nearly_right)
             best, nearly_right = better(best, point), False
         self.out_of_rounds = True
         return best
@@ -71,29 +77,51 @@ class WorkingSet:
         part = self.problem.part(point, rows, kernels, products)
         solved = part.certify(point.dual[rows], point.weights[kernels], products)
         if nearly_right:
-            if part.loss == "squared":
-                # Only the weights can be nearly right, since they decide every coefficient.
-                with suppress(np.linalg.LinAlgError):
-                    solved = least_squares(part, grams, solved.weights)
             solved = settle(part, grams, solved, aim, _PIVOTS)
         if not part.is_finished(solved, aim):
             solved = interior_point(part, grams, solved, aim, self.watcher(point.dual, rows, kernels))
-        dual = placed(solved.dual, rows, point.dual)
+        if len(rows) == len(point.dual):
+            return self.widened(solved, kernels)
         weights = placed(solved.weights, kernels, np.zeros(self.grams.count))
-        whole = len(rows) == len(dual)
-        return self.certified(dual, weights, point, (kernels, solved.products) if whole else None)
+        return self.certified(placed(solved.dual, rows, point.dual), weights, point)
 
-    def certified(
-        self, dual: Floats, weights: Floats, before: Point, known: tuple[Integers, Floats] | None = None
-    ) -> Point:
-        """The certificate on all rows and kernels. `known` has some kernels, with their products.
+    def widened(self, solved: Point, kernels: Integers) -> Point:
+        """The certificate on all kernels, for a point that has one on all rows and these kernels."""
+        count = self.grams.count
+        if len(kernels) == count:
+            return solved
+        products = placed(solved.products, kernels, np.zeros((count, len(solved.dual))))
+        energies = placed(solved.energies, kernels, np.zeros(count))
+        others = np.delete(np.arange(count), kernels)
+        energies[others] = self._idle_energies(solved, others)
+        weights = placed(solved.weights, kernels, np.zeros(count))
+        return self.problem.certify(solved.dual, weights, products, energies, solved.intercept)
+
+    def _idle_energies(self, point: Point, kernels: Integers) -> Floats:
+        """Where the solve ends if these kernels stay below the others, an upper bound serves as well."""
+        support, level = point.dual.nonzero()[0], float(point.energies.max())
+        grams, dual = self.grams.only(kernels), point.dual[support]
+
+        def summed(chosen: Mask) -> Floats:
+            return grams.only(chosen.nonzero()[0]).times_on_support(point.dual) @ dual / 2
+
+        energies = np.full(len(kernels), np.inf)
+        if len(support) > _WORTH_BOUNDING and self.problem.is_finished(point, self.aim):
+            among = replace(grams, X=grams.X[support], stored=None)
+            energies[:] = [energy_bound(among.only([index]), dual, level) for index in range(len(kernels))]
+        if not (bounded := energies < level).all():
+            energies[~bounded] = summed(~bounded)
+        if bounded.any() and energies.max() > level:
+            energies[bounded] = summed(bounded)
+        return energies
+
+    def certified(self, dual: Floats, weights: Floats, before: Point) -> Point:
+        """The certificate on all rows and kernels.
 
         A kernel without weight enters it only through its energy, which needs no row but the support vectors.
         """
         products, energies = np.zeros_like(before.products), before.energies.copy()
         fresh, idle, change = np.ones(len(weights), bool), weights == 0, dual - before.dual
-        if known:
-            products[known[0]], fresh[known[0]] = known[1], False
         changed, support, shifted = np.flatnonzero(change), dual != 0, np.zeros_like(idle)
         if 2 * len(changed) < np.count_nonzero(support):
             updated, shifted = fresh & ~idle & (before.weights > 0), fresh & idle
@@ -104,11 +132,24 @@ class WorkingSet:
                 energies[shifted] += (
                     self._only(shifted).times_on(changed, dual - change / 2) @ change[changed]
                 )
+        if np.count_nonzero(support) ** 2 <= TILE and (used := fresh & ~idle).any():
+            # So few pairs are not worth a call of their own, in which they would be shared.
+            products[used], fresh = self._only(used).times(dual), fresh & idle
         if fresh.any():
             products[np.ix_(fresh, support)] = self._only(fresh).times_on_support(dual)
         if (used := fresh & ~idle).any():
             products[np.ix_(used, ~support)] = self._only(used).times_on(~support, dual)
         return self.problem.certify(dual, weights, products, np.where(shifted, energies, products @ dual / 2))
+
+    def only(self, kernels: Integers) -> "WorkingSet":
+        """The same solve, as if there were no other kernels."""
+        none = np.zeros(self.grams.count)
+        return WorkingSet(
+            self.problem,
+            self.grams.only(kernels),
+            self.aim,
+            lambda point, weights, dual: self.watch(point, placed(weights, kernels, none), dual),
+        )
 
     def _only(self, kernels: Mask) -> TrueGrams:
         return self.grams.only(kernels.nonzero()[0])
@@ -129,10 +170,10 @@ class WorkingSet:
         )
 
 
-def _rows_to_add(wrong: int, free: int, support: int) -> int:
+def _expected_rows(wrong: Mask, free: Mask, support: Mask) -> int:
     """Enough to double the free rows or treble those at the bound, but never a set that is slow to solve."""
-    wanted = min(2 * wrong, free + 3 * (support - free), max(_MOST_ADDED, free))
-    return max(wanted, _FEWEST_ADDED)
+    wrongs, frees, bound = (int(np.count_nonzero(rows)) for rows in (wrong, free, support & ~free))
+    return min(2 * wrongs, frees + 3 * bound, max(_MOST_ADDED, frees))
 
 
 def missed_kernels(point: Point, kernels: Integers, margin: float = 0.0) -> Integers:

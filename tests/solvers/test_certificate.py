@@ -10,6 +10,7 @@ from benchmarks.solver_problems import KERNEL_SETS, awkward_problem, one_step_pr
 from mklgui.kernels import Gaussian, Linear, fit_kernel
 from mklgui.models import MKLSVR, ConvergenceWarning, MachineSettings, Status, fit_machine
 from mklgui.solvers import Hint, Problem, working_set
+from mklgui.solvers.active_set import settle
 from mklgui.solvers.grams import DenseGrams
 from mklgui.solvers.interior_point import interior_point
 
@@ -148,6 +149,22 @@ def test_a_start_with_far_too_small_coefficients_is_left_behind():
     solved = interior_point(problem, grams, problem.point_at(grams, small, np.ones(1)), 1e-7, lambda _: None)
     assert solved.gap <= 1e-7
     assert np.abs(solved.dual).max() == 1000
+
+
+@pytest.mark.parametrize("kernel", [Gaussian(sigma=0.8), Linear()])
+def test_pivots_alone_lead_from_another_tube_to_libsvms_solution(kernel):
+    X, y = one_step_problem("Hénon", 120, 0.05)
+    gram, duals = kernel(X), np.zeros((2, 120))
+    for dual, epsilon in zip(duals, (0.2, 0.05), strict=True):
+        peer = SVR(kernel="precomputed", C=3, epsilon=epsilon, tol=1e-8).fit(gram, y)
+        dual[peer.support_] = peer.dual_coef_[0]
+    problem, grams = Problem(y, C=3, epsilon=0.05), DenseGrams(gram[None], lambda: None)
+    start = problem.point_at(grams, problem.feasible_dual(duals[0]), np.ones(1))
+    assert settle(problem, grams, start, 1e-9, 3).gap > 1e-3
+    solved = settle(problem, grams, start, 1e-9, 1000)
+    assert solved.gap <= 1e-9
+    np.testing.assert_array_equal(np.flatnonzero(solved.dual), np.sort(peer.support_))
+    np.testing.assert_allclose(y - solved.residuals, peer.predict(gram), atol=1e-5)
 
 
 def test_two_points_have_a_closed_form():

@@ -125,14 +125,14 @@ def test_refits_match_fresh_fits_and_leave_them_repeatable(n, noise):
 def test_refits_pivot_to_a_nudged_kernels_solution():
     X, y = one_step_problem("Hénon", 120, 0.05)
     kept, steps = Refits(), []
-    for sigma in (1.0, 1.03, 1.06, 3.0):
+    for sigma in (1.0, 1.03, 1.06, 1.3, 3.0):
         model = MKLSVR([Gaussian(sigma=sigma), Gaussian(sigma=0.3)], C=10)
         with kept.active():
             warm = model.fit(X, y).expansion_
         assert recomputed_gap(model, X, y) <= 1e-6
         assert warm.objective == pytest.approx(model.fit(X, y).objective_, rel=1e-6)
         steps.append(len(warm.history.gaps))
-    assert [count == 1 for count in steps] == [False, True, True, False]
+    assert [count == 1 for count in steps] == [False, True, True, True, False]
 
 
 def test_refits_notice_inputs_that_changed_in_place():

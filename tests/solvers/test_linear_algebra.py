@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from mklgui.kernels import Gaussian, Linear, Matern, fit_kernel
 from mklgui.solvers.grams import TrueGrams
-from mklgui.solvers.low_rank import factorise
+from mklgui.solvers.low_rank import energy_bound, factorise
 from mklgui.solvers.problem import Problem
 from mklgui.solvers.working_set import WorkingSet
 
@@ -54,6 +56,31 @@ def test_factors_are_accurate_small_and_invertible():
     weights, diagonal, right = np.array([0.3, 0.7]), np.linspace(0.1, 1, 500), np.sin(np.arange(500))
     expected = np.linalg.solve(np.tensordot(weights, matrices, 1) + np.diag(diagonal), right)
     np.testing.assert_allclose(factored.inverse(weights, diagonal)(right), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", [Linear(), Gaussian(sigma=2)])
+@pytest.mark.parametrize("margin", [0.01, 1, 1000])
+def test_an_energy_bound_is_above_the_energy_and_tightens_with_the_level(kernel, margin):
+    grams, (matrix,) = grams_of([kernel], 600)
+    dual = np.random.default_rng(0).choice([-1000.0, 1000.0], 600)
+    energy = dual @ matrix @ dual / 2
+    assert energy <= energy_bound(grams, dual, margin * energy) < energy + 5 * margin * energy
+
+
+@pytest.mark.parametrize("used", [0, 1, 2])
+def test_idle_kernels_energies_are_bounded_only_while_none_deserves_weight(used, monkeypatch):
+    monkeypatch.setattr("mklgui.solvers.working_set._WORTH_BOUNDING", 0)
+    grams, matrices = grams_of([Gaussian(sigma=0.3), Gaussian(sigma=10), Linear()], 200)
+    y = np.sin(5 * grams.X).prod(axis=1) + 0.1 * np.random.default_rng(0).normal(size=200)
+    problem, kernels = Problem(y, C=10, epsilon=0.01), np.array([used])
+    start = replace(problem.origin(3), weights=np.eye(3)[used])
+    point = WorkingSet(problem, grams, 1e-7, lambda *_: None).solve_part(start, np.arange(200), kernels)
+    whole = problem.certify(point.dual, point.weights, matrices @ point.dual)
+    assert (whole.gap <= 1e-7) == (used == 0)
+    assert point.gap == pytest.approx(whole.gap, abs=1e-9)
+    assert (point.energies >= whole.energies - 1e-9).all()
+    if used:
+        np.testing.assert_allclose(point.energies, whole.energies, atol=1e-9)
 
 
 def test_a_rough_kernel_has_no_small_factor():
