@@ -78,9 +78,10 @@ def run_trial(
         if machine.gap > USABLE_GAP:
             return Trial(math.inf)
         squares[fold] = (y[held_out] - machine.predict(X[held_out])) ** 2
-        first = first or Hint(
-            machine.route, machine.weights, len(machine.support), np.abs(y - machine.predict(X))
-        )
+        if first is None:
+            # Only a working set starts from the rows that were fitted worst.
+            errors = y - machine.predict(X) if machine.route == "working-set" else np.zeros(len(y))
+            first = Hint(machine.route, machine.weights, len(machine.support), np.abs(errors))
     return Trial(float(np.concatenate([squares[fold] for fold in sorted(squares)]).mean()), squares)
 
 
