@@ -1,10 +1,11 @@
-"""Time and memory as the number of rows grows."""
+"""Time and memory as the number of rows grows, beside release 0.2.0."""
 
-import multiprocessing
 import sys
 
 import psutil
 
+from benchmarks.released import call_with, released_code
+from benchmarks.scores import ROOT
 from benchmarks.solver_problems import one_step_problem, timed_fit
 from benchmarks.tables import markdown_table, publish
 from mklgui.kernels import Gaussian, Linear
@@ -27,13 +28,19 @@ def measure(n, noise):
     model.fit(*one_step_problem("Lorenz", 30, noise))
     seconds = timed_fit(model, *one_step_problem("Lorenz", n, noise))
     result = [model.route_, f"{len(model.support_):,}", f"{model.gap_:.0e}"]
-    return [f"{noise:.0%}", f"{n:,}", *result, f"{seconds:.3g} s", f"{peak_bytes() / 1e6:.0f} MB"]
+    return result, seconds, peak_bytes()
 
 
 def main():
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        rows = pool.starmap(measure, CASES, chunksize=1)
-    header = ["Noise", "n", "Route", "Support vectors", "Gap", "Time", "Peak memory"]
+    rows = []
+    with released_code() as released:
+        for n, noise in CASES:
+            (result, own, peak), (_, theirs, _) = (
+                call_with(code, "benchmarks.solver_scale", "measure", n, noise) for code in (ROOT, released)
+            )
+            times = [f"{own:.3g} s", f"{theirs:.3g} s", f"{own / theirs:.2f}"]
+            rows.append([f"{noise:.0%}", f"{n:,}", *result, *times, f"{peak / 1e6:.0f} MB"])
+    header = ["Noise", "n", "Route", "Support vectors", "Gap", "Time", "0.2.0", "Ratio", "Peak memory"]
     publish("solver-scale", markdown_table(header, rows))
 
 
