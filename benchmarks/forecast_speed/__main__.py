@@ -4,18 +4,16 @@ import json
 import os
 import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
+from benchmarks.released import released_code
 from benchmarks.scores import ROOT, chosen, command_line, shared_file
 from benchmarks.tables import markdown_table, publish
 from mklgui.data import Simulation, systems
 
-RELEASED = "c80d447"
 MEASURED = {1000: "honolulu_tide", 10_000: "santafe_b_breathing", 100_000: "silverbox"}
 CLEAN = {1000: systems.Lorenz(), 10_000: systems.Chua(), 100_000: systems.Rossler()}
 NOISY = {1000: systems.Chua(), 10_000: systems.Rossler(), 100_000: systems.Lorenz()}
@@ -74,9 +72,6 @@ PARTS = {"auto": auto, "pieces": pieces, "buttons": buttons}
 
 if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "archive", "--output", f"{folder}/code.tar", RELEASED], cwd=ROOT, check=True)
-        with tarfile.open(f"{folder}/code.tar") as archive:
-            archive.extractall(folder, filter="data")
+    with released_code() as released:
         for part in chosen(options.names, {"all": PARTS}):
-            publish(f"forecast-speed-{part}", PARTS[part](Path(folder)))
+            publish(f"forecast-speed-{part}", PARTS[part](released))

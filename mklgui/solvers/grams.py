@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from mklgui.core import cholesky
 from mklgui.core.arrays import Floats, Integers
+from mklgui.core.memory import cached_property
 from mklgui.kernels import FittedKernel, gram_matrices
 from mklgui.solvers import memory
 
