@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from threading import Event, Semaphore
+from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 from mklgui.core.errors import Cancelled
@@ -15,6 +16,8 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _MOST_THREADS = 8
+_WORTH_TRIMMING = 0.3
+"""Seconds. Briefer work has used little memory."""
 
 
 class _Cores(NamedTuple):
@@ -48,7 +51,7 @@ def thread_map(
                 raise Cancelled
             return context.copy().run(function, item)
 
-    outcomes = []
+    outcomes, began = [], perf_counter()
     with lending_core(), ThreadPoolExecutor(cores.threads) as threads:
         try:
             for outcome in threads.map(work, waiting):
@@ -59,6 +62,11 @@ def thread_map(
             # After a failure or Ctrl+C, pieces that are under way start no more of their own.
             if outer is None:
                 cores.abandoned.set()
+    if outer is None and perf_counter() - began > _WORTH_TRIMMING:
+        import psutil
+
+        # Each thread's heap would keep its own freed matrices, and together they double the peak.
+        psutil.heap_trim()
     return outcomes
 
 
