@@ -70,7 +70,11 @@ def thread_map(
     return outcomes
 
 
-def side_by_side(first: Callable[[], Item], second: Callable[[], Outcome]) -> tuple[Item, Outcome]:
+def side_by_side(
+    first: Callable[[], Item], second: Callable[[], Outcome], worthwhile: bool = True
+) -> tuple[Item, Outcome]:
+    if not worthwhile:
+        return first(), second()
     pieces: list[Callable[[], Any]] = [first, second]
     one, other = thread_map(lambda piece: piece(), pieces)
     return one, other

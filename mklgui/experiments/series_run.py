@@ -119,7 +119,9 @@ def _finished(
             held_out=model.skill.errors if model.skill else None,
         )
 
-    test, result = side_by_side(lambda: _tested(series, model, monitor.child()), predictions)
+    test, result = side_by_side(
+        lambda: _tested(series, model, monitor.child()), predictions, model.predictor.is_heavy
+    )
     tested, scores = test
     result = result.replace(scores=scores)
     if series.split < len(series):

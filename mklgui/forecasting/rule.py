@@ -14,6 +14,7 @@ from mklgui.models.machine import Machine
 USUAL_HISTORY = 100
 """The rows that Auto counts on having before a forecast."""
 
+_HEAVY = 3000
 _RULES = Family("Rule")
 
 
@@ -52,6 +53,11 @@ class Rule(Spec):
     def cost(self) -> int:
         """The work of one step of one path, in kernel values. It sets how many paths are sampled."""
         return 100
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether its runs gain from threads. Lighter ones are mostly Python, and only slow each other."""
+        return self.cost >= _HEAVY
 
     @property
     def shortest_window(self) -> int:

@@ -43,11 +43,12 @@ def as_rows(series: ArrayLike, name: str = "series") -> Floats:
 
 def check_series(values: Floats) -> None:
     whole = complete(values)
-    if whole.sum() < FEWEST_VALUES:
-        raise Refusal(f"The series has {whole.sum()} values, and a forecast needs at least {FEWEST_VALUES}.")
+    if (count := np.count_nonzero(whole)) < FEWEST_VALUES:
+        raise Refusal(f"The series has {count} values, and a forecast needs at least {FEWEST_VALUES}.")
     if not 1 <= values.shape[1] <= MOST_CHANNELS:
         raise Refusal(f"From 1 to {MOST_CHANNELS} columns can be forecast together, not {values.shape[1]}.")
-    low, high = values[whole].min(axis=0), values[whole].max(axis=0)
+    present = values if count == len(values) else values[whole]
+    low, high = present.min(axis=0), present.max(axis=0)
     if (low == high).any():
         name = "The series" if values.shape[1] == 1 else f"Column {np.argmax(low == high) + 1}"
         raise Refusal(f"{name} does not vary, so there is nothing to forecast.")
@@ -55,7 +56,7 @@ def check_series(values: Floats) -> None:
         raise Refusal(
             "The values are too large or too small to square. Change their unit to bring them nearer 1."
         )
-    if np.count_nonzero(complete_lengths(whole) >= 3) < FEWEST_VALUES // 2:
+    if count < len(values) and np.count_nonzero(complete_lengths(whole) >= 3) < FEWEST_VALUES // 2:
         raise Refusal(
             f"The series has too many gaps: at least {FEWEST_VALUES // 2} values must follow two others "
             "without one. Resample it to a longer step."

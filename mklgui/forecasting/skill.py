@@ -133,6 +133,7 @@ def in_full(
     runs, cloud = side_by_side(
         lambda: first if unchanged else Backtest.of(rule, record, origins, steps, monitor),
         lambda: cloud_of(rule, record, origins, samples, sampled_steps, monitor),
+        rule.is_heavy,
     )
     return replace(runs, cloud=cloud)
 

@@ -18,7 +18,7 @@ from mklgui.kernels.chebyshev import (
 )
 from mklgui.kernels.classic import Cauchy, Gaussian, Linear, Matern, Polynomial, Sigmoid, Wavelet
 from mklgui.kernels.distances import squared_distances
-from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_matrices
+from mklgui.kernels.fitted import FittedKernel, Normalization, fit_kernel, gram_matrices, gram_products
 from mklgui.kernels.inspection import Definiteness, definiteness, shape_curve
 from mklgui.kernels.pairs import PointPairs
 
@@ -50,6 +50,7 @@ __all__ = [
     "definiteness",
     "fit_kernel",
     "gram_matrices",
+    "gram_products",
     "shape_curve",
     "squared_distances",
 ]

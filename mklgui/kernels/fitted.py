@@ -1,7 +1,8 @@
 """A kernel made ready for one training set: drawn into its domain, repaired if indefinite, and normalised."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, Literal
 
 import numpy as np
@@ -55,6 +56,13 @@ class FittedKernel(Spec):
             out *= self._inverse_lengths(pairs.Z)
         else:
             np.multiply(self._plain(pairs), self.scale, out=out)
+
+    def times(self, pairs: PointPairs, values: Floats) -> Floats:
+        """That matrix times a vector."""
+        if self.normalization != "cosine":
+            return np.asarray(self._plain(pairs).dot(values) * self.scale)
+        sums: Floats = self._plain(pairs).dot(values * self._inverse_lengths(pairs.Z))
+        return sums * self._inverse_lengths(pairs.X)
 
     def _plain(self, pairs: PointPairs) -> Floats:
         if self.training_box is None:
@@ -120,17 +128,27 @@ def fit_kernel(kernel: Kernel, X: Floats, normalization: Normalization = "trace"
 
 
 def gram_matrices(kernels: Sequence[FittedKernel], X: Floats, Z: Floats | None = None) -> Floats:
-    """One matrix for each kernel. Kernels with the same metric share distances and inner products."""
+    """One matrix for each kernel."""
     Z = X if Z is None else Z
     matrices = np.empty((len(kernels), len(X), len(Z)))
-    shared: dict[object, PointPairs] = {}
-    for fitted, matrix in zip(kernels, matrices, strict=True):
-        kernel = fitted.kernel
-        if (metric := kernel.view) not in shared:
-            left = kernel.points(X)
-            shared[metric] = PointPairs(left, left if Z is X else kernel.points(Z))
-        fitted.write(shared[metric], matrix)
+    for fitted, pairs, matrix in zip(kernels, _pairs(kernels, X, Z), matrices, strict=True):
+        fitted.write(pairs, matrix)
     return matrices
+
+
+def gram_products(kernels: Sequence[FittedKernel], X: Floats, Z: Floats, values: Floats) -> Floats:
+    """`gram_matrices(kernels, X, Z) @ values`, without storing or scaling the matrices."""
+    return np.array(list(map(FittedKernel.times, kernels, _pairs(kernels, X, Z), repeat(values))))
+
+
+def _pairs(kernels: Sequence[FittedKernel], X: Floats, Z: Floats) -> Iterator[PointPairs]:
+    """As each kernel sees them. Those with the same metric share distances and inner products."""
+    shared: dict[object, PointPairs] = {}
+    for fitted in kernels:
+        if (metric := fitted.kernel.view) not in shared:
+            left = fitted.kernel.points(X)
+            shared[metric] = PointPairs(left, left if Z is X else fitted.kernel.points(Z))
+        yield shared[metric]
 
 
 def _box(points: Floats) -> Floats:

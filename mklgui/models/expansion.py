@@ -11,10 +11,11 @@ from pydantic import model_validator
 
 from mklgui.core.arrays import Floats, StoredFloats, StoredIntegers
 from mklgui.core.errors import Refusal
+from mklgui.core.memory import cached_property
 from mklgui.core.monitor import Monitor
 from mklgui.core.spec import Spec
 from mklgui.core.threads import one_blas_thread
-from mklgui.kernels import FittedKernel, fit_kernel, gram_matrices
+from mklgui.kernels import FittedKernel, fit_kernel, gram_products
 from mklgui.models.settings import MachineSettings
 from mklgui.solvers import TOLERANCE, Hint, Problem, Route, Solution, Status, solve
 from mklgui.solvers.grams import TILE, slices
@@ -53,7 +54,7 @@ class Expansion(Spec):
 
     def predict(self, X: Floats) -> Floats:
         weights, products = self._products(X)
-        return weights @ products + self.intercept
+        return np.asarray(weights.dot(products) + self.intercept)
 
     def shares(self, X: Floats) -> Floats:
         """Each kernel's part of the prediction, without the intercept."""
@@ -62,17 +63,22 @@ class Expansion(Spec):
         shares[self.weights != 0] = weights[:, None] * products
         return shares
 
+    @cached_property
+    def _in_use(self) -> tuple[Floats, list[FittedKernel]]:
+        return self.weights[self.weights != 0], list(compress(self.kernels, self.weights.tolist()))
+
     def _products(self, X: Floats) -> tuple[Floats, Floats]:
         """The weights that are not zero, and Σ_i coefficients_i K_j(vectors_i, x) for their kernels."""
-        kernels = list(compress(self.kernels, self.weights.tolist()))
-        weights, vectors = self.weights[self.weights != 0], self.vectors
+        (weights, kernels), vectors = self._in_use, self.vectors
         if not len(X) or not len(vectors):
             return weights, np.zeros((len(kernels), len(X)))
         chunk = max(2 * TILE // len(vectors), 16)
+        if len(X) <= chunk:
+            return weights, gram_products(kernels, X, vectors, self.coefficients)
         parts = [
-            gram_matrices(kernels, X[rows], vectors) @ self.coefficients for rows in slices(len(X), chunk)
+            gram_products(kernels, X[rows], vectors, self.coefficients) for rows in slices(len(X), chunk)
         ]
-        return weights, parts[0] if len(parts) == 1 else np.hstack(parts)
+        return weights, np.hstack(parts)
 
     def outside_domain(self, X: Floats) -> int:
         """How many rows lie beyond the domain of the kernel in use that most of them leave."""

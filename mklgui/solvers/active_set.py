@@ -22,7 +22,7 @@ _MOST_PASSES = 8
 # Near the optimum, passes that neither pivot nor halve the gap have only rounding left to work on.
 _MOST_FRUITLESS = 2
 # Solving for this many rows' responses together costs about as much as for three, one at a time.
-_BATCH = 32
+_BATCH = 24
 # The share of the aim that one misplaced row may take up.
 _NEGLIGIBLE = 0.01
 _SMALLEST_WEIGHT = 1e-40
@@ -151,7 +151,9 @@ class _Face:
         self.low[rows], self.high[rows] = np.minimum(C * sides, 0), np.maximum(C * sides, 0)
         if problem.p == 1:
             self.low[self.size : split] = 0
-        self.responses, self.pinned = np.empty((0, len(self.state))), list[int]()
+        # Room for every row's response, so that the table grows without being copied.
+        self._room = np.empty((self.size, len(self.state)))
+        self.responses, self.pinned = self._room[:0], list[int]()
         self.slots: dict[int, int] = {}
 
     @property
@@ -278,8 +280,9 @@ class _Face:
             if self.pinned:
                 new -= new.take(self.pinned, axis=1).dot(self.responses)
             self.slots.update(zip(batch.tolist(), range(len(self.pinned), self.size), strict=False))
-            self.responses = np.concatenate((self.responses, new))
             self.pinned += pinned.tolist()
+            self.responses = self._room[: len(self.pinned)]
+            self.responses[-len(new) :] = new
         return self.slots[row]
 
     def _changes(self, misfits: Floats, errors: Floats) -> Floats:

@@ -32,8 +32,8 @@ _USEFUL_RANK = 0.5
 _RANK_OVERHEAD = 100
 _CHEAP_RANK = 600
 _MAX_RANK = 4000
-# About the cost of a fresh solve.
-_GUESS_PIVOTS = 200
+# Half as much again as a fresh solve costs, since pivots that have come so far are usually about to end.
+_GUESS_PIVOTS = 400
 
 
 def _with_spares(rows: int) -> int:

@@ -17,6 +17,7 @@ from mklgui.kernels import (
     definiteness,
     fit_kernel,
     gram_matrices,
+    gram_products,
     shape_curve,
 )
 
@@ -87,6 +88,8 @@ def test_sharing_distances_between_kernels_changes_nothing(family):
     kernels = [family(), family(widths=(1, 2, 3)), *(k for preset in PRESETS.values() for k in preset)]
     fitted = [fit_kernel(kernel, X) for kernel in kernels]
     assert_allclose(gram_matrices(fitted, Z, X), [kernel(Z, X) for kernel in fitted])
+    values = np.linspace(-1, 2, len(X))
+    assert_allclose(gram_products(fitted, Z, X, values), gram_matrices(fitted, Z, X) @ values, atol=1e-9)
 
 
 def test_no_rows_give_an_empty_matrix(family):

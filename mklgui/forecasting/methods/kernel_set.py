@@ -125,7 +125,8 @@ class KernelRule(Rule):
         predicted = np.empty((len(regressors), len(self.solved)))
         for channel, machine in enumerate(self.solved):
             predicted[:, channel] = machine.predict(regressors)
-        return predicted.clip(self.bounds[0], self.bounds[1])
+        np.minimum(np.maximum(predicted, self.bounds[0], out=predicted), self.bounds[1], out=predicted)
+        return predicted
 
     def launch(self, start: Start) -> Runs:
         lags = self.embedding.lags

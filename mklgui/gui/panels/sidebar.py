@@ -81,9 +81,8 @@ class Sidebar(QWidget):
             self.run_bar.problem.say(str(refusal))
 
     def clear_problems(self) -> None:
-        for note in self.findChildren(Note):
-            if note.text() and note.property("role") == "problem":
-                note.say("")
+        for note in self.findChildren(Note, "problem"):
+            note.say("")
 
     def _scroll_to(self, widget: QWidget) -> None:
         # Its place is known only once the layout has caught up.

@@ -28,6 +28,7 @@ class PlotGroup(QWidget):
 
     def arrange(self, splitter: QSplitter) -> None:
         layouts.column(self, spacing=0).addWidget(splitter)
+        self._splitters = self.findChildren(QSplitter)
 
     def show_subject(self, subject: Subject) -> None:
         before, self.subject = self.subject, subject
@@ -73,7 +74,7 @@ class PlotGroup(QWidget):
         if self.enlarged is not None and not self.enlarged.topics:
             self.toggle_enlarged(self.enlarged)
         # The innermost splitters go first, since one that has nothing left to show goes too.
-        for splitter in reversed(self.findChildren(QSplitter)):
+        for splitter in reversed(self._splitters):
             for part in filter(None, map(splitter.widget, range(splitter.count()))):
                 if isinstance(part, QSplitter):
                     inner = filter(None, map(part.widget, range(part.count())))

@@ -41,6 +41,8 @@ class Note(QLabel):
         if role and role != self.property("role"):
             self.setProperty("role", role)
             self.style().polish(self)
+        # Finding widgets by name is far quicker than asking each one.
+        self.setObjectName(self.property("role") if text else "")
 
 
 class ElidedLabel(QLabel):
