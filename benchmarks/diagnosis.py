@@ -178,6 +178,9 @@ class Stopwatch(Monitor):
     def check(self):
         self.moments.append(time.process_time())
 
+    def child(self, listener=None):
+        return self
+
 
 def speed():
     lorenz = Simulation(length=1_000_000, noise=0.01).generate().column("x").values

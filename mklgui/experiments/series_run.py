@@ -125,8 +125,8 @@ def _finished(
     tested, scores = test
     result = result.replace(scores=scores)
     if series.split < len(series):
-        learning = captioned(monitor, "Learning from every row")
-        final = _on_every_row(series, method, model, tested, learning)
+        monitor.report(stage := "Learning from every row")
+        final = _on_every_row(series, method, model, tested, captioned(monitor, stage))
         result = result.replace(model=final, tested=model.predictor, test_skill=tested)
     monitor.report("Forecasting")
     result = _with_forecast(result, series, steps, monitor)
