@@ -4,7 +4,6 @@ A cloud's spread s grows logistically towards a ceiling S. Starting it f times a
 by f / √(1 + (f² − 1) s²/S²): by f while the forecast is sure, and by nothing once it has lost the series.
 """
 
-import warnings
 from typing import Self
 
 import numpy as np
@@ -50,10 +49,11 @@ class Calibration(Spec):
         logs = np.log(needed) + 0.5 * np.log((1 - saturation) / room)
         logs = np.where(needed**2 * saturation >= 1, np.log(np.maximum(needed, _WIDEST_WHEN_LOST)), logs)
         knots = np.unique(np.geomspace(1, steps, _KNOTS).round().astype(int))
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            # Neighbouring horizons are pooled, since few runs say little about any one.
-            found = [np.nanquantile(logs[:, knot // 2 : 2 * knot + 1], level, axis=(0, 1)) for knot in knots]
-        found_logs = np.nan_to_num(found)
+        # Neighbouring horizons are pooled, since few runs say little about any one.
+        pools = (logs[:, knot // 2 : 2 * knot + 1] for knot in knots)
+        seen = (np.where(np.isnan(pool).all(axis=(0, 1)), 0.0, pool) for pool in pools)
+        with np.errstate(invalid="ignore"):
+            found_logs = np.nan_to_num([np.nanquantile(pool, level, axis=(0, 1)) for pool in seen])
         # The James-Stein rule: a factor that could be down to chance is taken nearer 1.
         chance = _CHANCE * np.where(found_logs < 0, _CAUTION, 1)
         found_logs *= np.maximum(1 - chance**2 / runs / np.maximum(found_logs**2, 1e-12), 0)

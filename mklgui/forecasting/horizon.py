@@ -1,6 +1,5 @@
 """How the error of held-out free runs grows with the horizon."""
 
-import warnings
 from typing import Self
 
 import numpy as np
@@ -125,7 +124,8 @@ def _wanders(known: Record, scale: Floats, steps: int) -> bool:
     origins = np.linspace(0, max(len(known) - steps, 0), _WANDERING_STRETCHES).astype(np.int64)
     seen = known.after(origins, steps)
     moved = ((seen - seen[:, :1]) / scale) ** 2
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        early, late = (np.nanmean(half, axis=(0, 1)) for half in np.array_split(moved, 2, axis=1))
+    halves = np.array_split(moved, 2, axis=1)
+    with np.errstate(invalid="ignore"):
+        early, late = (np.nansum(half, axis=(0, 1)) / np.isfinite(half).sum(axis=(0, 1)) for half in halves)
     # Unrelated values of a bounded series are 2 apart by this measure. A season gets that far too.
     return bool(((late > 1.6 * early) & (late < 1.5)).any())
