@@ -52,7 +52,7 @@ class SessionFiles(QObject):
         def read() -> Session:
             nonlocal found
             found = fingerprint(path)
-            return load_session(path)
+            return edits.as_opened(load_session(path))
 
         def take(session: Session) -> None:
             self._on_disk = found

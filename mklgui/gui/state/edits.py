@@ -156,6 +156,14 @@ def with_model_in_view(session: Session) -> Session:
     return session.replace(experiment=editable(runs[-1].result).replace(tuning=session.experiment.tuning))
 
 
+def as_opened(session: Session) -> Session:
+    """The command line saves only the name of the method that it ran, which the editor cannot show."""
+    experiment = session.experiment
+    is_named = isinstance(experiment.method, str) and not experiment.uses_kernel_set
+    was_run = any(run.result.experiment == experiment for run in selected_runs(session)[-1:])
+    return with_model_in_view(session) if is_named and was_run else session
+
+
 def has_unrun_edits(session: Session) -> bool:
     editor = as_edited(session.experiment)
     return not any(editor in (as_edited(run.result.experiment), editable(run.result)) for run in session.runs)

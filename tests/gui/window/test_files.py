@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from mklgui.cli import main
 from mklgui.data import EXAMPLES
 from mklgui.experiments import GALLERY, load_session, save_session, starting_point
 from mklgui.gui.messages.errors import ErrorBox
@@ -33,6 +34,15 @@ def test_a_saved_session_opens_without_its_csv_and_without_refitting(
     assert second.document.experiment.data.time.is_date
     assert second.window.results.headline.sentence.text() == first.runs[0].result.summary
     assert second.window.windowTitle().startswith("work.json")
+
+
+def test_a_session_from_the_command_line_opens_on_the_model_that_it_ran(user, monthly_csv, tmp_path):
+    saved = tmp_path / "work.json"
+    with pytest.raises(SystemExit, match="0"):
+        main(["forecast", str(monthly_csv), "--method", "autoregression", "--save", str(saved)])
+    user.open(saved)
+    assert user.document.experiment.method == user.runs[0].result.predictor.method
+    assert not user.window.isWindowModified()
 
 
 def test_a_dropped_file_is_copied_and_earlier_runs_stay(user, monthly_csv):
