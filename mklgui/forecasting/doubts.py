@@ -1,4 +1,4 @@
-"""Reasons to trust one forecast less than the held-out runs suggest. Each widens its band, and says so."""
+"""Reasons to trust one forecast less than the held-out runs suggest: a note, a wider band, or both."""
 
 from typing import NamedTuple
 

@@ -61,12 +61,6 @@ class Forecast:
     times: Any = None
     """For a pandas series, the index of the rows forecast."""
 
-    def __post_init__(self) -> None:
-        if not 0 < self.level < 1:
-            raise Refusal(
-                f"The band's level must lie between 0 and 1, such as 0.9, not {self.level:g}.", "level"
-            )
-
     @property
     def mean(self) -> Floats:
         """The central forecast: the unperturbed run."""

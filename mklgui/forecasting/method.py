@@ -91,9 +91,11 @@ class Method(Spec):
         def fit(left_out: Integers) -> Predictor:
             return self.fit_as_it_is(record.without(left_out), monitor.child())
 
-        # A gap also costs the windows that touch it.
-        window = self.fit_as_it_is(record, monitor.child()).window if len(folds.starts) > 1 else 0
-        return ByFold(rules=thread_map(fit, folds.grouped(record, window)))
+        groups = folds.grouped(record, 0)
+        if len(groups) < len(folds.starts):
+            # A gap also costs the windows that touch it, and only a fit tells how long those are.
+            groups = folds.grouped(record, self.fit_as_it_is(record, monitor.child()).window)
+        return ByFold(rules=thread_map(fit, groups))
 
     def seeing(self, kept: tuple[int, ...], count: int) -> Self:
         """For a record with `count` known inputs, where this is for one with only those `kept`."""

@@ -130,6 +130,8 @@ class Model(Spec):
         monitor: Monitor | None = None,
     ) -> Forecast:
         """The rows after `history`, whose known `inputs` are shaped (steps or more, inputs)."""
+        if not 0 < level < 1:
+            raise Refusal(f"The band's level must lie between 0 and 1, such as 0.9, not {level:g}.", "level")
         future = self._future_inputs(inputs, steps)
         check_inputs(history.inputs)
         history = replace(history, inputs=fill_gaps(history.inputs))
